@@ -1,0 +1,1 @@
+"""What would tip this decision?"""

@@ -1,0 +1,5 @@
+"""``python -m tiltpoint``."""
+
+from tiltpoint.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,90 @@
+"""Matching the names that people type to the names that a model uses."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+
+from tiltpoint.base.errors import InputError
+
+_PUNCTUATION = str.maketrans("’‘`´“”–—−", "''''\"\"---", "\u200b\ufeff\u00ad")
+_LISTED = 12
+
+
+def fold(text: str) -> str:
+    """Drop what typing and saving change by accident: case, spacing, composition and curly quotes."""
+    return " ".join(unicodedata.normalize("NFKC", text.translate(_PUNCTUATION)).casefold().split())
+
+
+def _without_accents(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFD", fold(text)) if not unicodedata.combining(c))
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text).strip()
+
+
+def listing(names: Iterable[str]) -> str:
+    """Names joined by commas, cut short when there are many."""
+    shown = list(names)
+    rest = f" and {len(shown) - _LISTED} more" if len(shown) > _LISTED else ""
+    return ", ".join(shown[:_LISTED]) + rest
+
+
+class NameIndex:
+    """Finds a name's position: exactly if possible, else ignoring case and spacing, else accents too."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = tuple(names)
+        self._exact = self._grouped(str)
+
+    def _grouped(self, key: Callable[[str], str]) -> dict[str, list[int]]:
+        groups = defaultdict(list)
+        for position, name in enumerate(self.names):
+            groups[key(name)].append(position)
+        return dict(groups)
+
+    @cached_property
+    def _loose(self) -> list[tuple[Callable[[str], str], dict[str, list[int]]]]:
+        return [(key, self._grouped(key)) for key in (_composed, fold, _without_accents)]
+
+    def matches(self, text: str) -> Sequence[int]:
+        """The positions that ``text`` could mean, at the strictest reading that finds any."""
+        if text in self._exact:
+            return self._exact[text]
+        for key, groups in self._loose:
+            if found := groups.get(key(text)):
+                return found
+        return ()
+
+    def nearest(self, text: str) -> str | None:
+        """The name that ``text`` is most likely a misspelling of."""
+        import difflib
+
+        groups = self._loose[-1][1]
+        close = difflib.get_close_matches(_without_accents(text[:200]), groups, n=1)
+        return self.names[groups[close[0]][0]] if close else None
+
+    def find(self, text: str, *, problem: str, choices: str) -> int:
+        """The one position that ``text`` means.
+
+        Otherwise the error reads '"text" <problem>. Did you mean ...? The <choices> are: ...'.
+        """
+        found = self.matches(text)
+        if len(found) == 1:
+            return found[0]
+        if found:
+            options = " or ".join(f'"{self.names[position]}"' for position in found)
+            raise InputError(f'"{text}" could mean {options}. Write it exactly as one of them.')
+        nearest = self.nearest(text)
+        hint = f'Did you mean "{nearest}"? ' if nearest is not None else ""
+        raise InputError(f'"{text[:200]}" {problem}. {hint}The {choices} are: {listing(self.names)}.')
+
+
+def printable(text: str) -> str:
+    """``text`` without the control characters that would steer a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(
+        c if c in "\n\t" or unicodedata.category(c) != "Cc" else "?" for c in text.replace("\r\n", "\n")
+    )

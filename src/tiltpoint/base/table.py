@@ -1,0 +1,53 @@
+"""A table of cells, whatever file or frame it came from."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, time, timedelta
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Cell = str | bool | int | float | date | time | timedelta | None
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Row ``r`` holds ``cells[codes[r]]``, so that each distinct cell is interpreted only once."""
+
+    name: str
+    cells: Sequence[Cell]
+    codes: NDArray[np.integer[Any]]
+
+    @classmethod
+    def of(cls, name: str, values: Iterable[Cell]) -> Self:
+        """A column with one cell for each row."""
+        cells = list(values)
+        return cls(name, cells, np.arange(len(cells)))
+
+    def values(self) -> list[Cell]:
+        """The cell of each row."""
+        return [self.cells[code] for code in self.codes.tolist()]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Named columns of equal length. An empty cell is ``None``."""
+
+    columns: tuple[Column, ...]
+    source: str = "table"
+    lines: Sequence[int] | None = None
+    """Each row's number as a spreadsheet shows it; by default, counted from 1."""
+
+    @classmethod
+    def of(cls, columns: Mapping[str, Iterable[Cell]]) -> Self:
+        """A table from plain columns."""
+        return cls(tuple(Column.of(name, values) for name, values in columns.items()))
+
+    def __len__(self) -> int:
+        return len(self.columns[0].codes) if self.columns else 0
+
+    def place(self, row: int, column: str) -> str:
+        """Where a cell is, for messages."""
+        line = row + 1 if self.lines is None else self.lines[row]
+        return f'{self.source}, row {line}, column "{column}"'

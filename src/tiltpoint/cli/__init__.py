@@ -1,0 +1,86 @@
+"""The ``tiltpoint`` command.
+
+Each command lives in the module of its name, which is imported only when needed, and defines
+``configure(parser)`` and ``run(args)``.
+"""
+
+import argparse
+import importlib
+import io
+import os
+import sys
+from collections.abc import Collection, Sequence
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.base.names import printable
+
+COMMANDS = {
+    "example": "write the example models and tables into a folder",
+    "show": "print a model's tree, scales, rules and faults",
+    "evaluate": "evaluate alternatives",
+    "reach": "find the cheapest changes that reach a wanted outcome",
+    "options": "lay out the choices: each outcome's cost, a budget's reach, cost against changes",
+    "why": "explain an outcome, or why a target is out of reach",
+    "margin": "find the least change that would lose the present outcome",
+    "measure": "rank unknown inputs by what knowing them is worth",
+    "portfolio": "sum up a table: outcomes, blocked alternatives and levers",
+    "analyse": "plus-minus analysis, comparison, weights, sensitivity and extremes",
+    "template": "write a workbook to fill in with alternatives and a scenario",
+    "search": "search a black box for the cheapest change",
+    "trials": "decide which trials to buy, or run them",
+    "serve": "open the workbench in a browser",
+    "completion": "print a shell completion script",
+}
+
+
+def build_parser(configured: Collection[str] = COMMANDS) -> argparse.ArgumentParser:
+    """The parser, with the options of the ``configured`` commands filled in."""
+    parser = argparse.ArgumentParser(prog="tiltpoint", description="What would tip this decision?")
+    parser.add_argument("--version", action="store_true", help="print the version")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
+        if name in configured:
+            module = importlib.import_module(f"tiltpoint.cli.{name}")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        parser = build_parser(words[:1])
+        args = parser.parse_args(words)
+        if args.version:
+            from importlib.metadata import version
+
+            print(f"tiltpoint {version('tiltpoint')}")
+        elif args.command is None:
+            parser.print_help()
+        else:
+            args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes again on exit, which would print a second error.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except InputError as error:
+        return _fail(str(error), 2)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        return _fail(f"{place}{error.strerror or error}.", 2)
+    except MemoryError:
+        return _fail("Out of memory. Close other programs, or split the table.", 2)
+    except KeyboardInterrupt:
+        return _fail("Interrupted.", 130)
+    return 0
+
+
+def _fail(message: str, status: int) -> int:
+    print(printable(message), file=sys.stderr)
+    return status

@@ -1,0 +1,1 @@
+"""Look-up evaluation, the circuit and its passes, and the solver."""

@@ -1,0 +1,1 @@
+"""Models, tables, scenarios and logs on disk."""

@@ -1,0 +1,1 @@
+"""Attributes, scales, rules and alternatives. Immutable, with no I/O."""

@@ -1,0 +1,1 @@
+"""Outside work: executors, processes and resuming."""

@@ -1,0 +1,43 @@
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tiltpoint.cli import main
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of outside models and run times, which are not ours to ship."""
+    folder = Path(os.environ.get("TILTPOINT_SHARED", Path(__file__).parents[2] / "shared"))
+    if not (folder / "dex").is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no outside models and data in {folder}")
+    return folder
+
+
+@dataclass
+class Ran:
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs the command in this process."""
+
+    def run(*words):
+        try:
+            status = main([str(word) for word in words])
+        except SystemExit as stop:
+            status = stop.code
+        return Ran(status, *capsys.readouterr())
+
+    return run
