@@ -1,1 +1,21 @@
-"""What would tip this decision?"""
+"""What would tip this decision?
+
+Public names are imported on first use, so that each command pays only for what it needs.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tiltpoint.api.exports import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> Any:
+        exports = importlib.import_module("tiltpoint.api.exports")
+        if name == "__all__" or name in exports.__all__:
+            globals()[name] = getattr(exports, name)
+            return globals()[name]
+        raise AttributeError(f"module 'tiltpoint' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted(__getattr__("__all__"))

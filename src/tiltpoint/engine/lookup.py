@@ -1,0 +1,86 @@
+"""Crisp evaluation: one table look-up for each aggregate."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tiltpoint.model.attribute import Node
+from tiltpoint.model.model import Model
+from tiltpoint.model.rules import VAGUE
+
+_BLOCK = 32_768
+
+
+class Lookup:
+    """Evaluates ``tops`` and all below them, which must be finished.
+
+    An attribute is ``VAGUE`` where an argument is, or where its rule has several results.
+    """
+
+    def __init__(self, model: Model, tops: Sequence[Node]) -> None:
+        cone = model.cone(*tops)
+        self.inputs = [(node.index, model.position[node.index]) for node in cone if node.is_input]
+        """The node index and position of each input that is read."""
+        self._size = len(model.nodes)
+        self._steps = [(node, node.rules) for node in cone if node.rules is not None]
+        self.crisp = all(rules.crisp for _, rules in self._steps)
+        """Whether known inputs always give known values."""
+        self._tables = [
+            (node.index, tuple(zip(node.arguments, rules.shape, strict=True)), rules.results.tobytes())
+            for node, rules in self._steps
+        ]
+
+    def one(self, inputs: Sequence[int]) -> list[int]:
+        """Every node's value, by index, for one alternative's input values."""
+        values = [VAGUE] * self._size
+        for index, position in self.inputs:
+            values[index] = inputs[position]
+        for index, arguments, results in self._tables:
+            row = 0
+            for argument, size in arguments:
+                value = values[argument]
+                if value == VAGUE:
+                    break
+                row = row * size + value
+            else:
+                values[index] = results[row]
+        return values
+
+    def many(self, inputs: NDArray[np.uint8], wanted: Sequence[Node]) -> NDArray[np.uint8]:
+        """The values of the ``wanted`` nodes (by rows), for input values by rows."""
+        found = np.empty((len(wanted), inputs.shape[1]), np.uint8)
+        for begin in range(0, inputs.shape[1], _BLOCK):
+            values = self._block(inputs[:, begin : begin + _BLOCK])
+            for place, node in enumerate(wanted):
+                found[place, begin : begin + _BLOCK] = values[node.index]
+        return found
+
+    def _block(self, inputs: NDArray[np.uint8]) -> dict[int, NDArray[np.uint8]]:
+        values = {index: inputs[position] for index, position in self.inputs}
+        doubtful = {index for index, column in values.items() if column.max() == VAGUE}
+        for node, rules in self._steps:
+            row = values[node.arguments[0]].astype(np.min_scalar_type(len(rules.results)))
+            for argument, size in zip(node.arguments[1:], rules.shape[1:], strict=True):
+                row *= size
+                row += values[argument]
+            result = translate(row, rules.results)
+            for argument in doubtful.intersection(node.arguments):
+                result[values[argument] == VAGUE] = VAGUE
+            if not rules.crisp or not doubtful.isdisjoint(node.arguments):
+                doubtful.add(node.index)
+            values[node.index] = result
+        return values
+
+
+def translate(indices: NDArray[np.unsignedinteger], table: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """``table[indices]``; an index past the end gives an arbitrary entry."""
+    if indices.dtype != np.uint8:
+        return table.take(indices, mode="clip")
+    # Unlike NumPy's take, this does not first widen each index to 64 bits.
+    return np.frombuffer(bytearray(indices.data).translate(table.tobytes().ljust(256)), np.uint8)
+
+
+def lookup(model: Model, *tops: Node) -> Lookup:
+    """The model's evaluator for ``tops``."""
+    return model.memo(("lookup", tops), lambda: Lookup(model, tops))

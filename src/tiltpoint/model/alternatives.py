@@ -1,0 +1,183 @@
+"""Alternatives, encoded against a model's inputs."""
+
+import math
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from numbers import Real
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.base.names import NameIndex, listing
+from tiltpoint.model.attribute import Node
+from tiltpoint.model.cells import Value, Weights, read_value
+from tiltpoint.model.model import Model
+from tiltpoint.model.rules import VAGUE
+from tiltpoint.model.thresholds import Thresholds
+
+
+class Alternative(NamedTuple):
+    """One alternative. Everything is keyed by the input's position."""
+
+    values: Sequence[int]
+    """Each input's value index, or ``VAGUE``."""
+    vague: Mapping[int, Weights] = {}
+    """The weights of the ``VAGUE`` inputs. One that was not given at all has none."""
+    step_costs: Mapping[int, float] = {}
+    """This alternative's own cost per step, where it has one. Infinity locks the input."""
+    numbers: Mapping[int, float] = {}
+    """The number that a value was read from."""
+    thresholds: Mapping[int, Thresholds] = {}
+    """The user's own thresholds, for plans to quote."""
+
+    def possible(self, position: int) -> list[int]:
+        """The values that an input may have."""
+        if position in self.vague:
+            return [value for value, weight in enumerate(self.vague[position]) if weight > 0]
+        return [self.values[position]]
+
+    def having(self, values: Mapping[int, int | Weights]) -> "Alternative":
+        """A copy with these inputs set."""
+        indices = list(self.values)
+        vague = {position: weights for position, weights in self.vague.items() if position not in values}
+        for position, value in values.items():
+            if isinstance(value, tuple):
+                indices[position], vague[position] = VAGUE, value
+            else:
+                indices[position] = value
+        numbers = {position: number for position, number in self.numbers.items() if position not in values}
+        return self._replace(values=indices, vague=vague, numbers=numbers)
+
+
+@dataclass(frozen=True, eq=False)
+class Alternatives:
+    """Many alternatives, with the rows along the contiguous axis. The fields mirror ``Alternative``."""
+
+    values: NDArray[np.uint8]
+    """Inputs by rows."""
+    names: Sequence[str] | None = None
+    vague: Mapping[int, tuple[Sequence[Weights], NDArray[np.integer[Any]]]] = field(default_factory=dict)
+    """For each input with ``VAGUE`` rows: a list of weights, and for each row its place in that list."""
+    step_costs: Mapping[int, NDArray[np.float64]] = field(default_factory=dict)
+    """NaN where a row has no cost of its own."""
+    numbers: Mapping[int, NDArray[np.float64]] = field(default_factory=dict)
+    """NaN where a row's value was not a number."""
+    thresholds: Mapping[int, Thresholds] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, model: Model, rows: Sequence[Alternative], names: Sequence[str] | None = None) -> Self:
+        """Gather single alternatives."""
+
+        def columns(found: list[Mapping[int, float]]) -> dict[int, NDArray[np.float64]]:
+            return {p: np.array([row.get(p, math.nan) for row in found]) for p in set().union(*found)}
+
+        return cls(
+            np.array([row.values for row in rows], np.uint8).reshape(len(rows), len(model.inputs)).T.copy(),
+            names,
+            {
+                position: ([row.vague.get(position, ()) for row in rows], np.arange(len(rows)))
+                for position in set().union(*(row.vague for row in rows))
+            },
+            columns([row.step_costs for row in rows]),
+            columns([row.numbers for row in rows]),
+            rows[0].thresholds if rows else {},
+        )
+
+    def __len__(self) -> int:
+        return int(self.values.shape[1])
+
+    def __getitem__(self, row: int) -> Alternative:
+        def present(columns: Mapping[int, NDArray[np.float64]]) -> dict[int, float]:
+            return {p: float(column[row]) for p, column in columns.items() if not math.isnan(column[row])}
+
+        values = self.values[:, row].tolist()
+        vague = {p: weights[at[row]] for p, (weights, at) in self.vague.items() if values[p] == VAGUE}
+        return Alternative(values, vague, present(self.step_costs), present(self.numbers), self.thresholds)
+
+    def name(self, row: int) -> str:
+        """The row's name, or its number from 1 where there are no names."""
+        return str(row + 1) if self.names is None else self.names[row]
+
+    def take(self, rows: NDArray[np.intp]) -> Self:
+        """These rows, in this order, keeping their names."""
+        return replace(
+            self,
+            values=self.values.take(rows, axis=1),
+            names=[self.name(row) for row in rows.tolist()],
+            vague={position: (weights, at[rows]) for position, (weights, at) in self.vague.items()},
+            step_costs={position: column[rows] for position, column in self.step_costs.items()},
+            numbers={position: column[rows] for position, column in self.numbers.items()},
+        )
+
+
+def encode(model: Model, given: Mapping[str, Value], needed: Collection[Node]) -> Alternative:
+    """Read an alternative from names. Keys that are not inputs are passed over, unless one is ``needed``."""
+    exact = model.memo("exact values", lambda: _exact_values(model))
+    values = [VAGUE] * len(model.inputs)
+    vague: dict[int, Weights] = {}
+    numbers: dict[int, float] = {}
+    strays = []
+    for name, value in given.items():
+        if type(value) is str and (found := exact.get((name, value))) and values[found[0]] == VAGUE:
+            position, index = found
+            if position not in vague:
+                values[position] = index
+                continue
+        if not model.matches(str(name)):
+            strays.append(str(name))
+            continue
+        node = model.find(str(name))
+        if not node.is_input or node.declared_scale is None:
+            continue
+        position = model.position[node.index]
+        if values[position] != VAGUE or position in vague:
+            raise InputError(f'"{node.name}" is given twice. Keep one.')
+        try:
+            read = read_value(node.scale, value)
+        except InputError as error:
+            raise InputError(f'Input "{node.name}": {error}') from None
+        if isinstance(read, tuple):
+            vague[position] = read
+        else:
+            values[position] = read
+            if node.scale.thresholds is not None and isinstance(value, Real):
+                numbers[position] = float(value)
+    if values.count(VAGUE) > len(vague):
+        _refuse_missing(
+            model, [values[p] == VAGUE and p not in vague for p in range(len(values))], needed, strays
+        )
+    return Alternative(values, vague, {}, numbers)
+
+
+def encode_stored(model: Model) -> Alternatives:
+    """The alternatives stored with the model."""
+    if not model.alternatives:
+        raise InputError("This model stores no alternatives. Give a table of them.")
+    rows = [encode(model, values, ()) for _, values in model.alternatives]
+    return Alternatives.of(model, rows, [name for name, _ in model.alternatives])
+
+
+def _exact_values(model: Model) -> dict[tuple[str, str], tuple[int, int]]:
+    return {
+        (node.name, name): (position, index)
+        for position, node in enumerate(model.inputs)
+        if node.declared_scale is not None
+        for index, name in enumerate(node.scale.values)
+        if node.scale.values.count(name) == 1
+    }
+
+
+def _refuse_missing(model: Model, absent: list[bool], needed: Iterable[Node], strays: list[str]) -> None:
+    missing = [node.name for node in needed if absent[model.position[node.index]]]
+    if not missing:
+        return
+    index = NameIndex(missing)
+    hints = "".join(
+        f' Is "{stray}" meant to be "{near}"?' for stray in strays if (near := index.nearest(stray))
+    )
+    names = listing(f'"{name}"' for name in missing)
+    raise InputError(
+        f"The alternative has no value for {names}.{hints} Give each a value, or None if unknown."
+    )

@@ -1,0 +1,64 @@
+"""Attributes as authors write them, and as they stand in a model."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.model.rules import Discretise, Rules, RuleSource
+from tiltpoint.model.scale import Continuous, Scale
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Attribute:
+    """An input or, with ``children``, an aggregate. Using one object in several places links them.
+
+    ``rules`` is a function of the children's value names, a mapping from tuples of them, or the results
+    in row order (the last child varying fastest). A result may be several names: an interval rule.
+    """
+
+    name: str
+    scale: Scale | Continuous | Sequence[str] | None
+    children: Sequence["Attribute"] = ()
+    rules: RuleSource | Discretise | None = None
+    _: KW_ONLY
+    description: str = ""
+
+    def __repr__(self) -> str:
+        return f"Attribute({self.name!r})"
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Node:
+    """One place in a model's tree. Other places are referred to by their index in file order."""
+
+    index: int
+    name: str
+    """Unique among nodes that are not links: the written name, or the shortest path that tells it apart."""
+    written_name: str
+    description: str
+    declared_scale: Scale | None
+    """For a continuous input, the intervals between all the thresholds that the model applies to it."""
+    parent: int | None
+    depth: int
+    children: tuple[int, ...]
+    arguments: tuple[int, ...]
+    """``children``, with each link replaced by its target."""
+    link: int | None
+    rules: Rules | None
+
+    @property
+    def scale(self) -> Scale:
+        if self.declared_scale is None:
+            raise InputError(f'"{self.name}" has no scale. Give it one in the model.')
+        return self.declared_scale
+
+    @property
+    def is_input(self) -> bool:
+        return not self.children and self.link is None
+
+    @property
+    def fault(self) -> str | None:
+        """What keeps this attribute from having a value, whatever its arguments are."""
+        if self.declared_scale is None:
+            return "has no scale"
+        return "has no rules" if self.children and self.rules is None else None

@@ -1,0 +1,148 @@
+"""A DEX model."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from typing import Any, TypeVar
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.base.names import NameIndex, listing
+from tiltpoint.model.assemble import assemble
+from tiltpoint.model.attribute import Attribute, Node
+from tiltpoint.model.cells import Value
+
+_T = TypeVar("_T")
+_MEMO_SIZE = 256
+
+
+class Model:
+    """A hierarchy of attributes, which links may turn into a network.
+
+    ``alternatives`` are the (name, values) pairs stored with the model. ``linking`` makes leaves stand for
+    their namesakes, as in DEXi; an attribute that is used twice is always linked.
+    """
+
+    def __init__(
+        self,
+        roots: Attribute | Sequence[Attribute],
+        *,
+        name: str = "",
+        description: str = "",
+        linking: bool = False,
+        alternatives: Iterable[tuple[str, Mapping[str, Value]]] = (),
+    ) -> None:
+        self.name = name
+        self.description = description
+        self.nodes = assemble([roots] if isinstance(roots, Attribute) else roots, linking=linking)
+        self.roots = tuple(node for node in self.nodes if node.parent is None)
+        self.inputs = tuple(node for node in self.nodes if node.is_input)
+        self.position = {node.index: position for position, node in enumerate(self.inputs)}
+        """Each input's position in ``inputs``, by its index in ``nodes``."""
+        self.order = self._sorted()
+        """The nodes that are not links, each after its arguments."""
+        self.alternatives = tuple(alternatives)
+        self._memo: dict[Hashable, Any] = {}
+
+    def __repr__(self) -> str:
+        return f"<Model {self.name!r}: {len(self.inputs)} inputs, {len(self.order) - len(self.inputs)} aggregates>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_memo": {}}
+
+    def memo(self, key: Hashable, build: Callable[[], _T]) -> _T:
+        """What ``build`` derives from this model, kept for the questions that follow."""
+        value: _T | None = self._memo.pop(key, None)
+        if value is None:
+            value = build()
+            for stale in list(self._memo)[:-_MEMO_SIZE]:
+                self._memo.pop(stale, None)
+        self._memo[key] = value
+        return value
+
+    def _sorted(self) -> tuple[Node, ...]:
+        graph = {node.index: node.arguments for node in self.nodes if node.link is None}
+        try:
+            return tuple(self.nodes[index] for index in TopologicalSorter(graph).static_order())
+        except CycleError as error:
+            cycle = " → ".join(f'"{self.nodes[index].name}"' for index in error.args[1])
+            raise InputError(f"The links form a cycle: {cycle}. Rename one of the linked leaves.") from None
+
+    @cached_property
+    def _spellings(self) -> tuple[NameIndex, list[list[Node]]]:
+        meanings: dict[str, list[Node]] = defaultdict(list)
+        for node in self.nodes:
+            if node.link is None and node.name != node.written_name.strip():
+                meanings[node.written_name.strip()].append(node)
+        meanings.update({node.name: [node] for node in self.nodes if node.link is None})
+        return NameIndex(list(meanings)), list(meanings.values())
+
+    def matches(self, name: str) -> list[Node]:
+        """Every attribute that ``name`` could mean."""
+        index, meanings = self._spellings
+        return [node for spelling in index.matches(name) for node in meanings[spelling]]
+
+    def find(self, name: str) -> Node:
+        """The one attribute that ``name`` means."""
+        found = self.matches(name)
+        if not found:
+            self._spellings[0].find(name, problem="is not an attribute of this model", choices="attributes")
+        if len(found) > 1:
+            options = listing(f'"{node.name}"' for node in found)
+            raise InputError(f'"{name}" could mean several attributes. Write one of: {options}.')
+        return found[0]
+
+    def cone(self, *tops: Node) -> tuple[Node, ...]:
+        """``tops`` and all that they depend on, each after its arguments."""
+        inside = {top.index for top in tops}
+        for node in reversed(self.order):
+            if node.index in inside:
+                inside.update(node.arguments)
+        return tuple(node for node in self.order if node.index in inside)
+
+    def inputs_of(self, *tops: Node) -> tuple[Node, ...]:
+        """The inputs that ``tops`` depend on, in file order."""
+        return tuple(
+            sorted((node for node in self.cone(*tops) if node.is_input), key=lambda node: node.index)
+        )
+
+    @cached_property
+    def faults(self) -> Mapping[int, Node]:
+        """For each node that can have no value, the unfinished attribute to blame."""
+        blame: dict[int, Node] = {}
+        for node in self.order:
+            below = next((blame[argument] for argument in node.arguments if argument in blame), None)
+            if below is not None or node.fault:
+                blame[node.index] = below or node
+        return blame
+
+    def require_complete(self, node: Node) -> None:
+        """Refuse a question about an attribute that depends on an unfinished part."""
+        if culprit := self.faults.get(node.index):
+            through = "" if culprit is node else f' depends on "{culprit.name}", which'
+            raise InputError(
+                f'"{node.name}"{through} {culprit.fault}. Finish it in DEXi, or choose another goal.'
+            )
+
+    @cached_property
+    def default_goal(self) -> Node | None:
+        """The one root that depends on every input in use, if there is exactly one."""
+        roots = [root for root in self.roots if root.children]
+        in_use = len(self.inputs_of(*roots))
+        complete = [root for root in roots if len(self.inputs_of(root)) == in_use]
+        return complete[0] if len(complete) == 1 else None
+
+    def goal(self, name: str | None = None) -> Node:
+        """The finished aggregate of this name, or the default goal."""
+        node = self.default_goal if name is None else self.find(name)
+        if node is None:
+            roots = listing(f'"{root.name}"' for root in self.roots if root.children)
+            if not roots:
+                raise InputError("This model has no aggregate to serve as a goal. Add one in DEXi.")
+            raise InputError(
+                f"This model has no single goal. Choose one with --goal. Its roots are: {roots}."
+            )
+        if not node.children:
+            raise InputError(f'"{node.name}" is an input. Name an aggregate.')
+        self.require_complete(node)
+        return node

@@ -1,0 +1,99 @@
+"""Decision rules: what an aggregate is for each combination of its arguments."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.model.cells import Value, read_value
+from tiltpoint.model.scale import Scale
+from tiltpoint.model.thresholds import Cut
+
+MAX_RULES = 1_000_000
+VAGUE = 255
+"""Stands for a value that is not one known value. No scale is this long."""
+
+RuleSource = Callable[..., Value] | Mapping[tuple[str, ...], Value] | Sequence[Value] | NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Discretise:
+    """The rules of an aggregate whose only child is continuous: one result for each interval."""
+
+    cuts: Sequence[Cut | float]
+    results: Sequence[Value] | NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Rules:
+    """A table with one row for each combination of arguments, the last varying fastest."""
+
+    shape: tuple[int, ...]
+    weights: NDArray[np.float64]
+    """Rows by result values. An interval rule has weight 1 on several; an undecided one, on all."""
+
+    @cached_property
+    def allowed(self) -> NDArray[np.bool_]:
+        """Rows by result values: whether the row can give the value."""
+        return self.weights > 0
+
+    @cached_property
+    def results(self) -> NDArray[np.uint8]:
+        """Each row's result, or ``VAGUE`` where it has several."""
+        return np.where(self.allowed.sum(axis=1) == 1, self.allowed.argmax(axis=1), VAGUE).astype(np.uint8)
+
+    @cached_property
+    def crisp(self) -> bool:
+        """Whether every row gives one value."""
+        return bool((self.results != VAGUE).all())
+
+    @cached_property
+    def chances(self) -> NDArray[np.float64]:
+        """``weights`` with each row's probability shared among its results."""
+        shared: NDArray[np.float64] = self.weights / self.weights.sum(axis=1, keepdims=True)
+        return shared
+
+
+def count_rules(arguments: Sequence[int]) -> int:
+    """The number of rows over arguments of these sizes, within the limit."""
+    rows = math.prod(arguments)
+    if rows > MAX_RULES:
+        raise InputError(
+            f"Its rule table would pass {MAX_RULES:,} rows. Group its children under aggregates."
+        )
+    return rows
+
+
+def tabulate(source: RuleSource, arguments: Sequence[Scale], result: Scale) -> Rules:
+    """Rules from a function of value names, a mapping from their tuples, or the results in row order."""
+    shape = tuple(map(len, arguments))
+    rows = count_rules(shape)
+    combinations = product(*(scale.values for scale in arguments))
+    if callable(source):
+        source = [source(*names) for names in combinations]
+    elif isinstance(source, Mapping):
+        known = list(combinations)
+        if strays := source.keys() - set(known):
+            raise InputError(
+                f"The rule for {strays.pop()!r} does not name one value of each child, in order."
+            )
+        source = [source.get(names) for names in known]
+    if len(source) != rows:
+        sizes = " × ".join(map(str, shape))
+        raise InputError(
+            f"Its table has {len(source)} rules, but its children's scales need {rows} ({sizes}). "
+            "Give one rule for each combination."
+        )
+    if isinstance(source, np.ndarray) and source.ndim == 2:
+        weights = source.astype(np.float64)
+    else:
+        certain = np.eye(len(result))
+        read = (read_value(result, value) for value in source)
+        weights = np.array([certain[value] if isinstance(value, int) else value for value in read])
+    weights.flags.writeable = False
+    return Rules(shape, weights)

@@ -1,0 +1,84 @@
+"""The values that an attribute can take."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from enum import StrEnum
+from functools import cached_property
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.base.names import NameIndex
+from tiltpoint.model.thresholds import Cut, Thresholds
+
+MAX_VALUES = 200
+
+
+class Order(StrEnum):
+    ASCENDING = "ascending"
+    """The first value is the worst."""
+    DESCENDING = "descending"
+    UNORDERED = "unordered"
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Named values, worst first unless ``order`` says otherwise."""
+
+    values: Sequence[str]
+    order: Order = Order.ASCENDING
+    _: KW_ONLY
+    descriptions: Sequence[str] = ()
+    groups: Sequence[str] = ()
+    """For each value "bad", "good" or "" (neutral)."""
+    thresholds: Thresholds | None = None
+    """Present where the values are the intervals of a continuous input."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.values, str) or not all(isinstance(value, str) for value in self.values):
+            raise InputError(f"A scale is a list of names, not {self.values!r}.")
+        size = len(self.values)
+        if not 0 < size <= MAX_VALUES:
+            raise InputError(f"A scale has 1 to {MAX_VALUES} values, not {size}.")
+        if self.order not in tuple(Order):
+            raise InputError(f'A scale\'s order is one of {", ".join(Order)}, not "{self.order}".')
+        object.__setattr__(self, "values", tuple(self.values))
+        object.__setattr__(self, "order", Order(self.order))
+        for field in ("descriptions", "groups"):
+            object.__setattr__(self, field, tuple(getattr(self, field)) or ("",) * size)
+            if len(getattr(self, field)) != size:
+                raise InputError(f"A scale of {size} values needs {size} {field}.")
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def ordered(self) -> bool:
+        return self.order is not Order.UNORDERED
+
+    @cached_property
+    def ranks(self) -> tuple[int, ...]:
+        """Each value's rank, 0 for the worst. On an unordered scale all are 0."""
+        rising = range(len(self))
+        if not self.ordered:
+            return (0,) * len(self)
+        return tuple(rising if self.order is Order.ASCENDING else reversed(rising))
+
+    @cached_property
+    def names(self) -> NameIndex:
+        return NameIndex(self.values)
+
+    def index(self, name: str) -> int:
+        """The position of the value that ``name`` means."""
+        return self.names.find(name, problem="is not on this scale", choices="values")
+
+
+@dataclass(frozen=True)
+class Continuous:
+    """The scale of an input that is a number. Its parent's rules cut it into intervals."""
+
+    order: Order = Order.ASCENDING
+    unit: str = ""
+
+    def intervals(self, cuts: Sequence[Cut]) -> Scale:
+        """The scale whose values are the intervals between ``cuts``."""
+        thresholds = Thresholds(cuts, range(len(cuts) + 1), self.unit)
+        return Scale([thresholds.describe(i) for i in thresholds.values], self.order, thresholds=thresholds)

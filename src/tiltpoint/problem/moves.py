@@ -1,0 +1,252 @@
+"""A scenario's costs and limits, resolved against the inputs' scales.
+
+Nothing here knows about rules, so the circuit, the solver and the black-box search share it.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.base.names import NameIndex
+from tiltpoint.model.alternatives import Alternative
+from tiltpoint.model.scale import Order, Scale
+from tiltpoint.problem.advice import Change, Known
+from tiltpoint.problem.scenario import MAX_ACTIONS, Scenario
+
+_T = TypeVar("_T")
+Mask = NDArray[np.bool_]
+Prices = NDArray[np.float64]
+
+
+class Action(NamedTuple):
+    """Several inputs moved together at one price. Inputs go by position."""
+
+    name: str
+    cost: float
+    sets: Mapping[int, int]
+    steps: Mapping[int, int]
+    """Shifts of the value's index, so already turned round on descending scales."""
+
+
+@cache
+def gains(size: int, order: Order) -> NDArray[np.int64]:
+    """From by to: the steps that a move goes up its scale. Any change on an unordered scale counts 1."""
+    index = np.arange(size)
+    rise = index - index[:, None]
+    return {Order.ASCENDING: rise, Order.DESCENDING: -rise, Order.UNORDERED: np.abs(np.sign(rise))}[order]
+
+
+class Moves:
+    """What each move costs, and which are ruled out. Inputs go by their position in ``names``.
+
+    ``downward`` says that a worse outcome is wanted. ``locate`` gives the input that a name means, and
+    ``expand`` the inputs that a name in ``fix`` stands for.
+    """
+
+    def __init__(
+        self,
+        names: Sequence[str],
+        scales: Sequence[Scale],
+        scenario: Scenario,
+        *,
+        downward: bool = False,
+        locate: Callable[[str], int] | None = None,
+        expand: Callable[[str], Sequence[int]] | None = None,
+    ) -> None:
+        self.names, self.scales, self.scenario = tuple(names), tuple(scales), scenario
+        self.max_changes = scenario.max_changes
+        self._downward = downward
+        index = NameIndex(names)
+        self._locate = locate or (lambda name: index.find(name, problem="is not an input", choices="inputs"))
+        self.gains = [gains(len(scale), scale.order) for scale in scales]
+        self.permitted: list[Mask] = [np.ones(gain.shape, bool) for gain in self.gains]
+        """For each input, from by to: whether it may end there, by a direct move or as a side effect."""
+        self.actions = self._read_actions()
+        self.prices: list[Prices] = self._read_prices()
+        """For each input, from by to: the price of the direct move; infinite where there is none."""
+        self._read_limits(expand or (lambda name: [self._locate(name)]))
+        self.forbidden = self._read_forbidden()
+        """Combinations that no plan may end in, each a mask of values for some inputs."""
+        self.measuring = dict(self._each("measure", scenario.measure, lambda _, price: price))
+
+    def direct(self, position: int, step_cost: float | None = None) -> Prices:
+        """From by to: the direct moves within the limits, at an alternative's own ``step_cost`` if any."""
+        return np.where(self.limits(position, step_cost), self.priced(position, step_cost), math.inf)
+
+    def priced(self, position: int, step_cost: float | None) -> Prices:
+        """``prices``, or what an alternative's own ``step_cost`` makes of them."""
+        return self.prices[position] if step_cost is None else self._stepwise(position, step_cost, step_cost)
+
+    def limits(self, position: int, step_cost: float | None) -> Mask:
+        """``permitted``, unless an alternative's own ``step_cost`` locks the input."""
+        return self.gains[position] == 0 if step_cost == math.inf else self.permitted[position]
+
+    def admits(self, start: Sequence[int], ends: NDArray[np.integer[Any]]) -> Mask:
+        """For direct moves to each of ``ends`` (inputs by candidates): the cap holds and nothing is forbidden."""
+        fine = ~self.forbids(ends)
+        if self.max_changes is not None:
+            fine &= (ends != np.asarray(start)[:, None]).sum(axis=0) <= self.max_changes
+        return fine
+
+    def forbids(self, ends: NDArray[np.integer[Any]]) -> Mask:
+        """Which of ``ends`` (inputs by candidates) hold a forbidden combination."""
+        hit = np.zeros(ends.shape[1], bool)
+        for combination in self.forbidden:
+            hit |= np.logical_and.reduce([mask[ends[position]] for position, mask in combination.items()])
+        return hit
+
+    def shift(self, actions: Sequence[int]) -> dict[int, NDArray[np.intp]] | None:
+        """For each input that these actions move, where each value goes; ``None`` if they exclude each other."""
+        sets: dict[int, int] = {}
+        steps: dict[int, int] = {}
+        for action in (self.actions[number] for number in actions):
+            for position, value in action.sets.items():
+                if sets.setdefault(position, value) != value:
+                    return None
+            for position, count in action.steps.items():
+                steps[position] = steps.get(position, 0) + count
+        shifted = {}
+        for position in sorted(sets.keys() | steps.keys()):
+            size = len(self.scales[position])
+            base = np.full(size, sets[position]) if position in sets else np.arange(size)
+            shifted[position] = np.clip(base + steps.get(position, 0), 0, size - 1)
+        return shifted
+
+    def change(
+        self, start: Alternative, position: int, ends: Sequence[int], actions: Sequence[int] = ()
+    ) -> Change:
+        """An input's move in the user's words. ``ends`` pairs up with the values that it may have today."""
+        scale, starts = self.scales[position], start.possible(position)
+        thresholds = start.thresholds.get(position, scale.thresholds)
+        after = sorted(set(ends))
+        movers = (self.actions[number] for number in actions)
+        return Change(
+            self.names[position],
+            start.numbers.get(position, known(scale, starts)),
+            known(scale, after),
+            any(scale.ranks[end] < scale.ranks[begin] for begin, end in zip(starts, ends, strict=True)),
+            thresholds.crossing(after[0]) if thresholds is not None and len(after) == 1 else None,
+            tuple(action.name for action in movers if position in action.sets or position in action.steps),
+        )
+
+    def _each(
+        self, key: str, table: Mapping[str, Any], read: Callable[[int, Any], _T]
+    ) -> Iterator[tuple[int, _T]]:
+        seen = set()
+        for name, entry in table.items():
+            with self.scenario.at(key, f'"{name}"'):
+                position = self._locate(name)
+                if position in seen:
+                    raise InputError(f'"{self.names[position]}" is given twice. Keep one.')
+                seen.add(position)
+                value = read(position, entry)
+            yield position, value
+
+    def _require_order(self, position: int) -> None:
+        if not self.scales[position].ordered:
+            raise InputError("Its scale is unordered, so it has no better or worse. Name its values instead.")
+
+    def _mask(self, position: int, values: Sequence[str]) -> Mask:
+        mask = np.zeros(len(self.scales[position]), bool)
+        mask[[self.scales[position].index(value) for value in values]] = True
+        return mask
+
+    def _stepwise(self, position: int, better: float, worse: float) -> Prices:
+        gain = self.gains[position]
+        if self.scenario.one_sided and self.scales[position].ordered:
+            if self._downward and better < math.inf:
+                better = 0
+            elif not self._downward and worse < math.inf:
+                worse = 0
+        return np.where(gain > 0, better, np.where(gain < 0, worse, 0.0)) * np.abs(gain)
+
+    def _read_actions(self) -> tuple[Action, ...]:
+        def value(position: int, name: str) -> int:
+            return self.scales[position].index(name)
+
+        def shift(position: int, steps: int) -> int:
+            self._require_order(position)
+            steps = max(-1000, min(steps, 1000))
+            return steps if self.scales[position].order is Order.ASCENDING else -steps
+
+        actions: dict[str, Action] = {}
+        for entry in self.scenario.action:
+            place = f'action "{entry["name"]}"'
+            sets = dict(self._each(place, entry.get("set", {}), value))
+            steps = dict(self._each(place, entry.get("steps", {}), shift))
+            with self.scenario.at(place):
+                if entry["name"] in actions:
+                    raise InputError("Two actions have this name. Rename one.")
+                if not sets and not any(steps.values()):
+                    raise InputError('It moves nothing. Give it inputs to "set" or to move by "steps".')
+                if both := sets.keys() & steps.keys():
+                    raise InputError(f'It both sets and steps "{self.names[min(both)]}". Keep one.')
+                if len(actions) == MAX_ACTIONS:
+                    raise InputError(f"A scenario may have {MAX_ACTIONS} actions at most.")
+            actions[entry["name"]] = Action(entry["name"], entry["cost"], sets, steps)
+        return tuple(actions.values())
+
+    def _read_prices(self) -> list[Prices]:
+        def stepwise(position: int, cost: float | Mapping[str, float]) -> Prices:
+            if not isinstance(cost, Mapping):
+                return self._stepwise(position, cost, cost)
+            self._require_order(position)
+            return self._stepwise(position, cost.get("better", 1), cost.get("worse", 1))
+
+        moved = {position for action in self.actions for position in (*action.sets, *action.steps)}
+        prices = [self._stepwise(p, *[math.inf if p in moved else 1] * 2) for p in range(len(self.names))]
+        for position, table in self._each("cost", self.scenario.cost, stepwise):
+            prices[position], self.permitted[position] = table, np.isfinite(table)
+        seen = set()
+        for number, move in enumerate(self.scenario.move, 1):
+            with self.scenario.at("move", f"entry {number}"):
+                position = self._locate(move["input"])
+                pair = self.scales[position].index(move["from"]), self.scales[position].index(move["to"])
+                if pair[0] == pair[1] or (position, pair) in seen:
+                    raise InputError("This move goes nowhere or is priced twice. Remove it.")
+            seen.add((position, pair))
+            prices[position][pair] = move["cost"]
+            self.permitted[position][pair] = move["cost"] < math.inf
+        return prices
+
+    def _read_limits(self, expand: Callable[[str], Sequence[int]]) -> None:
+        def one_way(position: int, direction: str) -> Mask:
+            self._require_order(position)
+            return self.gains[position] * (1 if direction == "better" else -1) >= 0
+
+        def allowed(position: int, values: Sequence[str]) -> Mask:
+            if not values:
+                raise InputError('No value is allowed. List some, or put the input under "fix".')
+            return self._mask(position, values) | (self.gains[position] == 0)
+
+        for position, mask in (
+            *self._each("only", self.scenario.only, one_way),
+            *self._each("allow", self.scenario.allow, allowed),
+        ):
+            self.permitted[position] &= mask
+        for name in self.scenario.fix:
+            with self.scenario.at("fix"):
+                for position in expand(name):
+                    self.permitted[position] = self.gains[position] == 0
+
+    def _read_forbidden(self) -> tuple[dict[int, Mask], ...]:
+        combinations = []
+        for number, entry in enumerate(self.scenario.forbid, 1):
+            combination = dict(self._each(f"forbid, entry {number}", entry, self._mask))
+            with self.scenario.at("forbid", f"entry {number}"):
+                if all(mask.all() for mask in combination.values()):
+                    raise InputError(
+                        "This forbids every alternative. Name only the values that cannot go together."
+                    )
+            combinations.append(combination)
+        return tuple(combinations)
+
+
+def known(scale: Scale, values: Sequence[int]) -> Known:
+    """The name of one value, or the names of several."""
+    return scale.values[values[0]] if len(values) == 1 else tuple(scale.values[value] for value in values)
