@@ -85,6 +85,4 @@ def printable(text: str) -> str:
     """``text`` without the control characters that would steer a terminal."""
     if text.isprintable():
         return text
-    return "".join(
-        c if c in "\n\t" or unicodedata.category(c) != "Cc" else "?" for c in text.replace("\r\n", "\n")
-    )
+    return "".join(c if c in "\n\t" or unicodedata.category(c) != "Cc" else "?" for c in text.replace("\r\n", "\n"))

@@ -33,9 +33,7 @@ def load(path: str | os.PathLike[str]) -> Model:
         with Path(path).open("rb") as stream:
             data = stream.read(MAX_MODEL_BYTES + 1)
     except OSError as error:
-        raise InputError(
-            f"{path}: cannot be read ({error.strerror}). Check the name of the model."
-        ) from error
+        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the name of the model.") from error
     return parse_model(data, str(path))
 
 
@@ -68,13 +66,9 @@ def parse_document(data: bytes, source: str) -> Element:
         problem = "is cut short or damaged" if b"<DEXi" in data else "is not a DEX model"
         raise InputError(f"{source}: this file {problem} ({error.msg}). {way_out}") from None
     if document.getroottree().docinfo.doctype:
-        raise InputError(
-            f"{source}: this file has a DOCTYPE or XML entities, which no model needs. {way_out}"
-        )
+        raise InputError(f"{source}: this file has a DOCTYPE or XML entities, which no model needs. {way_out}")
     if document.tag != "DEXi":
-        raise InputError(
-            f"{source}: this file is not a DEX model (its root is <{document.tag!s}>). {way_out}"
-        )
+        raise InputError(f"{source}: this file is not a DEX model (its root is <{document.tag!s}>). {way_out}")
     return document
 
 
@@ -103,17 +97,13 @@ def _placed(element: Element, read: Callable[[], _T]) -> _T:
     try:
         return read()
     except InputError as error:
-        raise InputError(
-            f'line {element.sourceline}, attribute "{_text(element, "NAME")}": {error}'
-        ) from None
+        raise InputError(f'line {element.sourceline}, attribute "{_text(element, "NAME")}": {error}') from None
 
 
 def _attribute(element: Element) -> Attribute:
     children = [_attribute(child) for child in element.iterchildren("ATTRIBUTE")]
     scale = _placed(element, lambda: _scale(element.find("SCALE")))
-    rules = (
-        _placed(element, lambda: _rules(element, scale)) if children and isinstance(scale, Scale) else None
-    )
+    rules = _placed(element, lambda: _rules(element, scale)) if children and isinstance(scale, Scale) else None
     return Attribute(element.findtext("NAME", ""), scale, children, rules, description=_description(element))
 
 
@@ -132,9 +122,7 @@ def _scale(element: Element | None) -> Scale | Continuous | None:
         [value.findtext("NAME", "") for value in values],
         order,
         descriptions=[_description(value) for value in values],
-        groups=[
-            group if (group := _text(value, "GROUP").lower()) in ("bad", "good") else "" for value in values
-        ],
+        groups=[group if (group := _text(value, "GROUP").lower()) in ("bad", "good") else "" for value in values],
     )
 
 
@@ -217,11 +205,7 @@ def _stored_value(element: Element, node: Node) -> Value:
     if element.tag == "OPTION":
         named = {scale.values[index]: 1.0 for index in _indices(text, len(scale)).tolist()}
     else:
-        named = {
-            name: weight
-            for name, weight in zip(scale.values, _weights(text, len(scale)), strict=True)
-            if weight
-        }
+        named = {name: weight for name, weight in zip(scale.values, _weights(text, len(scale)), strict=True) if weight}
     if set(named.values()) != {1.0}:
         return named
     return next(iter(named)) if len(named) == 1 else tuple(named)

@@ -145,9 +145,7 @@ def encode(model: Model, given: Mapping[str, Value], needed: Collection[Node]) -
             if node.scale.thresholds is not None and isinstance(value, Real):
                 numbers[position] = float(value)
     if values.count(VAGUE) > len(vague):
-        _refuse_missing(
-            model, [values[p] == VAGUE and p not in vague for p in range(len(values))], needed, strays
-        )
+        _refuse_missing(model, [values[p] == VAGUE and p not in vague for p in range(len(values))], needed, strays)
     return Alternative(values, vague, {}, numbers)
 
 
@@ -174,10 +172,6 @@ def _refuse_missing(model: Model, absent: list[bool], needed: Iterable[Node], st
     if not missing:
         return
     index = NameIndex(missing)
-    hints = "".join(
-        f' Is "{stray}" meant to be "{near}"?' for stray in strays if (near := index.nearest(stray))
-    )
+    hints = "".join(f' Is "{stray}" meant to be "{near}"?' for stray in strays if (near := index.nearest(stray)))
     names = listing(f'"{name}"' for name in missing)
-    raise InputError(
-        f"The alternative has no value for {names}.{hints} Give each a value, or None if unknown."
-    )
+    raise InputError(f"The alternative has no value for {names}.{hints} Give each a value, or None if unknown.")

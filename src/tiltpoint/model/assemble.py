@@ -46,9 +46,7 @@ def assemble(roots: Sequence[Attribute], *, linking: bool) -> tuple[Node, ...]:
                 scale = None if place.children else scale.intervals(sorted(cuts[targets[index]]))
             scales.append(scale)
         for index, place in enumerate(places):
-            tables.append(
-                _rules(place.attribute, [scales[targets[c]] for c in place.children], scales[index])
-            )
+            tables.append(_rules(place.attribute, [scales[targets[c]] for c in place.children], scales[index]))
     except InputError as error:
         raise InputError(f'Attribute "{names[targets[index]]}": {error}') from None
 
@@ -78,9 +76,7 @@ def _flatten(roots: Sequence[Attribute]) -> list[_Place]:
         attribute, parent, depth = pending.pop()
         index = len(places)
         if index >= MAX_ATTRIBUTES or depth > MAX_DEPTH:
-            raise InputError(
-                f"A model may have {MAX_ATTRIBUTES:,} attributes in {MAX_DEPTH} levels. Split this one."
-            )
+            raise InputError(f"A model may have {MAX_ATTRIBUTES:,} attributes in {MAX_DEPTH} levels. Split this one.")
         scale = attribute.scale
         if not (scale is None or isinstance(scale, Scale | Continuous)):
             scale = Scale(scale)
@@ -122,9 +118,7 @@ def _lineage(places: list[_Place], index: int) -> list[int]:
 
 def _unique_names(places: list[_Place]) -> dict[int, str]:
     """Lengthen clashing names by one ancestor at a time; number those whose whole paths clash."""
-    own = {
-        i: place.attribute.name.strip() or "(unnamed)" for i, place in enumerate(places) if place.link is None
-    }
+    own = {i: place.attribute.name.strip() or "(unnamed)" for i, place in enumerate(places) if place.link is None}
     names = dict(own)
     reached = {index: index for index in names}
     while True:

@@ -36,8 +36,6 @@ def read_value(scale: Scale, value: object) -> int | Weights:
 
 def settle(weights: Weights) -> int | Weights:
     """Checked ``weights``, or the value's index where they only say that it is certain."""
-    if not all(isinstance(weight, Real) and 0 <= float(weight) < math.inf for weight in weights) or not any(
-        weights
-    ):
+    if not all(isinstance(weight, Real) and 0 <= float(weight) < math.inf for weight in weights) or not any(weights):
         raise InputError("Weights must be numbers from 0 up, and at least one above 0.")
     return weights.index(1) if weights.count(0) == len(weights) - 1 and 1 in weights else weights

@@ -102,9 +102,7 @@ class Model:
 
     def inputs_of(self, *tops: Node) -> tuple[Node, ...]:
         """The inputs that ``tops`` depend on, in file order."""
-        return tuple(
-            sorted((node for node in self.cone(*tops) if node.is_input), key=lambda node: node.index)
-        )
+        return tuple(sorted((node for node in self.cone(*tops) if node.is_input), key=lambda node: node.index))
 
     @cached_property
     def faults(self) -> Mapping[int, Node]:
@@ -120,9 +118,7 @@ class Model:
         """Refuse a question about an attribute that depends on an unfinished part."""
         if culprit := self.faults.get(node.index):
             through = "" if culprit is node else f' depends on "{culprit.name}", which'
-            raise InputError(
-                f'"{node.name}"{through} {culprit.fault}. Finish it in DEXi, or choose another goal.'
-            )
+            raise InputError(f'"{node.name}"{through} {culprit.fault}. Finish it in DEXi, or choose another goal.')
 
     @cached_property
     def default_goal(self) -> Node | None:
@@ -139,9 +135,7 @@ class Model:
             roots = listing(f'"{root.name}"' for root in self.roots if root.children)
             if not roots:
                 raise InputError("This model has no aggregate to serve as a goal. Add one in DEXi.")
-            raise InputError(
-                f"This model has no single goal. Choose one with --goal. Its roots are: {roots}."
-            )
+            raise InputError(f"This model has no single goal. Choose one with --goal. Its roots are: {roots}.")
         if not node.children:
             raise InputError(f'"{node.name}" is an input. Name an aggregate.')
         self.require_complete(node)

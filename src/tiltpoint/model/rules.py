@@ -63,9 +63,7 @@ def count_rules(arguments: Sequence[int]) -> int:
     """The number of rows over arguments of these sizes, within the limit."""
     rows = math.prod(arguments)
     if rows > MAX_RULES:
-        raise InputError(
-            f"Its rule table would pass {MAX_RULES:,} rows. Group its children under aggregates."
-        )
+        raise InputError(f"Its rule table would pass {MAX_RULES:,} rows. Group its children under aggregates.")
     return rows
 
 
@@ -79,9 +77,7 @@ def tabulate(source: RuleSource, arguments: Sequence[Scale], result: Scale) -> R
     elif isinstance(source, Mapping):
         known = list(combinations)
         if strays := source.keys() - set(known):
-            raise InputError(
-                f"The rule for {strays.pop()!r} does not name one value of each child, in order."
-            )
+            raise InputError(f"The rule for {strays.pop()!r} does not name one value of each child, in order.")
         source = [source.get(names) for names in known]
     if len(source) != rows:
         sizes = " × ".join(map(str, shape))

@@ -20,9 +20,7 @@ def console(*, stderr: bool = False) -> "Console":
     from rich.console import Console
 
     stream = sys.stderr if stderr else sys.stdout
-    return Console(
-        file=stream, markup=False, emoji=False, highlight=False, width=None if stream.isatty() else 120
-    )
+    return Console(file=stream, markup=False, emoji=False, highlight=False, width=None if stream.isatty() else 120)
 
 
 def say(text: str = "", *, style: str | None = None, stderr: bool = False) -> None:
@@ -30,16 +28,12 @@ def say(text: str = "", *, style: str | None = None, stderr: bool = False) -> No
     console(stderr=stderr).print(printable(text), style=style, soft_wrap=True)
 
 
-def print_table(
-    headers: Iterable[str], rows: Iterable[Iterable[str]], *, title: str = "", lines: bool = False
-) -> None:
+def print_table(headers: Iterable[str], rows: Iterable[Iterable[str]], *, title: str = "", lines: bool = False) -> None:
     """Print rows of text under their headers, with a rule between rows if ``lines``."""
     from rich import box
     from rich.table import Table
 
-    table = Table(
-        box=box.HORIZONTALS if lines else box.SIMPLE_HEAD, show_lines=lines, show_edge=False, pad_edge=False
-    )
+    table = Table(box=box.HORIZONTALS if lines else box.SIMPLE_HEAD, show_lines=lines, show_edge=False, pad_edge=False)
     for header in headers:
         table.add_column(printable(header), overflow="fold")
     for row in rows:
@@ -60,9 +54,7 @@ def progress_bar(label: str) -> Iterator[Progress]:
         if update is None and sys.stderr.isatty() and time.monotonic() - started > _QUIET_SECONDS:
             from rich.progress import Progress as Bar
 
-            bar = stack.enter_context(
-                Bar(console=console(stderr=True), transient=True, redirect_stdout=False)
-            )
+            bar = stack.enter_context(Bar(console=console(stderr=True), transient=True, redirect_stdout=False))
             task = bar.add_task(label)
             update = lambda done, total: bar.update(task, completed=done, total=total)  # noqa: E731
         if update is not None:

@@ -37,8 +37,10 @@ class Action(NamedTuple):
 def gains(size: int, order: Order) -> NDArray[np.int64]:
     """From by to: the steps that a move goes up its scale. Any change on an unordered scale counts 1."""
     index = np.arange(size)
-    rise = index - index[:, None]
-    return {Order.ASCENDING: rise, Order.DESCENDING: -rise, Order.UNORDERED: np.abs(np.sign(rise))}[order]
+    rise: NDArray[np.int64] = index - index[:, None]
+    if order is Order.UNORDERED:
+        return np.not_equal(rise, 0).astype(np.int64)
+    return rise if order is Order.ASCENDING else -rise
 
 
 class Moves:
@@ -117,9 +119,7 @@ class Moves:
             shifted[position] = np.clip(base + steps.get(position, 0), 0, size - 1)
         return shifted
 
-    def change(
-        self, start: Alternative, position: int, ends: Sequence[int], actions: Sequence[int] = ()
-    ) -> Change:
+    def change(self, start: Alternative, position: int, ends: Sequence[int], actions: Sequence[int] = ()) -> Change:
         """An input's move in the user's words. ``ends`` pairs up with the values that it may have today."""
         scale, starts = self.scales[position], start.possible(position)
         thresholds = start.thresholds.get(position, scale.thresholds)
@@ -134,9 +134,7 @@ class Moves:
             tuple(action.name for action in movers if position in action.sets or position in action.steps),
         )
 
-    def _each(
-        self, key: str, table: Mapping[str, Any], read: Callable[[int, Any], _T]
-    ) -> Iterator[tuple[int, _T]]:
+    def _each(self, key: str, table: Mapping[str, Any], read: Callable[[int, Any], _T]) -> Iterator[tuple[int, _T]]:
         seen = set()
         for name, entry in table.items():
             with self.scenario.at(key, f'"{name}"'):
@@ -222,7 +220,7 @@ class Moves:
         def allowed(position: int, values: Sequence[str]) -> Mask:
             if not values:
                 raise InputError('No value is allowed. List some, or put the input under "fix".')
-            return self._mask(position, values) | (self.gains[position] == 0)
+            return np.logical_or(self._mask(position, values), self.gains[position] == 0)
 
         for position, mask in (
             *self._each("only", self.scenario.only, one_way),
@@ -240,9 +238,7 @@ class Moves:
             combination = dict(self._each(f"forbid, entry {number}", entry, self._mask))
             with self.scenario.at("forbid", f"entry {number}"):
                 if all(mask.all() for mask in combination.values()):
-                    raise InputError(
-                        "This forbids every alternative. Name only the values that cannot go together."
-                    )
+                    raise InputError("This forbids every alternative. Name only the values that cannot go together.")
             combinations.append(combination)
         return tuple(combinations)
 

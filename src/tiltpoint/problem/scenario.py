@@ -116,7 +116,7 @@ def _price(value: object) -> float:
 
 
 def _whole(value: object) -> int:
-    if isinstance(value, bool) or not isinstance(value, Real) or not -(10**9) < value < 10**9 or value % 1:
+    if isinstance(value, bool) or not isinstance(value, Real) or not abs(value) < 10**9 or value % 1:
         raise InputError(f"{value!r} is not a whole number below a billion.")
     return int(float(value))
 
@@ -167,9 +167,7 @@ def _by_name(read: Callable[[object], _T]) -> Callable[[object], dict[str, _T]]:
     return read_all
 
 
-def _record(
-    readers: Mapping[str, Callable[[Any], Any]], *required: str
-) -> Callable[[object], dict[str, Any]]:
+def _record(readers: Mapping[str, Callable[[Any], Any]], *required: str) -> Callable[[object], dict[str, Any]]:
     keys = NameIndex(list(readers))
 
     def read_all(value: object) -> dict[str, Any]:
@@ -211,9 +209,7 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "allow": _by_name(_names),
     "forbid": _entries(_by_name(_names)),
     "action": _entries(
-        _record(
-            {"name": _name, "cost": _price, "set": _by_name(_name), "steps": _by_name(_whole)}, "name", "cost"
-        )
+        _record({"name": _name, "cost": _price, "set": _by_name(_name), "steps": _by_name(_whole)}, "name", "cost")
     ),
     "measure": _by_name(_price),
 }
