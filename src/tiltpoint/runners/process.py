@@ -1,27 +1,24 @@
 """Running other people's programs: command templates, and time limits that end the whole process tree."""
 
-import os
 import re
 import shlex
 import shutil
-import signal
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Self
 
-import psutil
-
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import NameIndex
+from tiltpoint.runners.guardian import OWN_GROUP, Guardian, end_group, end_tree
 
-Word = str | os.PathLike[str]
+Word = str | PurePath
 
 _PLACEHOLDER = re.compile(r"(?<!\$)\{(\w+)\}")
 _SHELL_OPERATORS = {"|", "||", "&", "&&", ";", "<", ">", ">>", "2>", "2>&1"}
@@ -29,6 +26,7 @@ _SHELLS = {"sh", "ash", "bash", "dash", "ksh", "zsh"}
 _WINDOWS_SHELLS = {"cmd", "powershell", "pwsh"}
 _READ_BY_WINDOWS_SHELLS = re.compile(r"""[&|<>^%!"();$`'\r\n]""")
 _POLL_SECONDS = 0.1
+_GUARDIAN = Guardian()
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,7 @@ class Template:
         cls, command: str | Sequence[Word], *, required: Collection[str] = (), optional: Collection[str] = ()
     ) -> Self:
         """Check a command, given as one line or as its words. Braces that name no placeholder stay."""
-        template = cls(tuple(_split(command) if isinstance(command, str) else map(os.fspath, command)))
+        template = cls(tuple(_split(command) if isinstance(command, str) else map(str, command)))
         if not template.words:
             raise InputError("A command is empty. Give a program and its arguments.")
         known = NameIndex([*required, *optional])
@@ -78,7 +76,7 @@ class Template:
         def value(match: re.Match[str]) -> str:
             if match[1] not in values:
                 return match[0]
-            text = os.fspath(values[match[1]])
+            text = str(values[match[1]])
             if reread and (special := _READ_BY_WINDOWS_SHELLS.search(text)):
                 raise InputError(
                     f'{self}: the shell would take the {special[0]} in "{text}" for an instruction. '
@@ -145,9 +143,10 @@ def run_process(
 ) -> Finished:
     """Run a program with its streams tied to files, or to nothing.
 
-    Its process tree ends with it: at the time limit, on Ctrl-C, or once ``cancelled()`` is true,
-    which raises ``CancelledError``. A program that cannot start raises ``OSError``.
+    Its process tree ends with it: at the time limit, on Ctrl-C, when this process is killed, or once
+    ``cancelled()`` is true, which raises ``CancelledError``. A program that cannot start raises ``OSError``.
     """
+    _GUARDIAN.start()
     with ExitStack() as files:
         source, out, err = (
             subprocess.DEVNULL if path is None else files.enter_context(path.open(mode))
@@ -162,8 +161,9 @@ def run_process(
             stderr=err,
             cwd=cwd,
             start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            creationflags=OWN_GROUP,
         )
+        _GUARDIAN.watch(process.pid)
     ended = started
     over = threading.Event()
 
@@ -185,22 +185,7 @@ def run_process(
         return Finished(process.returncode, ended - started)
     finally:
         if not over.is_set():
-            _end_descendants(process.pid)
-        _end_group(process.pid)
+            end_tree(process.pid)
+        end_group(process.pid)
+        _GUARDIAN.release(process.pid)
         process.wait()
-
-
-def _end_descendants(pid: int) -> None:
-    with suppress(psutil.Error):
-        root = psutil.Process(pid)
-        root.suspend()  # So that it starts nothing more while its family is listed.
-        for member in [*root.children(recursive=True), root]:
-            with suppress(psutil.Error):
-                member.kill()
-
-
-def _end_group(pid: int) -> None:
-    """End also those whose parent has gone, and which are no longer anyone's descendants."""
-    if sys.platform != "win32":
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(pid, signal.SIGKILL)
