@@ -2,6 +2,7 @@
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.files.dxi import load
+from tiltpoint.files.examples import example_path
 from tiltpoint.model.attribute import Attribute
 from tiltpoint.model.model import Model
 from tiltpoint.model.rules import Discretise
@@ -24,5 +25,6 @@ __all__ = [
     "Scale",
     "Scenario",
     "Status",
+    "example_path",
     "load",
 ]
