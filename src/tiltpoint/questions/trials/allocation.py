@@ -1,0 +1,224 @@
+"""The search for the allocation of trials with the largest gain.
+
+The gain is not concave: one trial can lose money where thirty of each of two alternatives earn it. So the
+search climbs from several starts, and follows changes to single counts with moves of two at once.
+Only a shortlist is searched, and it grows while the plan uses much of it, which keeps the time linear.
+"""
+
+import numpy as np
+
+from tiltpoint.questions.trials.normal import Floats, Ints
+from tiltpoint.questions.trials.utility import Outlay, Utility
+
+_SHORTLIST = 32
+_ROUNDS = 60
+_PARTNERS = 6
+"""How many alternatives give, and how many take, in moves of two counts at once."""
+_TOLERANCE = 1e-7
+
+
+def best_allocation(utility: Utility) -> Ints:
+    """The best allocation found. It has a positive gain, or no trials."""
+    size = _SHORTLIST
+    while True:
+        kept = _shortlist(utility, size)
+        search = _Search(utility.among(kept))
+        found = search.best()
+        if size >= len(utility.score) or np.count_nonzero(found) <= 0.75 * size:
+            plan = np.zeros(len(utility.score), np.int64)
+            plan[kept] = found
+            return plan
+        size *= 4
+
+
+def gain_curve(utility: Utility, plan: Ints, *, points: int = 24) -> list[tuple[int, float]]:
+    """The best gain found for numbers of trials from none to well past ``plan``'s, within the limits."""
+    kept = np.union1d(_shortlist(utility, _SHORTLIST), np.flatnonzero(plan))
+    search, plan = _Search(utility.among(kept)), plan[kept]
+    shape = plan if plan.any() else next(iter(search.starts()), np.ones_like(plan))
+    last = max(3 * int(shape.sum()), 12)
+    if utility.max_trials < last:
+        last = int(utility.max_trials)
+    curve = [(0, 0.0)]
+    totals = np.append(np.linspace(0, last, points + 1).round(), [plan.sum(), min(1, last)])
+    for total in np.unique(totals[totals > 0]).astype(int).tolist():
+        gain = search.climb(_scaled(shape, total), keep_total=True)[1]
+        if gain > -np.inf:
+            curve.append((total, gain))
+    return curve
+
+
+def _by_promise(utility: Utility) -> Ints:
+    """The leader, then the others by what they might bring for the price of a trial."""
+    everyone = np.arange(len(utility.score))
+    price = np.maximum(utility.forgone + utility.cost(everyone, np.ones_like(everyone)), 0)
+    leader = utility.score.argmax()
+    typical = price[leader] + 1e-3 * utility.worth * utility.potential.max() + 1e-300
+    promise = utility.potential / np.sqrt(price + typical)
+    promise[leader] = np.inf
+    return np.argsort(-promise, kind="stable")
+
+
+def _shortlist(utility: Utility, size: int) -> Ints:
+    """The most promising alternatives, and the best of the rest, which they have to beat."""
+    order = _by_promise(utility)
+    rest = np.sort(order[size:])
+    return np.sort(np.append(order[:size], rest[np.argsort(-utility.score[rest], kind="stable")[:1]]))
+
+
+def _scaled(shape: Ints, total: int) -> Ints:
+    """``total`` trials in the proportions of ``shape``."""
+    return np.diff(np.round(np.cumsum(shape) * (total / shape.sum())), prepend=0).astype(np.int64)
+
+
+def _doubling(top: float) -> Ints:
+    """1, 2, 4, ... and ``top``."""
+    top = max(int(top), 1)
+    return np.append(2 ** np.arange((top - 1).bit_length()), top)
+
+
+class _Search:
+    def __init__(self, utility: Utility) -> None:
+        self.utility = utility
+        self.size = len(utility.score)
+        self.everyone = np.arange(self.size)
+        self.order = _by_promise(utility)
+        self.unit = utility.parts(self.everyone, np.ones(self.size, np.int64))
+        self.limits = np.array([utility.max_trials, utility.uses, np.inf, utility.budget])
+
+        # No count is tried that costs more than perfect knowledge could bring, or that breaks a limit.
+        ladder = _doubling(utility.max_trials)
+        outlay = Outlay(*utility.parts(self.everyone[:, None], np.tile(ladder, (self.size, 1))))
+        stake = utility.potential.copy()
+        stake[self.order[0]] = stake.sum()
+        worthwhile = utility.allows(outlay) & (utility.net(2 * stake[:, None], outlay) > 0)
+        self.ladder = ladder[: np.flatnonzero(worthwhile.any(axis=0)).max(initial=0) + 1]
+        self.worthwhile = worthwhile[:, : len(self.ladder)]
+
+    def best(self) -> Ints:
+        """The best of the climbs from no trials and from each start."""
+        best, most = np.zeros(self.size, np.int64), 0.0
+        if self.size > 1:
+            seen: set[bytes] = set()
+            for start in [*self.starts(), best]:
+                plan, gain = self.climb(start, seen=seen)
+                if gain > most + _TOLERANCE * abs(most):
+                    best, most = plan, gain
+        return best
+
+    def starts(self) -> list[Ints]:
+        """Equal shares: for the leader with one challenger, and for the most promising few."""
+        rank = np.argsort(self.order)
+        challengers = np.arange(1, min(self.size, _PARTNERS + 1))[:, None]
+        groups = [(rank == 0) | (rank == challengers)]
+        groups += [rank[None] < size for size in _doubling(self.size)[2:]]
+        if self.size == 3:
+            groups.append(rank[None] < 3)
+        found: list[tuple[float, float, Ints]] = []
+        for group in groups[: None if self.size > 1 else 0]:
+            # The largest equal share that the limits allow is tried as well.
+            needs = np.maximum(self.unit @ group.T, 1e-100)
+            most = np.minimum((self.limits[:, None] / needs).min(axis=0), 2 * self.ladder[-1]).astype(np.int64)
+            shares = np.minimum(np.append(self.ladder, 2 * self.ladder[-1]), most[:, None])
+            plans = (group[:, None] * shares[:, :, None]).reshape(-1, self.size)
+            gains, outlay = self.utility.gains(plans), self.utility.outlay(plans)
+            yields = gains / np.maximum(outlay.cost + outlay.forgone, 1e-100)
+            usable = np.flatnonzero(plans.any(axis=1) & np.isfinite(gains))
+            if not len(usable):
+                continue
+            # Among losing starts, the smallest loss is always the fewest trials, which lead nowhere.
+            merit = np.where(gains > 0, gains, yields)
+            at = usable[merit[usable].argmax()]
+            if found and gains[at] < 0.5 * max(found)[0] and max(found)[0] > 0 and group.sum() > 8:
+                break
+            found.append((float(merit[at]), -len(found), plans[at]))
+        return [plan for _, _, plan in sorted(found, reverse=True)[:2]]
+
+    def climb(self, plan: Ints, *, keep_total: bool = False, seen: set[bytes] | None = None) -> tuple[Ints, float]:
+        """Improve ``plan`` until no move helps, or it joins a climb that has been ``seen``."""
+        seen = set() if seen is None else seen
+        gain = float(self.utility.gains(plan[None])[0])
+        for _ in range(_ROUNDS):
+            if plan.tobytes() in seen:
+                break
+            seen.add(plan.tobytes())
+            who, counts, estimates, allowed = self._single_changes(plan)
+            better = None
+            if not keep_total:
+                promising = np.where(allowed, estimates, -np.inf)
+                better = self._better(self._blocks(plan, who, counts, promising), gain)
+            if better is None:
+                moves = self._exchanges(plan, who, counts, estimates, tight=keep_total or not allowed.all())
+                better = self._better(moves[moves.sum(axis=1) == plan.sum()] if keep_total else moves, gain)
+            if better is None:
+                break
+            plan, gain = better
+        return plan, gain
+
+    def _better(self, plans: Ints, gain: float) -> tuple[Ints, float] | None:
+        if not len(plans):
+            return None
+        gains = self.utility.gains(plans)
+        at = gains.argmax()
+        enough = gain + _TOLERANCE * abs(gain) if np.isfinite(gain) else gain
+        return (plans[at], float(gains[at])) if gains[at] > enough else None
+
+    def _single_changes(self, plan: Ints) -> tuple[Ints, Ints, Floats, np.typing.NDArray[np.bool_]]:
+        """Other counts for each alternative, the change in gain that each may bring, and which fit."""
+        who, rung = np.nonzero(self.worthwhile & (plan == 0)[:, None])
+        sampled = np.flatnonzero(plan)
+        now = plan[sampled, None]
+        steps = np.ceil(now * np.array([1e-12, 0.04, 0.15, 0.4, 1])).astype(np.int64)
+        near = np.hstack([now + steps, now - steps])
+        base = self.ladder[-1] * 4 + 2 * plan.max() + 1
+        keys = np.unique(np.append(who * base + self.ladder[rung], sampled[:, None] * base + near))
+        # The last change is none, against which the rough values of the others are measured.
+        who, counts = np.append(keys // base, 0), np.append(keys % base, plan[0])
+
+        utility = self.utility
+        parts = utility.parts(self.everyone, plan)
+        outlay = Outlay(*(parts.sum(axis=1, keepdims=True) - parts[:, who] + utility.parts(who, counts)))
+        gains = utility.net(utility.benefit.of_changes(plan, who, counts), outlay)
+        allowed = utility.allows(outlay) | (gains <= gains[-1])
+        return who[:-1], counts[:-1], gains[:-1] - gains[-1], allowed[:-1]
+
+    def _blocks(self, plan: Ints, who: Ints, counts: Ints, estimates: Floats) -> Ints:
+        """``plan`` with the best 1, 2, 4, ... single changes made together, in full and by half."""
+        order = np.argsort(-estimates, kind="stable")[: np.count_nonzero(estimates > 0)]
+        order = order[np.sort(np.unique(who[order], return_index=True)[1])]
+        if not len(order):
+            return np.empty((0, self.size), np.int64)
+        steps = np.zeros((len(_doubling(len(order))), self.size), np.int64)
+        included = np.arange(len(order)) < _doubling(len(order))[:, None]
+        steps[:, who[order]] = included * (counts[order] - plan[who[order]])
+        return np.vstack([plan + steps, plan + (steps[1:] + (steps[1:] > 0)) // 2])
+
+    def _exchanges(self, plan: Ints, who: Ints, counts: Ints, estimates: Floats, *, tight: bool) -> Ints:
+        """Steps of one trial, transfers, swaps and joint steps; more of them where a limit is ``tight``."""
+        step = counts - plan[who]
+        spend = np.abs(step) * (self.unit[3, who] + 1e-100 if self.utility.budget < np.inf else 1)
+        ranked = np.argsort(-estimates / spend, kind="stable")
+        givers = list(dict.fromkeys(who[ranked][step[ranked] < 0].tolist()))[:_PARTNERS]
+        takers = list(dict.fromkeys(who[ranked][step[ranked] > 0].tolist()))[:_PARTNERS]
+        room = self.limits - self.utility.parts(self.everyone, plan).sum(axis=1)
+
+        moves = {(at, sign, at, 0) for at in {*givers, *takers} for sign in (1, -1)}
+        for giver in givers:
+            has = int(plan[giver])
+            for taker in takers:
+                if taker == giver:
+                    continue
+                for given in {1, 2, 3, has // 4, has // 2, has} if tight else {1, has}:
+                    moves.add((giver, -given, taker, given))
+                    if tight and self.utility.budget < np.inf:
+                        fits = (room + given * self.unit[:, giver]) / np.maximum(self.unit[:, taker], 1e-100)
+                        moves.add((giver, -given, taker, int(fits.min() + 1e-9)))
+                low, high = sorted((giver, taker))
+                moves.update({(low, 1, high, 1), (low, -1, high, -1)})
+        first, by, second, then = np.array(sorted(moves), np.int64).reshape(-1, 4).T
+        plans = np.tile(plan, (len(first), 1))
+        plans[np.arange(len(first)), first] += by
+        plans[np.arange(len(first)), second] += then
+        resized = np.round(plan * np.array([[0.6], [0.85], [1.15], [1.6]])).astype(np.int64)
+        plans = np.vstack([plans, resized, plan + (plan > 0), plan - (plan > 0)])
+        return plans[(plans >= 0).all(axis=1)]
