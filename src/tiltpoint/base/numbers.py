@@ -1,0 +1,57 @@
+"""Numbers as people type them: 2.5, 2,5, 1 234,5, 1,234.5, 1e-3, −4 or 15 %."""
+
+import math
+import re
+import unicodedata
+
+from tiltpoint.base.errors import InputError
+
+_LONGEST = 400
+_NUMBER = {
+    mark: re.compile(
+        rf"(?P<sign>[+-]?)(?P<whole>[0-9]*|[1-9][0-9]{{0,2}}(?P<gap>[{other} '])[0-9]{{3}}(?:(?P=gap)[0-9]{{3}})*)"
+        rf"(?:[{mark}](?P<fraction>[0-9]*))?(?:[eE](?P<exponent>[+-]?[0-9]{{1,4}}))?(?P<percent> ?%)?"
+    )
+    for mark, other in (".,", ",.")
+}
+_LOOKALIKES = str.maketrans("−–’", "--'")
+
+
+def readings(text: str) -> dict[str, float]:
+    """The number that ``text`` is under each decimal mark, "." or ",", that makes it one."""
+    if len(text) > _LONGEST:
+        return {}
+    plain = unicodedata.normalize("NFKC", text).translate(_LOOKALIKES).strip()
+    found = {}
+    for mark, pattern in _NUMBER.items():
+        if (parts := pattern.fullmatch(plain)) and (parts["whole"] or parts["fraction"]):
+            whole = parts["whole"].replace(parts["gap"] or " ", "")
+            exponent = int(parts["exponent"] or 0) - (2 if parts["percent"] else 0)
+            number = float(f"{parts['sign']}{whole}.{parts['fraction'] or 0}e{exponent}")
+            if math.isfinite(number):
+                found[mark] = number
+    return found
+
+
+def parse_number(text: str, decimal: str = "") -> float | None:
+    """The number in ``text``, or ``None`` if it is not one. 15% is 0.15.
+
+    ``decimal`` is the mark that settles "1,234" and "1.234". Without it the point is a decimal point and
+    the comma is refused as ambiguous; with ",." both are refused.
+    """
+    found = readings(text)
+    if len(set(found.values())) < 2:
+        return next(iter(found.values()), None)
+    if decimal in found:
+        return found[decimal]
+    if not decimal and "." in text:
+        return found["."]
+    small, large = sorted(found.values(), key=abs)
+    raise InputError(
+        f'"{text}" could mean {small:.15g} or {large:.15g}. Leave out the thousands separator, or add a final 0.'
+    )
+
+
+def number_text(number: float) -> str:
+    """A number without needless digits: 2 for 2.0, and 0.3 for 0.1 + 0.2."""
+    return f"{number:.15g}"

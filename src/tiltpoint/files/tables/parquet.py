@@ -1,0 +1,40 @@
+"""Parquet files, through polars."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import BinaryIO
+
+import polars as pl
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.base.table import Table
+from tiltpoint.files.frames import from_frame, polars_series
+from tiltpoint.files.tables.layout import check_size, unique_names
+
+
+def read_parquet(stream: BinaryIO, source: str, chunk_rows: int | None) -> Iterator[Table]:
+    """The table in a Parquet file, whole or in chunks."""
+    try:
+        scan = pl.scan_parquet(stream)
+        total = scan.select(pl.len()).collect().item()
+        step = chunk_rows or max(total, 1)
+        check_size(min(step, total), len(scan.collect_schema()), source)
+        for begin in range(0, max(total, 1), step):
+            table = from_frame(scan.slice(begin, step).collect())
+            yield replace(table, source=source, lines=range(begin + 1, begin + 1 + len(table)))
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        raise InputError(f"{source}: this Parquet file is damaged ({error}). Write it again.") from None
+
+
+def write_parquet(chunks: Iterable[Table], stream: BinaryIO) -> None:
+    """Write chunks as one file. A column's type is known only after the last, so they wait on disk."""
+    with tempfile.TemporaryDirectory() as folder:
+        parts = []
+        for number, table in enumerate(chunks):
+            names = unique_names(column.name for column in table.columns)
+            frame = pl.DataFrame(dict(zip(names, map(polars_series, table.columns), strict=True)))
+            frame.write_parquet(part := Path(folder, f"{number}.parquet"))
+            parts.append(pl.scan_parquet(part, glob=False))
+        pl.concat(parts, how="vertical_relaxed", parallel=False).sink_parquet(stream)

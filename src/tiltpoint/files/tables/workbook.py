@@ -1,0 +1,131 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+import math
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import date, datetime, time, timedelta
+from typing import Any, BinaryIO
+
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.base.names import NameIndex
+from tiltpoint.base.table import Cell, Table
+from tiltpoint.files.tables.layout import HEAD_ROWS, Matcher, arrange, check_size, find_layout
+
+MAX_WORKBOOK_BYTES = 100_000_000
+MAX_UNPACKED_BYTES = 500_000_000
+MAX_SHEET_CELLS = 20_000_000
+_EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_TEXT = 1_048_576, 16_384, 32_767
+_WIDEST = 60
+_TIME_FORMATS = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:mm:ss", timedelta: "[h]:mm:ss"}
+
+
+class Workbook:
+    """The sheets of the file called ``source``."""
+
+    def __init__(self, data: bytes, source: str) -> None:
+        self.source = source
+        with self._reading():
+            if data.startswith(b"PK"):
+                _check_unpacked(data, source)
+            self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        self.names = NameIndex([sheet.name for sheet in sheets])
+        self.visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+
+    def find(self, sheet: str) -> str:
+        """The name of the sheet that the user means."""
+        try:
+            return self.names.names[self.names.find(sheet, problem="is not a sheet here", choices="sheets")]
+        except InputError as error:
+            raise InputError(f"{self.source}: {error}") from None
+
+    def place(self, sheet: str) -> str:
+        """Where a sheet is, for messages."""
+        return f'{self.source}, sheet "{sheet}"' if len(self.names.names) > 1 else self.source
+
+    def rows(self, sheet: str) -> list[list[Cell]]:
+        """A sheet's cells from A1. An error such as #N/A is its text, never an empty cell."""
+        with self._reading():
+            found = self._book.get_sheet_by_name(sheet, load_merged_cells=False)
+            last_row, last_column = found.end or (0, 0)
+            check_size(last_row + 1, last_column + 1, self.place(sheet), MAX_SHEET_CELLS)
+            rows = found.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
+        return [[cell.value if isinstance(cell, CellError) else cell for cell in row] for row in rows]
+
+    def table(self, sheet: str | None, match: Matcher) -> Table:
+        """The table in ``sheet``, or in the one sheet that holds most of the expected names."""
+        grids = {name: self.rows(name) for name in (self.visible if sheet is None else [self.find(sheet)])}
+        fits = {name: find_layout(rows[:HEAD_ROWS], match).matches for name, rows in grids.items() if rows}
+        if not fits:
+            raise InputError(f"{self.source}: there is no table here. Fill in a header row and the rows under it.")
+        most = max(fits.values())
+        best = [name for name, matches in fits.items() if matches == most]
+        if len(best) > 1 and most:
+            sheets = " or ".join(f'"{name}"' for name in best)
+            raise InputError(f"{self.source}: the table could be in sheet {sheets}. Choose one with --sheet.")
+        return next(arrange(grids[best[0]], self.place(best[0]), match))
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (CalamineError, zipfile.BadZipFile) as error:
+            raise InputError(
+                f"{self.source}: this workbook is damaged, or locked by a password ({error}). Save it again as .xlsx."
+            ) from None
+
+
+def _check_unpacked(data: bytes, source: str) -> None:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise InputError(f"{source}: this workbook unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB. Use CSV.")
+
+
+@contextmanager
+def new_workbook(stream: BinaryIO, *, streaming: bool = False) -> Iterator[Any]:
+    """An XlsxWriter workbook in which text stays text. If ``streaming``, rows must be written in order."""
+    import xlsxwriter
+
+    options = {"strings_to_formulas": False, "strings_to_urls": False, "remove_timezone": True}
+    # XlsxWriter hides why a write failed, so it never writes to the disk itself.
+    packed = io.BytesIO()
+    with xlsxwriter.Workbook(packed, {**options, "constant_memory": streaming, "in_memory": not streaming}) as book:
+        yield book
+    stream.write(packed.getbuffer())
+
+
+def write_workbook(chunks: Iterable[Table], stream: BinaryIO) -> None:
+    """Write one sheet with a frozen header and filters."""
+    with new_workbook(stream, streaming=True) as book:
+        sheet, bold = book.add_worksheet("Results"), book.add_format({"bold": True})
+        formats = {kind: book.add_format({"num_format": pattern}) for kind, pattern in _TIME_FORMATS.items()}
+        done = 0
+        for number, table in enumerate(chunks):
+            if done + len(table) >= _EXCEL_ROWS or len(table.columns) > _EXCEL_COLUMNS:
+                raise InputError(f"An Excel sheet holds {_EXCEL_ROWS:,} rows of {_EXCEL_COLUMNS:,} cells. Write CSV.")
+            for place, column in enumerate(table.columns if number == 0 else ()):
+                longest = max(len(str(cell)) for cell in (column.name, *column.cells[:HEAD_ROWS]))
+                sheet.set_column(place, place, min(longest + 3, _WIDEST))
+                sheet.write_string(0, place, column.name, bold)
+            for line, row in enumerate(zip(*(column.values() for column in table.columns), strict=True), done + 1):
+                for place, cell in enumerate(row):
+                    write_cell(sheet, line, place, cell, formats.get(type(cell)))
+            done += len(table)
+            sheet.autofilter(0, 0, done, max(len(table.columns) - 1, 0))
+        sheet.freeze_panes(1, 0)
+
+
+def write_cell(sheet: Any, row: int, column: int, cell: Cell, style: Any = None) -> None:
+    """Write a cell as what it is. XlsxWriter's own ``write`` would take "{=...}" for a formula."""
+    if isinstance(cell, float) and not math.isfinite(cell):
+        cell = None if math.isnan(cell) else str(cell)
+    if not isinstance(cell, str):
+        sheet.write(row, column, cell, style)
+    elif len(cell) > _EXCEL_TEXT:
+        raise InputError(f"Row {row + 1} has more text than the {_EXCEL_TEXT:,} characters of a cell. Write CSV.")
+    else:
+        sheet.write_string(row, column, cell, style)
