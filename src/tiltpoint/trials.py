@@ -1,5 +1,19 @@
 """Which trials are worth buying before choosing one of several alternatives."""
 
 from tiltpoint.questions.trials import Belief, Campaign, Estimate, Observation, Plan, Stop, Trial, choose, plan
+from tiltpoint.runners.trials.report import RunReport
+from tiltpoint.runners.trials.session import run
 
-__all__ = ["Belief", "Campaign", "Estimate", "Observation", "Plan", "Stop", "Trial", "choose", "plan"]
+__all__ = [
+    "Belief",
+    "Campaign",
+    "Estimate",
+    "Observation",
+    "Plan",
+    "RunReport",
+    "Stop",
+    "Trial",
+    "choose",
+    "plan",
+    "run",
+]

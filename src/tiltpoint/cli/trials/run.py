@@ -1,0 +1,120 @@
+"""``tiltpoint trials run``."""
+
+import argparse
+import re
+from functools import partial
+from pathlib import Path
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.cli._output import Output, add_output_arguments, refuse_overwriting
+from tiltpoint.files.text import decode, open_input, read_limited
+from tiltpoint.present.terminal import progress_bar, say
+from tiltpoint.runners.trials import DEFAULT_LOG
+
+_NAMED = re.compile(r"(?:([\w.+-]+)=)?(.*)", re.DOTALL)
+_LIST_BYTES = 100_000_000
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.description = (
+        "Get every instance done in the least time, learning on the way which command is fastest; or, "
+        "with --uses, run only the trials that are worth their time and name the best command. "
+        "After a kill or Ctrl-C, the same line resumes."
+    )
+    parser.epilog = 'example: tiltpoint trials run -c "gzip -c {instance}" -c "xz -c {instance}" data'
+    add = parser.add_argument
+    add("instances", metavar="INSTANCE", type=Path, nargs="*", help="a file, a folder of files, or a pattern")
+    add("--instances-from", metavar="FILE", type=Path, help="instances of any kind, one a line")
+    add(
+        "--command",
+        "-c",
+        dest="commands",
+        metavar="[NAME=]TEMPLATE",
+        action="append",
+        required=True,
+        help="a command, run without a shell; {instance} is the instance and {output} a path to write to",
+    )
+    add("--repeats", metavar="N", type=int, help="use each instance up to N times (default: once)")
+    add("--seed", metavar="N", type=int, default=0, help="for the order of the instances")
+
+    add = parser.add_argument_group("choosing a command").add_argument
+    add("--uses", metavar="N", type=int, help="how many times you will run the chosen command afterwards")
+    add("--budget", metavar="SECONDS", type=float, help="start no trial once the trials have taken this long")
+    add("--max-trials", metavar="N", type=int, help="run at most this many trials")
+
+    add = parser.add_argument_group("running").add_argument
+    add("--time-limit", metavar="SECONDS", type=float, help="end a run, with all that it started, after this")
+    add(
+        "--ok-exit",
+        metavar="CODES",
+        type=_exit_codes,
+        action="extend",
+        help="all the exit codes that mean success, such as 10,20 (default: 0)",
+    )
+    add(
+        "--log",
+        metavar="FILE",
+        type=Path,
+        default=Path(DEFAULT_LOG),
+        help="the log to resume from and add to; output is kept beside it (default: %(default)s)",
+    )
+    add("--retry-failed", action="store_true", help="try again the logged jobs that no command completed")
+    add("--workers", metavar="N", type=int, help="runs at a time (default: 1, or a cluster's threads)")
+    add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster, such as tcp://HOST:8786")
+    add_output_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from tiltpoint.present import runs
+    from tiltpoint.runners.trials import inputs, session
+
+    output = Output(args)
+    instances = [*args.instances, *_listed(args.instances_from)]
+    if output.path is not None and not args.overwrite:
+        refuse_overwriting(output.path, inputs.expand_instances(instances, own=()))
+    if output.path is not None and output.path.resolve() == args.log.resolve():
+        raise InputError(f"{output.path} is the log. Choose another name for the output.")
+    named = [match for command in args.commands if (match := _NAMED.fullmatch(command))]
+    with progress_bar("Jobs" if args.uses is None else "Trials") as progress:
+        report = session.run(
+            inputs.name_commands((match[1], match[2]) for match in named),
+            instances,
+            uses=args.uses,
+            log=args.log,
+            time_limit=args.time_limit,
+            ok_exit=args.ok_exit or [0],
+            repeats=args.repeats,
+            budget=args.budget,
+            max_trials=args.max_trials,
+            retry_failed=args.retry_failed,
+            workers=args.workers,
+            scheduler=args.scheduler,
+            seed=args.seed,
+            progress=progress,
+            notify=partial(say, stderr=True),
+        )
+    output.emit(
+        terminal=partial(runs.show_report, report),
+        table=partial(runs.runs_table, report),
+        json=partial(runs.report_json, report),
+    )
+    runs.show_problems(report)
+    if not report.succeeded:
+        raise SystemExit(1)
+
+
+def _exit_codes(text: str) -> list[int]:
+    try:
+        return [int(code) for code in text.split(",")]
+    except ValueError:
+        raise argparse.ArgumentTypeError("give whole numbers between commas, such as 10,20") from None
+
+
+def _listed(path: Path | None) -> list[str]:
+    if path is None:
+        return []
+    with open_input(path) as stream:
+        text = decode(read_limited(stream, str(path), _LIST_BYTES, "a list of instances"), str(path))
+    if instances := [line.strip() for line in text.splitlines() if line.strip()]:
+        return instances
+    raise InputError(f"{path}: this list is empty. Write one instance on each line.")

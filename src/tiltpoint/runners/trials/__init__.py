@@ -1,0 +1,3 @@
+"""Running commands on instances: to get a job list done in the least time, or to choose the best command."""
+
+DEFAULT_LOG = "trials-run.jsonl"
