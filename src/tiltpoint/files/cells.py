@@ -12,7 +12,7 @@ from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import fold, listing
 from tiltpoint.base.numbers import number_text, parse_number, readings
 from tiltpoint.base.table import Cell, Column, Table
-from tiltpoint.files.tables.layout import separator_of
+from tiltpoint.files.tables.layout import SavedTable, separator_of
 
 _T = TypeVar("_T")
 _REPORTED = 50
@@ -67,27 +67,28 @@ class Faults:
 
     def read(self, column: Column, read: Callable[[Cell], _T], otherwise: _T) -> list[_T]:
         """``read`` applied to each of ``column.cells``, with ``otherwise`` for those that it refuses."""
-        results = []
-        problems = {}
+        results = [otherwise] * len(column.cells)
+        reported = 0
+        used = None
         for code, cell in enumerate(column.cells):
             try:
-                results.append(read(cell))
+                results[code] = read(cell)
             except InputError as error:
-                problems[code] = str(error)
-                results.append(otherwise)
-                if len(problems) > _REPORTED:
-                    # Suggestions are slow, and a column this wrong is wrong as a whole.
+                used = np.bincount(column.codes, minlength=len(results)) if used is None else used
+                if used[code]:
+                    self.add(np.flatnonzero(column.codes == code).tolist(), column.name, str(error))
+                    reported += 1
+                # Suggestions are slow, and a column this wrong is wrong as a whole.
+                if reported > _REPORTED:
                     break
-        for code, problem in problems.items():
-            rows = np.flatnonzero(column.codes == code).tolist()
-            if rows:
-                self.add(rows, column.name, problem)
-        return results + [otherwise] * (len(column.cells) - len(results))
+        return results
 
     def add(self, rows: list[int], column: str, problem: str) -> None:
         """Note the same problem in these rows of a column."""
         lines = self._table.lines or range(1, len(self._table) + 1)
-        others = f" (also in {listing(str(lines[row]) for row in rows[1:])})" if len(rows) > 1 else ""
+        kind = "column" if isinstance(self._table, SavedTable) and self._table.turned else "row"
+        plural = "s" * (len(rows) > 2)
+        others = f" (also in {kind}{plural} {listing(str(lines[row]) for row in rows[1:])})" if len(rows) > 1 else ""
         self._found.append((rows[0], f"{self._table.place(rows[0], column)}{others}: {problem}"))
         self._count += len(rows)
 

@@ -2,10 +2,11 @@
 
 import math
 import os
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from lxml import etree
@@ -21,10 +22,34 @@ from tiltpoint.model.thresholds import Cut
 
 MAX_MODEL_BYTES = 50_000_000
 _ORDERS = {"": Order.ASCENDING, "ASC": Order.ASCENDING, "DESC": Order.DESCENDING, "NONE": Order.UNORDERED}
+_TRUE = ("TRUE", "1", "T", "YES")
 _ZERO = ord("0")
 _T = TypeVar("_T")
 
 Element = etree._Element
+
+
+class DataSettings(NamedTuple):
+    """How DEXi lays out a model's data files."""
+
+    base: int | None = 1
+    """The number of a scale's first value, or ``None`` where values go by name."""
+    aggregates: bool = True
+    indented: bool = True
+    transposed: bool = False
+    """Whether alternatives are rows, not columns."""
+
+
+class SavedModel(Model):
+    """A model that remembers its file, so that a copy can keep what ``Model`` has no place for."""
+
+    data: bytes
+    settings: DataSettings
+
+
+def data_settings(model: Model) -> DataSettings:
+    """The model's own settings for data files, or DEXi's defaults."""
+    return model.settings if isinstance(model, SavedModel) else DataSettings()
 
 
 def load(path: str | os.PathLike[str]) -> Model:
@@ -42,13 +67,14 @@ def parse_model(data: bytes, source: str) -> Model:
     document = parse_document(data, source)
     try:
         linking = _text(document, "SETTINGS/LINKING") or _text(document, "LINKING")
-        model = Model(
+        model = SavedModel(
             [_attribute(element) for element in document.iterchildren("ATTRIBUTE")],
             name=_text(document, "NAME") or Path(source).stem,
             description=_description(document),
-            linking=linking.upper() in ("TRUE", "1", "T", "YES"),
+            linking=linking.upper() in _TRUE,
         )
         model.alternatives = _alternatives(document, model)
+        model.data, model.settings = data, _settings(document)
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
     return model
@@ -93,6 +119,18 @@ def _description(element: Element) -> str:
     return "\n".join(lines).strip() or element.findtext("DESCRIPTION", "").strip()
 
 
+def _settings(document: Element) -> DataSettings:
+    def setting(name: str, default: str) -> str:
+        return (_text(document, f"SETTINGS/ALT{name}") or _text(document, f"SETTINGS/OPT{name}") or default).upper()
+
+    return DataSettings(
+        {"ZERO": 0, "TEXT": None}.get(setting("DATATYPE", "One"), 1),
+        setting("DATAALL", "True") in _TRUE,
+        setting("LEVELS", "True") in _TRUE,
+        setting("TRANSPOSE", "False") in _TRUE,
+    )
+
+
 def _placed(element: Element, read: Callable[[], _T]) -> _T:
     try:
         return read()
@@ -119,11 +157,20 @@ def _scale(element: Element | None) -> Scale | Continuous | None:
     if not values:
         return None
     return Scale(
-        [value.findtext("NAME", "") for value in values],
+        _told_apart([value.findtext("NAME", "") for value in values]),
         order,
         descriptions=[_description(value) for value in values],
         groups=[group if (group := _text(value, "GROUP").lower()) in ("bad", "good") else "" for value in values],
     )
+
+
+def _told_apart(names: list[str]) -> list[str]:
+    """DEXi lets values share a name, or have none. Tables and plans cannot, so those get their position."""
+    counts = Counter(name.strip() for name in names)
+    return [
+        name if name.strip() and counts[name.strip()] == 1 else f"{name.strip()} #{number}".strip()
+        for number, name in enumerate(names, 1)
+    ]
 
 
 def _rules(element: Element, scale: Scale) -> NDArray[np.float64] | Discretise | None:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain, count, islice, zip_longest
 from typing import Any, NamedTuple
@@ -35,6 +35,10 @@ class SavedTable(Table):
     separator: str | None = None
     turned: bool = False
     """Whether the file has a column for each of this table's rows. ``lines`` then numbers those columns."""
+    start: int = 0
+    """The rows in the chunks before this one."""
+    opening: Sequence[Cell] = ()
+    """The first cells of the file's first column."""
 
     def place(self, row: int, column: str) -> str:
         if self.turned and self.lines is not None:
@@ -111,10 +115,11 @@ def arrange(
     names = [label(header[position]) for position in kept]
     shape = _Shape(len(header), kept, max(p for p, cell in enumerate(header) if _filled(cell)) + 1, source)
     numbered = shape.tidy(chain(body, rest), layout.header + 2)
-    for number in count():
+    opening = [row[kept[0]] for row in body if len(row) > kept[0] and any(map(_filled, row))]
+    for start in count(0, chunk_rows or 1):
         lines, columns = _encode(islice(numbered, chunk_rows), names, source, text=separator is not None)
-        if lines or number == 0:
-            yield SavedTable(columns, source, lines, separator, layout.turned)
+        if lines or start == 0:
+            yield SavedTable(columns, source, lines, separator, layout.turned, start, opening)
         if chunk_rows is None or len(lines) < chunk_rows:
             return
 
@@ -124,6 +129,13 @@ def distinct(name: str, values: Iterable[Cell]) -> Column:
     seen: dict[tuple[type, Cell], int] = defaultdict(count().__next__)
     codes = np.fromiter((seen[type(value), value] for value in values), np.uint32)
     return Column(name, [value if _filled(value) else None for _, value in seen], codes)
+
+
+def take(table: Table, rows: NDArray[np.intp]) -> Table:
+    """These rows of a table, which may repeat. They keep their numbers."""
+    lines = table.lines or range(1, len(table) + 1)
+    columns = tuple(Column(column.name, column.cells, column.codes[rows]) for column in table.columns)
+    return replace(table, columns=columns, lines=[lines[row] for row in rows.tolist()])
 
 
 def check_size(rows: int, columns: int, source: str, limit: int = MAX_CELLS) -> None:

@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,7 +10,7 @@ import polars as pl
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.table import Table
 from tiltpoint.files.frames import from_frame, polars_series
-from tiltpoint.files.tables.layout import check_size, unique_names
+from tiltpoint.files.tables.layout import HEAD_ROWS, SavedTable, check_size, unique_names
 
 
 def read_parquet(stream: BinaryIO, source: str, chunk_rows: int | None) -> Iterator[Table]:
@@ -21,9 +20,12 @@ def read_parquet(stream: BinaryIO, source: str, chunk_rows: int | None) -> Itera
         total = scan.select(pl.len()).collect().item()
         step = chunk_rows or max(total, 1)
         check_size(min(step, total), len(scan.collect_schema()), source)
+        first = from_frame(scan.head(HEAD_ROWS).collect()).columns[:1]
+        opening = [cell for column in first for cell in column.values()]
         for begin in range(0, max(total, 1), step):
             table = from_frame(scan.slice(begin, step).collect())
-            yield replace(table, source=source, lines=range(begin + 1, begin + 1 + len(table)))
+            lines = range(begin + 1, begin + 1 + len(table))
+            yield SavedTable(table.columns, source, lines, start=begin, opening=opening)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InputError(f"{source}: this Parquet file is damaged ({error}). Write it again.") from None
 

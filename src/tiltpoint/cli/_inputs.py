@@ -1,0 +1,115 @@
+"""The model and the alternatives that most commands start from."""
+
+import argparse
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.base.names import NameIndex
+from tiltpoint.base.table import Table
+from tiltpoint.files.alternatives import BASES, Reader, alternatives_table, is_dexi_data
+from tiltpoint.files.columns import expected_columns
+from tiltpoint.files.documents import at
+from tiltpoint.files.dxi import load
+from tiltpoint.files.mapping import load_mapping
+from tiltpoint.files.tables import CHUNK_ROWS, read_chunks
+from tiltpoint.files.tables.layout import take
+from tiltpoint.model.alternatives import Alternatives, encode_stored
+from tiltpoint.model.attribute import Node
+
+
+def add_model_argument(parser: argparse.ArgumentParser) -> None:
+    """Add ``MODEL``."""
+    parser.add_argument("model", type=Path, metavar="MODEL", help="a .dxi file")
+
+
+def add_input_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add ``MODEL [TABLE]`` and the options for reading them."""
+    add_model_argument(parser)
+    parser.add_argument(
+        "table",
+        type=Path,
+        nargs="?",
+        metavar="TABLE",
+        help="alternatives in CSV, TSV, Excel, JSON, Parquet or a DEXi data file (default: those stored in the model)",
+    )
+    group = parser.add_argument_group("alternatives")
+    group.add_argument("--alternative", action="append", metavar="NAME", help="only this one; may be repeated")
+    group.add_argument("--sheet", metavar="NAME", help="the workbook's sheet (default: the one with the inputs)")
+    group.add_argument("--mapping", type=Path, metavar="FILE", help="translates your own columns, words and numbers")
+    group.add_argument("--values", choices=list(BASES), help="whether cells hold names (default) or positions")
+
+
+class Given(NamedTuple):
+    """Alternatives, and the rows that they came from, to which results are added."""
+
+    table: Table
+    alternatives: Alternatives
+
+
+class Inputs:
+    """What the arguments of ``add_input_arguments`` name. The model is loaded at once."""
+
+    def __init__(self, args: argparse.Namespace) -> None:
+        self.model = load(args.model)
+        self._args = args
+        if args.table is None and (args.sheet or args.mapping or args.values):
+            raise InputError("--sheet, --mapping and --values describe a table. Give one after the model.")
+        self._mapping = load_mapping(args.mapping, self.model)
+
+    def reader(self, needed: Collection[Node]) -> Reader:
+        """What turns ``tables`` into alternatives, here or in another process."""
+        return Reader(self.model, needed, self._mapping, self._args.values)
+
+    def tables(self, rows: int | None = CHUNK_ROWS) -> Iterator[Table]:
+        """The chunks of ``TABLE``, not yet read as alternatives or narrowed by ``--alternative``."""
+        expected = expected_columns(self.model, self._mapping)
+        return read_chunks(self._args.table, sheet=self._args.sheet, expected=expected, rows=rows)
+
+    def read(self, needed: Collection[Node]) -> Given:
+        """All the chosen alternatives. Each of the ``needed`` inputs must have a column."""
+        (given,) = self.chunks(needed, rows=None)
+        return given
+
+    def chunks(self, needed: Collection[Node], *, rows: int | None = CHUNK_ROWS) -> Iterator[Given]:
+        """The chosen alternatives in one or more chunks, in constant memory."""
+        if self._args.table is None:
+            with at(str(self._args.model)):
+                stored = encode_stored(self.model)
+            if self._args.alternative:
+                stored = stored.take(self._chosen(stored.names or (), self._args.model))
+            yield Given(alternatives_table(self.model, stored), stored)
+            return
+        reader = self.reader(needed)
+        for table in self.tables(None if self._args.alternative else rows):
+            if self._args.alternative:
+                names = reader.names(table)
+                chosen = self._chosen(names, table.source)
+                table = take(table, chosen)
+                alternatives = replace(reader.read(table), names=[names[row] for row in chosen])
+            else:
+                alternatives = reader.read(table)
+            if not len(table):
+                raise InputError(f"{table.source}: there are no alternatives under the header. Add a row for each.")
+            if table.columns[0].name == "" and is_dexi_data(self.model, table):
+                table = _readable(table, alternatives_table(self.model, alternatives), reader)
+            yield Given(table, alternatives)
+
+    def _chosen(self, names: Sequence[str], source: object) -> NDArray[np.intp]:
+        index = NameIndex(names)
+        rows: list[int] = []
+        for name in self._args.alternative:
+            with at(str(source)):
+                rows += index.matches(name) or [index.find(name, problem="is not here", choices="alternatives")]
+        return np.array(list(dict.fromkeys(rows)), np.intp)
+
+
+def _readable(table: Table, plain: Table, reader: Reader) -> Table:
+    """DEXi's positions and stale aggregates would mislead beside results, so its files give way to names."""
+    others = (column for column in table.columns[1:] if not reader.model.matches(column.name.lstrip(". ")))
+    return replace(table, columns=(*plain.columns, *others))
