@@ -53,6 +53,11 @@ class Rules:
         return bool((self.results != VAGUE).all())
 
     @cached_property
+    def plain(self) -> bool:
+        """Whether every row gives one value, with weight 1."""
+        return self.crisp and bool((self.weights.max(axis=1) == 1).all())
+
+    @cached_property
     def chances(self) -> NDArray[np.float64]:
         """``weights`` with each row's probability shared among its results."""
         shared: NDArray[np.float64] = self.weights / self.weights.sum(axis=1, keepdims=True)
