@@ -3,6 +3,8 @@
 from tiltpoint.base.errors import InputError
 from tiltpoint.files.dxi import load
 from tiltpoint.files.examples import example_path
+from tiltpoint.files.dxi_writing import save
+from tiltpoint.files.scenario import load_scenario, save_scenario
 from tiltpoint.model.attribute import Attribute
 from tiltpoint.model.model import Model
 from tiltpoint.model.rules import Discretise
@@ -27,4 +29,7 @@ __all__ = [
     "Status",
     "example_path",
     "load",
+    "load_scenario",
+    "save",
+    "save_scenario",
 ]

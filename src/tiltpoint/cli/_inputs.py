@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import NameIndex
 from tiltpoint.base.table import Table
-from tiltpoint.files.alternatives import BASES, Reader, alternatives_table, is_dexi_data
+from tiltpoint.files.alternatives import BASES, Reader, alternatives_table, editable_table
 from tiltpoint.files.columns import expected_columns
 from tiltpoint.files.documents import at
 from tiltpoint.files.dxi import load
@@ -22,22 +22,18 @@ from tiltpoint.files.tables.layout import take
 from tiltpoint.model.alternatives import Alternatives, encode_stored
 from tiltpoint.model.attribute import Node
 
+_TABLE_HELP = "alternatives in CSV, TSV, Excel, JSON, Parquet or a DEXi data file (default: those in the model)"
+
 
 def add_model_argument(parser: argparse.ArgumentParser) -> None:
     """Add ``MODEL``."""
     parser.add_argument("model", type=Path, metavar="MODEL", help="a .dxi file")
 
 
-def add_input_arguments(parser: argparse.ArgumentParser) -> None:
+def add_input_arguments(parser: argparse.ArgumentParser, *, table_help: str = _TABLE_HELP) -> None:
     """Add ``MODEL [TABLE]`` and the options for reading them."""
     add_model_argument(parser)
-    parser.add_argument(
-        "table",
-        type=Path,
-        nargs="?",
-        metavar="TABLE",
-        help="alternatives in CSV, TSV, Excel, JSON, Parquet or a DEXi data file (default: those stored in the model)",
-    )
+    parser.add_argument("table", type=Path, nargs="?", metavar="TABLE", help=table_help)
     group = parser.add_argument_group("alternatives")
     group.add_argument("--alternative", action="append", metavar="NAME", help="only this one; may be repeated")
     group.add_argument("--sheet", metavar="NAME", help="the workbook's sheet (default: the one with the inputs)")
@@ -96,8 +92,9 @@ class Inputs:
                 alternatives = reader.read(table)
             if not len(table):
                 raise InputError(f"{table.source}: there are no alternatives under the header. Add a row for each.")
-            if table.columns[0].name == "" and is_dexi_data(self.model, table):
-                table = _readable(table, alternatives_table(self.model, alternatives), reader)
+            if reader.is_from_dexi(table):
+                # Positions and stale aggregates would mislead beside results.
+                table = editable_table(reader, table, alternatives)
             yield Given(table, alternatives)
 
     def _chosen(self, names: Sequence[str], source: object) -> NDArray[np.intp]:
@@ -107,9 +104,3 @@ class Inputs:
             with at(str(source)):
                 rows += index.matches(name) or [index.find(name, problem="is not here", choices="alternatives")]
         return np.array(list(dict.fromkeys(rows)), np.intp)
-
-
-def _readable(table: Table, plain: Table, reader: Reader) -> Table:
-    """DEXi's positions and stale aggregates would mislead beside results, so its files give way to names."""
-    others = (column for column in table.columns[1:] if not reader.model.matches(column.name.lstrip(". ")))
-    return replace(table, columns=(*plain.columns, *others))

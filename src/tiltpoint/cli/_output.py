@@ -4,6 +4,7 @@ import argparse
 import locale
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -100,9 +101,14 @@ class Output:
             sys.stdout.flush()
             write(sys.stdout.buffer, self.kind)
         else:
-            with atomic_write(self.path) as stream:
-                write(stream, self.kind)
-            print(printable(f"Wrote {self.path}."), file=sys.stderr)
+            write_file(self.path, partial(write, kind=self.kind))
+
+
+def write_file(path: Path, write: Callable[[BinaryIO], object]) -> None:
+    """Write a file whole or not at all, and say so."""
+    with atomic_write(path) as stream:
+        write(stream)
+    print(printable(f"Wrote {path}."), file=sys.stderr)
 
 
 def _dump_json(value: Any, stream: BinaryIO) -> None:

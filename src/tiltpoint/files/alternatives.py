@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -19,7 +19,7 @@ from tiltpoint.files.columns import Roles, assign, dexi_listing
 from tiltpoint.files.dxi import data_settings
 from tiltpoint.files.frames import column_names, from_frame
 from tiltpoint.files.mapping import FIX, NAMES, TableMapping
-from tiltpoint.files.tables.layout import HEAD_ROWS, SavedTable, distinct
+from tiltpoint.files.tables.layout import HEAD_ROWS, SavedTable, distinct, unique_names
 from tiltpoint.model.alternatives import Alternatives
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.cells import UNKNOWN, Weights, read_position, read_quantity, read_value, write_value
@@ -50,7 +50,7 @@ class Reader:
 
     def read(self, table: Table) -> Alternatives:
         """A table's alternatives. One message reports all of its bad cells."""
-        roles = self._roles([column.name for column in table.columns], table.source)
+        roles = self.roles(table)
         columns = dict(enumerate(table.columns))
         return self._encode(table, columns, roles, self._names(table, roles), self._base(table, roles))
 
@@ -69,8 +69,19 @@ class Reader:
 
     def names(self, table: Table) -> Sequence[str]:
         """The names that ``read`` would give, or the rows' numbers."""
-        roles = self._roles([column.name for column in table.columns], table.source)
+        roles = self.roles(table)
         return self._names(table, roles) or [str(row + 1) for row in range(len(table))]
+
+    def is_from_dexi(self, table: Table) -> bool:
+        """Whether a table lists attributes, or numbers their values, as DEXi's data files do."""
+        header = [column.name for column in table.columns]
+        if header[:1] != [""]:
+            return False
+        return bool(dexi_listing(self.model, header)) or self._base(table, self.roles(table)) is not None
+
+    def roles(self, table: Table) -> Roles:
+        """What each of a table's columns holds."""
+        return self._roles([column.name for column in table.columns], table.source)
 
     def _roles(self, header: Sequence[str], source: str) -> Roles:
         return assign(self.model, header, self.needed, self.mapping, source)
@@ -86,7 +97,7 @@ class Reader:
         """What the first value of a scale is numbered, if this is a data file of DEXi's that uses numbers."""
         if self.values is not None:
             return BASES[self.values]
-        if not is_dexi_data(self.model, table) or self.mapping.values or self.mapping.thresholds:
+        if not _has_dexi_layout(self.model, table) or self.mapping.values or self.mapping.thresholds:
             return None
         scales = ((self.model.inputs[p].declared_scale, table.columns[place]) for p, place in roles.inputs.items())
         cells = [
@@ -125,7 +136,7 @@ class Reader:
             thresholds = self.mapping.thresholds.get(position, node.scale.thresholds)
             decimal = decimal_mark(table, column.cells) if thresholds else ""
             cells = _Cells(node.scale, self.mapping.values.get(position, {}), thresholds, base, decimal)
-            read = faults.read(column, cells.read, (0, math.nan))
+            read: list[tuple[int | Weights, float]] = faults.read(column, cells.read, (0, math.nan))
             indices = np.array([VAGUE if isinstance(value, tuple) else value for value, _ in read], np.uint8)
             indices.take(column.codes, out=values[position], mode="clip")
             if VAGUE in indices and VAGUE in values[position]:
@@ -219,7 +230,7 @@ def _starts_with_names(table: Table) -> bool:
     return all(texts) and len(set(texts)) == len(texts)
 
 
-def is_dexi_data(model: Model, table: Table) -> bool:
+def _has_dexi_layout(model: Model, table: Table) -> bool:
     """Whether a table has the empty corner, or the listing of attributes, of DEXi's own data files."""
     header = [column.name for column in table.columns]
     return isinstance(table, SavedTable) and (
@@ -231,21 +242,32 @@ def alternatives_table(model: Model, alternatives: Alternatives) -> Table:
     """The table that reads back as ``alternatives``: their names, and each input that was given."""
     columns = [Column.of(NAMES, map(alternatives.name, range(len(alternatives))))]
     for position, node in enumerate(model.inputs):
-        weights, _ = alternatives.vague.get(position, ((), None))
-        if node.declared_scale is not None and not (weights and not any(weights)):
-            columns.append(distinct(node.name, input_cells(model, alternatives, position)))
+        if node.declared_scale is not None:
+            cells = _input_cells(node.scale, alternatives, position)
+            if any(cell is not None for cell in cells):
+                columns.append(distinct(node.name, cells))
     return Table(tuple(columns), "model")
 
 
-def input_cells(model: Model, alternatives: Alternatives, position: int, *, base: int | None = None) -> list[Cell]:
-    """One input's cell for each alternative: a number if the input is continuous, else as ``write_value`` has it."""
-    scale = model.inputs[position].scale
+def editable_table(reader: Reader, table: Table, alternatives: Alternatives) -> Table:
+    """``table`` in the model's own words, needing no mapping: its alternatives, locks, costs and other columns."""
+    roles, inputs = reader.roles(table), reader.model.inputs
+    columns = list(alternatives_table(reader.model, alternatives).columns)
+    for position, costs in alternatives.step_costs.items():
+        columns.append(distinct(f"cost: {inputs[position].name}", costs.tolist()))
+    others = [table.columns[place] for place in roles.others if table.columns[place].name]
+    names = unique_names((column.name for column in others), [column.name for column in columns])
+    columns += [replace(column, name=name) for column, name in zip(others, names, strict=True)]
+    return replace(table, columns=tuple(columns))
+
+
+def _input_cells(scale: Scale, alternatives: Alternatives, position: int) -> list[Cell]:
     weights, at = alternatives.vague.get(position, ((), np.empty(0, np.intp)))
     numbers = alternatives.numbers.get(position) if scale.thresholds is not None else None
-    counting = base if scale.thresholds is None else None
-    return [
-        float(numbers[row])
-        if numbers is not None and not math.isnan(numbers[row])
-        else write_value(scale, weights[at[row]] if value == VAGUE else value, base=counting)
-        for row, value in enumerate(alternatives.values[position].tolist())
-    ]
+
+    def cell(row: int, value: int) -> Cell:
+        if value == VAGUE:
+            return write_value(scale, weights[at[row]]) if weights[at[row]] else None
+        return scale.values[value] if numbers is None or math.isnan(numbers[row]) else float(numbers[row])
+
+    return [cell(row, value) for row, value in enumerate(alternatives.values[position].tolist())]

@@ -108,7 +108,7 @@ def read_numbers(table: Table, column: Column) -> NDArray[np.float64]:
     faults, decimal = Faults(table), decimal_mark(table, column.cells)
     numbers = faults.read(column, lambda cell: read_number(cell, decimal), math.nan)
     faults.check()
-    return np.array(numbers, np.float64)[column.codes]
+    return np.array(numbers, np.float64).take(column.codes)
 
 
 def read_texts(column: Column) -> list[str]:

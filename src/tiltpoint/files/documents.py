@@ -3,18 +3,20 @@
 import io
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from datetime import date, time, timedelta
 from typing import Any, NamedTuple
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import NameIndex, listing
 from tiltpoint.base.table import Cell, Table
-from tiltpoint.files.cells import cell_text
+from tiltpoint.files.cells import cell_text, decimal_mark, read_number
 from tiltpoint.files.tables import is_workbook, parse_table
 from tiltpoint.files.text import FilePath, decode, open_input, read_limited
 
 MAX_TOML_BYTES = 2_000_000
 MAX_DOCUMENT_BYTES = 100_000_000
 """A workbook may hold the alternatives too."""
+_NOTES = ("", "note", "notes", "comment", "description", "help", "scale")
 
 
 def read_document(path: FilePath) -> bytes:
@@ -47,37 +49,44 @@ class Entry(NamedTuple):
 
     place: str
     cells: dict[str, Cell]
+    decimal: str
 
     def text(self, column: str) -> str:
+        """A cell's text, which may be empty."""
         return cell_text(self.cells.get(column))
 
-    def needed(self, column: str) -> str:
+    def name(self, column: str) -> str:
         """The text of a cell that must be filled."""
-        if not self.text(column):
-            raise InputError(f'The column "{column}" is empty. Fill it in, or remove the row.')
+        with at(self.place, f'column "{column}"'):
+            if isinstance(self.cells.get(column), date | time | timedelta):
+                raise InputError("Excel turned this into a date. Format the cell as text and type it again.")
+            if not self.text(column):
+                raise InputError("This cell is empty. Fill it in, or remove the row.")
         return self.text(column)
+
+    def number(self, column: str) -> float:
+        """The number in a cell that must be filled."""
+        self.name(column)
+        with at(self.place, f'column "{column}"'):
+            return read_number(self.cells[column], self.decimal)
 
 
 def entries(table: Table, columns: Collection[str], required: Collection[str]) -> list[Entry]:
-    """A sheet's rows under the names of ``columns``. Other columns are notes, unless they look misspelt."""
-    index = NameIndex(list(columns))
+    """A sheet's rows under the names of ``columns``. Apart from those, only columns of notes may be there."""
+    notes = NameIndex(_NOTES)
     found: dict[str, list[Cell]] = {}
-    strays = []
-    for column in table.columns:
-        if not (matches := index.matches(column.name)):
-            strays.append(column.name)
-        elif (name := index.names[matches[0]]) in found:
-            raise InputError(f'{table.source}: the column "{name}" is there twice. Keep one.')
-        else:
-            found[name] = column.values()
-    for stray in strays:
-        if (near := index.nearest(stray)) and near not in found:
-            raise InputError(f'{table.source}: the column "{stray}" is not known. Did you mean "{near}"?')
-    if missing := [f'"{name}"' for name in required if name not in found]:
-        raise InputError(f"{table.source}: there is no column {listing(missing)}. The columns are: {listing(columns)}.")
-    lines = table.lines or range(1, len(table) + 1)
+    with at(table.source):
+        for column in table.columns:
+            if not notes.matches(column.name):
+                if (name := choose(column.name, (*columns, "note"), "column")) in found:
+                    raise InputError(f'The column "{name}" is there twice. Keep one.')
+                found[name] = column.values()
+        if missing := [f'"{name}"' for name in required if name not in found]:
+            raise InputError(f"There is no column {listing(missing)}. The columns are: {listing(columns)}.")
+    decimal = decimal_mark(table, (cell for cells in found.values() for cell in cells))
     rows = (
-        Entry(f"{table.source}, row {line}", {n: c[row] for n, c in found.items()}) for row, line in enumerate(lines)
+        Entry(f"{table.source}, row {line}", {name: cells[row] for name, cells in found.items()}, decimal)
+        for row, line in enumerate(table.lines or range(1, len(table) + 1))
     )
     return [entry for entry in rows if any(map(entry.text, found))]
 

@@ -80,11 +80,13 @@ def parse_model(data: bytes, source: str) -> Model:
     return model
 
 
-def parse_document(data: bytes, source: str) -> Element:
+def parse_document(data: bytes, source: str, *, comments: bool = False) -> Element:
     """The root element of a model file. Entities are never expanded, and nothing is fetched."""
     if len(data) > MAX_MODEL_BYTES:
         raise InputError(f"{source}: a model may take {MAX_MODEL_BYTES // 10**6} MB at most. Is this one?")
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
+    parser = etree.XMLParser(
+        resolve_entities=False, no_network=True, remove_comments=not comments, remove_pis=not comments
+    )
     way_out = "Give a .dxi file saved by DEXi or DEXiWin."
     try:
         document = etree.fromstring(data.lstrip(b" \t\r\n"), parser)

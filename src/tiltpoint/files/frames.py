@@ -123,7 +123,7 @@ def _from_pandas(name: str, series: "pd.Series[Any]") -> Column:
         return Column(name, merged.cells, codes if len(merged.cells) == len(holders) else merged.codes[codes])
     codes, found = series.factorize(use_na_sentinel=False)
     narrow = str(series.dtype).lower().startswith("float32")
-    values = found.to_numpy(np.float32, na_value=np.nan).astype(str).astype(float) if narrow else found
+    values = pd.Index(found).to_numpy(np.float32, na_value=np.nan).astype(str).astype(float) if narrow else found
     return Column(name, cells(values.tolist()), codes)
 
 

@@ -58,12 +58,11 @@ def parse_mapping(data: bytes, source: str, model: Model) -> TableMapping:
         return _resolve(_from_sections(parse_toml(data, source), source), model)
     lines = []
     for entry in parse_entries(data, source, SHEET_COLUMNS, SHEET_COLUMNS):
+        written = entry.name("kind")
         with at(entry.place):
-            kind = choose(entry.needed("kind"), KINDS, "kind")
-            if kind in ("value", "threshold"):
-                entry.needed("means")
-            means = entry.text("input") if kind == "column" else entry.cells["means"]
-            lines.append(_Line(entry.place, kind, entry.needed("input"), entry.needed("yours"), means))
+            kind = choose(written, KINDS, "kind")
+        means = entry.name("input" if kind in ("column", "unit") else "means")
+        lines.append(_Line(entry.place, kind, entry.name("input"), entry.name("yours"), means))
     return _resolve(lines, model)
 
 

@@ -93,9 +93,7 @@ def write_value(scale: Scale, value: int | Weights, *, base: int | None = None) 
     """The text that reads back as ``value``: by names, or by positions counted from ``base``."""
 
     def word(index: int) -> str:
-        name = scale.values[index] if base is None else str(index + base)
-        quote = '"' if "'" in name else "'"
-        return f"{quote}{name}{quote}" if re.search(r"[;:/]|^[<>{\[]", name) else name
+        return quoted(scale.values[index]) if base is None else str(index + base)
 
     if not isinstance(value, tuple):
         return scale.values[value] if base is None else word(value)
@@ -104,6 +102,12 @@ def write_value(scale: Scale, value: int | Weights, *, base: int | None = None) 
     if set(value) <= {0, 1}:
         return ";".join(word(index) for index, weight in enumerate(value) if weight)
     return ";".join(f"{word(index)}/{number_text(weight)}" for index, weight in enumerate(value) if weight)
+
+
+def quoted(name: str) -> str:
+    """A value's name, in quotes if it could be taken for notation or for a formula."""
+    quote = '"' if "'" in name else "'"
+    return f"{quote}{name}{quote}" if re.search(r"[;:/]|^[<>{\[=+@-]", name) else name
 
 
 def settle(weights: Weights) -> int | Weights:

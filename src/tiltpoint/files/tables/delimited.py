@@ -20,6 +20,8 @@ MAX_LINE = 2_000_000
 _SEPARATORS = "\t;,|"
 _DECLARED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _HARMLESS = re.compile(r"[+-]+|[+-][0-9]*[.,]?[0-9]+(?:[eE][+-]?[0-9]+)? ?%?")
+# Excel splits at the separator of its own language, whichever one the file uses, so a cell can start mid-text.
+_INNER_FORMULA = re.compile(r'(?<=[,;\t\n])(?="*(?:[=@]|[+-][^,;\t]*[(|!]))')
 _WRITTEN_CELLS = 200_000
 
 
@@ -68,17 +70,20 @@ def _fit(head: list[str], match: Matcher, separator: str) -> tuple[int, int, int
     return find_layout(rows, match).matches, agreeing, width
 
 
+def inert(text: str) -> str:
+    """``text`` with an apostrophe wherever a spreadsheet would start a formula. Signed numbers need none."""
+    if text.lstrip(" ").startswith(FORMULA_STARTS) and not _HARMLESS.fullmatch(text):
+        text = f"'{text}"
+    return _INNER_FORMULA.sub("'", text)
+
+
 def write_delimited(chunks: Iterable[Table], stream: BinaryIO, separator: str) -> None:
     """Write UTF-8 in which no text can become a formula. Semicolons come with decimal commas."""
     needs_quotes = re.compile(f'[{separator}"\r\n]|^ ').search
-    # Excel splits at the separator of its own language, whichever one the file uses.
-    hidden_formula = re.compile(r"(?<=[,;\t])(?=[=@]|[+-][^,;\t]*[(|!])").sub
 
     def written(cell: Cell) -> str:
         if isinstance(cell, str):
-            if cell.startswith(FORMULA_STARTS) and not _HARMLESS.fullmatch(cell):
-                cell = f"'{cell}"
-            cell = hidden_formula("'", cell)
+            cell = inert(cell)
             return '"' + cell.replace('"', '""') + '"' if needs_quotes(cell) else cell
         if cell is None or cell != cell:
             return ""

@@ -220,7 +220,9 @@ def _encode(
 
 def _text_cells(cells: Iterable[Any]) -> list[Cell]:
     """Empty text becomes ``None``, and the apostrophe that keeps text from being a formula is dropped."""
-    return [(cell[1:] if cell[:2] in _GUARDED else cell) if cell.strip() else None for cell in cells]
+    return [
+        (cell[1:] if cell[:2] in _GUARDED and cell.count("'") % 2 else cell) if cell.strip() else None for cell in cells
+    ]
 
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")

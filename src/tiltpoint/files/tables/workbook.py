@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.base.names import NameIndex
+from tiltpoint.base.names import NameIndex, fold
 from tiltpoint.base.table import Cell, Table
 from tiltpoint.files.tables.layout import HEAD_ROWS, Matcher, arrange, check_size, find_layout
 
@@ -57,17 +57,17 @@ class Workbook:
         return [[cell.value if isinstance(cell, CellError) else cell for cell in row] for row in rows]
 
     def table(self, sheet: str | None, match: Matcher) -> Table:
-        """The table in ``sheet``, or in the one sheet that holds most of the expected names."""
-        grids = {name: self.rows(name) for name in (self.visible if sheet is None else [self.find(sheet)])}
+        """The table in ``sheet``, in the sheet "Alternatives", or in the only one with the expected names."""
+        usual = [name for name in self.visible if fold(name) == "alternatives"]
+        grids = {name: self.rows(name) for name in (usual or self.visible if sheet is None else [self.find(sheet)])}
         fits = {name: find_layout(rows[:HEAD_ROWS], match).matches for name, rows in grids.items() if rows}
         if not fits:
             raise InputError(f"{self.source}: there is no table here. Fill in a header row and the rows under it.")
-        most = max(fits.values())
-        best = [name for name, matches in fits.items() if matches == most]
-        if len(best) > 1 and most:
-            sheets = " or ".join(f'"{name}"' for name in best)
+        likely = [name for name, matches in fits.items() if 2 * matches > max(fits.values())] or list(fits)[:1]
+        if len(likely) > 1:
+            sheets = " or ".join(f'"{name}"' for name in likely)
             raise InputError(f"{self.source}: the table could be in sheet {sheets}. Choose one with --sheet.")
-        return next(arrange(grids[best[0]], self.place(best[0]), match))
+        return next(arrange(grids[likely[0]], self.place(likely[0]), match))
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -105,8 +105,7 @@ def write_workbook(chunks: Iterable[Table], stream: BinaryIO) -> None:
         formats = {kind: book.add_format({"num_format": pattern}) for kind, pattern in _TIME_FORMATS.items()}
         done = 0
         for number, table in enumerate(chunks):
-            if done + len(table) >= _EXCEL_ROWS or len(table.columns) > _EXCEL_COLUMNS:
-                raise InputError(f"An Excel sheet holds {_EXCEL_ROWS:,} rows of {_EXCEL_COLUMNS:,} cells. Write CSV.")
+            check_fits(done + len(table), len(table.columns))
             for place, column in enumerate(table.columns if number == 0 else ()):
                 longest = max(len(str(cell)) for cell in (column.name, *column.cells[:HEAD_ROWS]))
                 sheet.set_column(place, place, min(longest + 3, _WIDEST))
@@ -117,6 +116,12 @@ def write_workbook(chunks: Iterable[Table], stream: BinaryIO) -> None:
             done += len(table)
             sheet.autofilter(0, 0, done, max(len(table.columns) - 1, 0))
         sheet.freeze_panes(1, 0)
+
+
+def check_fits(rows: int, columns: int) -> None:
+    """Refuse a table that a sheet would cut short."""
+    if rows >= _EXCEL_ROWS or columns > _EXCEL_COLUMNS:
+        raise InputError(f"An Excel sheet holds {_EXCEL_ROWS:,} rows of {_EXCEL_COLUMNS:,} cells. Write CSV instead.")
 
 
 def write_cell(sheet: Any, row: int, column: int, cell: Cell, style: Any = None) -> None:

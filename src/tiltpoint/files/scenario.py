@@ -1,0 +1,38 @@
+"""Scenario files: TOML, or the sheets of a workbook."""
+
+from pathlib import Path
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.files.atomic import atomic_write
+from tiltpoint.files.documents import is_sheet, parse_toml, read_document
+from tiltpoint.files.text import FilePath
+from tiltpoint.problem.scenario import Scenario
+
+
+def load_scenario(path: FilePath) -> Scenario:
+    """Read a scenario from a TOML file, or from a workbook such as ``tiltpoint template`` writes."""
+    return parse_scenario(read_document(path), str(path))
+
+
+def parse_scenario(data: bytes, source: str) -> Scenario:
+    """Read a scenario from the bytes of the file called ``source``."""
+    if is_sheet(data, source):
+        from tiltpoint.files.scenario_sheets import parse_sheets
+
+        return Scenario.from_mapping(parse_sheets(data, source), source)
+    return Scenario.from_mapping(parse_toml(data, source), source)
+
+
+def scenario_toml(scenario: Scenario) -> str:
+    """The text of a file that reads back as ``scenario``."""
+    import tomli_w
+
+    return tomli_w.dumps(scenario.to_mapping())
+
+
+def save_scenario(scenario: Scenario, path: FilePath) -> None:
+    """Write a scenario as TOML, whole or not at all."""
+    if Path(path).suffix.lower() != ".toml":
+        raise InputError(f'{path}: a scenario is saved as .toml. "tiltpoint template" turns that into a workbook.')
+    with atomic_write(Path(path)) as stream:
+        stream.write(scenario_toml(scenario).encode())
