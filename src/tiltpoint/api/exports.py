@@ -1,9 +1,20 @@
 """The names that ``import tiltpoint`` offers."""
 
+from tiltpoint.api.analyses import (
+    best_worst,
+    compare,
+    distribution,
+    plus_minus,
+    selective_explanation,
+    sensitivity,
+    worst_best,
+)
+from tiltpoint.api.evaluate import evaluate, evaluate_all
+from tiltpoint.api.reach import reach, reach_all
 from tiltpoint.base.errors import InputError
 from tiltpoint.files.dxi import load
-from tiltpoint.files.examples import example_path
 from tiltpoint.files.dxi_writing import save
+from tiltpoint.files.examples import example_path
 from tiltpoint.files.scenario import load_scenario, save_scenario
 from tiltpoint.model.attribute import Attribute
 from tiltpoint.model.model import Model
@@ -12,6 +23,9 @@ from tiltpoint.model.scale import Continuous, Order, Scale
 from tiltpoint.model.thresholds import Cut
 from tiltpoint.problem.advice import Advice, Change, Plan, Status
 from tiltpoint.problem.scenario import Scenario
+from tiltpoint.questions.analyses.rules import rules
+from tiltpoint.questions.analyses.tree import describe
+from tiltpoint.questions.analyses.weights import weights
 
 __all__ = [
     "Advice",
@@ -27,9 +41,23 @@ __all__ = [
     "Scale",
     "Scenario",
     "Status",
+    "best_worst",
+    "compare",
+    "describe",
+    "distribution",
+    "evaluate",
+    "evaluate_all",
     "example_path",
     "load",
     "load_scenario",
+    "plus_minus",
+    "reach",
+    "reach_all",
+    "rules",
     "save",
     "save_scenario",
+    "selective_explanation",
+    "sensitivity",
+    "weights",
+    "worst_best",
 ]

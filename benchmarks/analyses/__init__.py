@@ -1,0 +1,1 @@
+"""Evaluation and DEXi's analyses, timed beside DEXiPy."""

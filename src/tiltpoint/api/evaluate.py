@@ -1,0 +1,57 @@
+"""Evaluating one alternative, or a frame of them."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from tiltpoint.base.progress import Progress
+from tiltpoint.engine.propagate import Method
+from tiltpoint.model.alternatives import encode
+from tiltpoint.model.cells import Value
+from tiltpoint.model.model import Model
+from tiltpoint.questions.evaluate import Outcome, evaluator_of_all
+
+_Frame = TypeVar("_Frame")
+
+
+def evaluate(
+    model: Model,
+    alternative: Mapping[str, Value],
+    *,
+    goal: str | None = None,
+    method: Method = "set",
+    like_dexi: bool = False,
+) -> dict[str, Outcome]:
+    """The value of every attribute, or of ``goal`` and all that it depends on, by name.
+
+    A certain value is its name. An uncertain one is a tuple of the possible names under "set", and a dict of
+    weights under "prob", "fuzzy" and "fuzzynorm". What depends on an unfinished part of the model is ``None``.
+    A linked attribute has one value, unless ``like_dexi`` asks for DEXiLibrary's independent copies.
+    """
+    evaluator = evaluator_of_all(model, goal, method, like_dexi)
+    return evaluator.one(encode(model, alternative, evaluator.needed))
+
+
+def evaluate_all(
+    model: Model,
+    frame: _Frame,
+    *,
+    goal: str | None = None,
+    method: Method = "set",
+    like_dexi: bool = False,
+    mapping: str | os.PathLike[str] | Mapping[str, Any] | None = None,
+    progress: Progress | None = None,
+) -> _Frame:
+    """A polars or pandas ``frame`` with a column added for each aggregate. See ``evaluate``.
+
+    Uncertain values are text such as "low;high" or "low/0.25;high/0.75". Under a method with weights, each value
+    of the top aggregate also gets a column of numbers. ``mapping`` translates the frame's own columns and words.
+    """
+    from tiltpoint.files.alternatives import Reader
+    from tiltpoint.files.frames import with_columns
+    from tiltpoint.files.mapping import load_mapping
+    from tiltpoint.present.evaluation import result_columns
+
+    evaluator = evaluator_of_all(model, goal, method, like_dexi)
+    alternatives = Reader(model, evaluator.needed, load_mapping(mapping, model)).read_frame(frame)
+    return with_columns(frame, result_columns(evaluator, evaluator.many(alternatives, progress)))

@@ -1,0 +1,49 @@
+"""``tiltpoint evaluate``."""
+
+import argparse
+from itertools import chain
+
+from tiltpoint.cli._inputs import Inputs, add_input_arguments
+from tiltpoint.cli._output import Output, add_output_arguments
+from tiltpoint.files.frames import joined
+from tiltpoint.present.evaluation import records, result_columns, show_evaluations, warn_unfinished
+from tiltpoint.present.terminal import progress_bar
+from tiltpoint.questions.evaluate import METHODS, evaluator_of_all
+
+
+def add_method_arguments(parser: argparse.ArgumentParser, *, method: bool = True) -> None:
+    """Add ``--like-dexi``, and ``--method`` if wanted."""
+    if method:
+        parser.add_argument(
+            "--method", choices=METHODS, default="set", help="how uncertain values combine (default: set)"
+        )
+    parser.add_argument(
+        "--like-dexi", action="store_true", help="treat a linked attribute's copies as independent, as DEXi does"
+    )
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_input_arguments(parser)
+    parser.add_argument("--goal", metavar="ATTRIBUTE", help="evaluate only this aggregate and what it depends on")
+    add_method_arguments(parser)
+    parser.add_argument("--tree", action="store_true", help="show every attribute, even for many alternatives")
+    add_output_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    output = Output(args)
+    inputs = Inputs(args)
+    evaluator = evaluator_of_all(inputs.model, args.goal, args.method, args.like_dexi)
+    warn_unfinished(evaluator)
+    chunks = inputs.chunks(evaluator.needed)
+    first = next(chunks)
+    with progress_bar("Evaluating") as progress:
+        results = ((given, evaluator.many(given.alternatives, progress)) for given in chain([first], chunks))
+        output.emit(
+            terminal=lambda: show_evaluations(
+                evaluator, ((given.alternatives, found) for given, found in results), tree=args.tree
+            ),
+            table=lambda: (joined(given.table, result_columns(evaluator, found)) for given, found in results),
+            json=lambda: (record for given, found in results for record in records(given.alternatives, found)),
+            like=first.table,
+        )

@@ -1,0 +1,56 @@
+"""``tiltpoint show``."""
+
+import argparse
+from dataclasses import asdict
+from typing import Any
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.cli._inputs import add_model_argument
+from tiltpoint.cli._output import Output, add_output_arguments
+from tiltpoint.files.dxi import load
+from tiltpoint.present.terminal import say
+from tiltpoint.present.tree import description_table, show_description, show_rules, show_weights
+from tiltpoint.questions.analyses.rules import rules
+from tiltpoint.questions.analyses.tree import describe
+from tiltpoint.questions.analyses.weights import weights
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_model_argument(parser)
+    parser.add_argument("--goal", metavar="ATTRIBUTE", help="show only this attribute and the tree below it")
+    parser.add_argument("--rules", action="store_true", help="add every rule")
+    parser.add_argument("--merged", action="store_true", help="add the rules, merged into ranges of values")
+    parser.add_argument("--weights", action="store_true", help="add the attributes' weights")
+    parser.add_argument("--normalised", action="store_true", help="add the weights, per scale rather than per step")
+    add_output_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    output = Output(args)
+    with_rules, with_weights = args.rules or args.merged, args.weights or args.normalised
+    if (with_rules or with_weights) and output.kind not in (None, "json"):
+        raise InputError('One table holds only the tree. Use "tiltpoint analyse rules" or "tiltpoint analyse weights".')
+    model = load(args.model)
+    found = describe(model, attribute=args.goal)
+    ruled = [place.attribute for place in found.attributes if place.rules and with_rules]
+    tables = [rules(model, name, merged=args.merged) for name in ruled]
+    shares = weights(model, goal=args.goal, normalised=args.normalised) if with_weights else ()
+
+    def terminal() -> None:
+        show_description(found)
+        for table in tables:
+            say()
+            show_rules(model, table)
+        if shares:
+            say()
+            show_weights(shares, normalised=args.normalised)
+
+    def json() -> dict[str, Any]:
+        record = asdict(found)
+        if with_rules:
+            record["rules"] = [asdict(table) for table in tables]
+        if with_weights:
+            record["weights"] = [asdict(share) for share in shares]
+        return record
+
+    output.emit(terminal=terminal, table=lambda: description_table(found), json=json)
