@@ -26,7 +26,7 @@ _CACHE_BYTES = 200_000
 class Lightest:
     """The lightest term among the ``accepted`` roots, for one alternative."""
 
-    def __init__(self, circuit: Circuit, leaves: Values, accepted: Indices) -> None:
+    def __init__(self, circuit: Circuit, leaves: Values, accepted: NDArray[np.bool_]) -> None:
         self._circuit = circuit
         states, rows = circuit.sweep(leaves, MIN_PLUS)
         self._states, self._rows = states.data, rows.data

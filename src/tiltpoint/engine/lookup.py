@@ -1,6 +1,6 @@
 """Crisp evaluation: one table look-up for each aggregate."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,7 @@ class Lookup:
         cone = model.cone(*tops)
         self.inputs = [(node.index, model.position[node.index]) for node in cone if node.is_input]
         """The node index and position of each input that is read."""
+        self.aggregates = [node for node in cone if node.children]
         self._size = len(model.nodes)
         self._steps = [(node, node.rules) for node in cone if node.rules is not None]
         self.crisp = all(rules.crisp for _, rules in self._steps)
@@ -31,8 +32,11 @@ class Lookup:
             for node, rules in self._steps
         ]
 
-    def one(self, inputs: Sequence[int]) -> list[int]:
-        """Every node's value, by index, for one alternative's input values."""
+    def one(self, inputs: Sequence[int], settle: Callable[[int, int], int] | None = None) -> list[int]:
+        """Every node's value, by index, for one alternative's input values.
+
+        ``settle`` gives the result of an interval rule, from its node's index and its row.
+        """
         values = [VAGUE] * self._size
         for index, position in self.inputs:
             values[index] = inputs[position]
@@ -44,7 +48,8 @@ class Lookup:
                     break
                 row = row * size + value
             else:
-                values[index] = results[row]
+                value = results[row]
+                values[index] = settle(index, row) if value == VAGUE and settle else value
         return values
 
     def many(self, inputs: NDArray[np.uint8], wanted: Sequence[Node]) -> NDArray[np.uint8]:

@@ -43,7 +43,10 @@ class _Line(NamedTuple):
     means: object
 
 
-def load_mapping(mapping: FilePath | Mapping[str, Any] | TableMapping | None, model: Model) -> TableMapping:
+MappingSource = FilePath | Mapping[str, Any] | TableMapping | None
+
+
+def load_mapping(mapping: MappingSource, model: Model) -> TableMapping:
     """A mapping from a file, or from what a TOML file would hold."""
     if mapping is None or isinstance(mapping, TableMapping):
         return mapping or TableMapping()

@@ -21,6 +21,8 @@ from tiltpoint.problem.scenario import MAX_ACTIONS, Scenario
 _T = TypeVar("_T")
 Mask = NDArray[np.bool_]
 Prices = NDArray[np.float64]
+Shift = tuple[int, ...]
+"""Where actions take each value of one input."""
 
 
 class Action(NamedTuple):
@@ -69,6 +71,9 @@ class Moves:
         self.permitted: list[Mask] = [np.ones(gain.shape, bool) for gain in self.gains]
         """For each input, from by to: whether it may end there, by a direct move or as a side effect."""
         self.actions = self._read_actions()
+        self.driven = {position for action in self.actions for position in (*action.sets, *action.steps)}
+        """The inputs that actions move."""
+        self._stated = dict(self._each("cost", scenario.cost, lambda _, cost: cost))
         self.prices: list[Prices] = self._read_prices()
         """For each input, from by to: the price of the direct move; infinite where there is none."""
         self._read_limits(expand or (lambda name: [self._locate(name)]))
@@ -102,8 +107,8 @@ class Moves:
             hit |= np.logical_and.reduce([mask[ends[position]] for position, mask in combination.items()])
         return hit
 
-    def shift(self, actions: Sequence[int]) -> dict[int, NDArray[np.intp]] | None:
-        """For each input that these actions move, where each value goes; ``None`` if they exclude each other."""
+    def shifts(self, actions: Sequence[int]) -> dict[int, Shift] | None:
+        """What these actions do to each input that they move; ``None`` if they exclude each other."""
         sets: dict[int, int] = {}
         steps: dict[int, int] = {}
         for action in (self.actions[number] for number in actions):
@@ -112,12 +117,12 @@ class Moves:
                     return None
             for position, count in action.steps.items():
                 steps[position] = steps.get(position, 0) + count
-        shifted = {}
-        for position in sorted(sets.keys() | steps.keys()):
-            size = len(self.scales[position])
-            base = np.full(size, sets[position]) if position in sets else np.arange(size)
-            shifted[position] = np.clip(base + steps.get(position, 0), 0, size - 1)
-        return shifted
+        return {p: self.shift(p, sets.get(p), steps.get(p, 0)) for p in sorted(sets.keys() | steps.keys())}
+
+    def shift(self, position: int, value: int | None, steps: int) -> Shift:
+        """Setting ``value``, if any, and then taking ``steps``, which stop at the scale's end."""
+        size = len(self.scales[position])
+        return tuple(max(0, min((start if value is None else value) + steps, size - 1)) for start in range(size))
 
     def change(self, start: Alternative, position: int, ends: Sequence[int], actions: Sequence[int] = ()) -> Change:
         """An input's move in the user's words. ``ends`` pairs up with the values that it may have today."""
@@ -196,8 +201,7 @@ class Moves:
             self._require_order(position)
             return self._stepwise(position, cost.get("better", 1), cost.get("worse", 1))
 
-        moved = {position for action in self.actions for position in (*action.sets, *action.steps)}
-        prices = [self._stepwise(p, *[math.inf if p in moved else 1] * 2) for p in range(len(self.names))]
+        prices = [self._stepwise(p, *[math.inf if p in self.driven else 1] * 2) for p in range(len(self.names))]
         for position, table in self._each("cost", self.scenario.cost, stepwise):
             prices[position], self.permitted[position] = table, np.isfinite(table)
         seen = set()
@@ -215,12 +219,17 @@ class Moves:
     def _read_limits(self, expand: Callable[[str], Sequence[int]]) -> None:
         def one_way(position: int, direction: str) -> Mask:
             self._require_order(position)
+            cost = self._stated.get(position)
+            if isinstance(cost, Mapping) and cost.get(direction) == math.inf:
+                raise InputError(
+                    f'It may only get {direction}, which its cost forbids. Drop one, or put it under "fix".'
+                )
             return self.gains[position] * (1 if direction == "better" else -1) >= 0
 
         def allowed(position: int, values: Sequence[str]) -> Mask:
             if not values:
                 raise InputError('No value is allowed. List some, or put the input under "fix".')
-            return np.logical_or(self._mask(position, values), self.gains[position] == 0)
+            return np.where(self.gains[position] == 0, True, self._mask(position, values))
 
         for position, mask in (
             *self._each("only", self.scenario.only, one_way),

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import MISSING, dataclass, field, fields, replace
 from functools import cached_property
 from numbers import Real
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypedDict, TypeVar
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import NameIndex
@@ -52,9 +52,11 @@ class Scenario:
     """The file that this came from, for messages."""
 
     def __post_init__(self) -> None:
+        given = vars(self)
         for key, read in _READERS.items():
-            with self.at(key):
-                object.__setattr__(self, key, read(getattr(self, key)))
+            value, default = given[key], _DEFAULTS[key]
+            if value is not default and not (type(value) is type(default) is dict and not value):
+                given[key] = _within(f"{self.source}, {key}", read, value)
 
     @classmethod
     def from_mapping(cls, data: Mapping[str, Any], source: str = "scenario") -> Self:
@@ -65,13 +67,19 @@ class Scenario:
 
     def to_mapping(self) -> dict[str, Any]:
         """The keys that differ from their defaults, ready to write as TOML or JSON."""
-        return {key: getattr(self, key) for key in _READERS if getattr(self, key) != getattr(_DEFAULT, key)}
+        return {key: getattr(self, key) for key in _READERS if getattr(self, key) != _DEFAULTS[key]}
 
     def amended(self, **options: Any) -> Self:
-        """A copy with those ``options`` that are not ``None``. ``fix`` and ``keep`` add to the lists."""
+        """A copy with those ``options`` that are not ``None``. Limits and costs add to those already there."""
         given = {key: value for key, value in options.items() if value is not None}
-        for key in given.keys() & {"fix", "keep"}:
-            given[key] = tuple(dict.fromkeys((*getattr(self, key), *_names(given[key]))))
+        for key, value in given.items():
+            if key not in _READERS:
+                NameIndex(list(_READERS)).find(key, problem="is not an option", choices="scenario's keys")
+            if (earlier := getattr(self, key)) and isinstance(earlier, dict | tuple):
+                added = _within(key, _READERS[key], value)
+                given[key] = earlier | added if isinstance(earlier, dict) else earlier + added
+        if "to" in given:
+            given.setdefault("or_worse", False)
         return replace(self, **given) if given else self
 
     @property
@@ -82,7 +90,7 @@ class Scenario:
     @cached_property
     def key(self) -> str:
         """Equal for scenarios that ask the same."""
-        return repr([getattr(self, entry.name) for entry in fields(self) if entry.compare])
+        return repr([vars(self)[key] for key in _READERS])
 
     @contextmanager
     def at(self, *path: str) -> Iterator[None]:
@@ -93,10 +101,32 @@ class Scenario:
             raise InputError(f"{', '.join((self.source, *path))}: {error}") from None
 
 
+class ScenarioKeys(TypedDict, total=False):
+    """The fields of ``Scenario``, for functions that also take them as keywords."""
+
+    goal: str | None
+    to: str | None
+    or_worse: bool | None
+    one_sided: bool | None
+    fix: Sequence[str] | None
+    keep: Sequence[str] | None
+    max_changes: int | None
+    require: Mapping[str, str] | None
+    cost: Mapping[str, float | Mapping[str, float]] | None
+    move: Sequence[Mapping[str, Any]] | None
+    only: Mapping[str, str] | None
+    allow: Mapping[str, Sequence[str]] | None
+    forbid: Sequence[Mapping[str, str | Sequence[str]]] | None
+    action: Sequence[Mapping[str, Any]] | None
+    measure: Mapping[str, float] | None
+
+
 def _name(value: object) -> str:
+    if type(value) is str:
+        return value
     if isinstance(value, bool) or not isinstance(value, str | Real):
         raise InputError(f"{value!r} is not a name. Write the name in quotes.")
-    return value if isinstance(value, str) else f"{float(value):.15g}"
+    return str(value) if isinstance(value, str) else f"{float(value):.15g}"
 
 
 def _flag(value: object) -> bool:
@@ -116,7 +146,7 @@ def _price(value: object) -> float:
 
 
 def _whole(value: object) -> int:
-    if isinstance(value, bool) or not isinstance(value, Real) or not abs(value) < 10**9 or value % 1:
+    if isinstance(value, bool) or not isinstance(value, Real) or value % 1 or value // 10**9 not in (0, -1):
         raise InputError(f"{value!r} is not a whole number below a billion.")
     return int(float(value))
 
@@ -213,4 +243,4 @@ _READERS: dict[str, Callable[[object], Any]] = {
     ),
     "measure": _by_name(_price),
 }
-_DEFAULT = Scenario()
+_DEFAULTS = {entry.name: {} if entry.default is MISSING else entry.default for entry in fields(Scenario)}

@@ -1,0 +1,55 @@
+"""What the questions about plans have in common: a scenario, one alternative and a limit on effort."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.engine.planner import Engine
+from tiltpoint.model.alternatives import encode
+from tiltpoint.model.cells import Value
+from tiltpoint.model.model import Model
+from tiltpoint.problem.question import Question, resolve
+from tiltpoint.problem.scenario import Scenario, ScenarioKeys
+from tiltpoint.questions.inquiry import USUAL_EFFORT, Effort, Inquiry
+
+ScenarioSource = Scenario | Mapping[str, Any] | str | os.PathLike[str] | None
+_PLAIN = Scenario()
+
+
+class Asking(ScenarioKeys, total=False):
+    """The keywords of every question about plans. Those of a scenario add to ``scenario``, or override it."""
+
+    scenario: ScenarioSource
+    time_limit: float
+    """Seconds for each alternative; compiling the model does not count."""
+    engine: Engine
+
+
+def read_scenario(source: ScenarioSource, keys: Mapping[str, Any]) -> Scenario:
+    """A scenario, its contents or its file, amended by ``keys``."""
+    if source is None:
+        source = _PLAIN
+    elif isinstance(source, Mapping):
+        source = Scenario.from_mapping(source)
+    elif not isinstance(source, Scenario):
+        from tiltpoint.files.scenario import load_scenario
+
+        source = load_scenario(source)
+    return source.amended(**keys)
+
+
+def read_asking(model: Model, options: Mapping[str, Any]) -> tuple[Question, Effort]:
+    if not isinstance(model, Model):
+        raise InputError(f"A model is needed here, not a {type(model).__name__}. Read one with tiltpoint.load(path).")
+    keys = dict(options)
+    limits = {key: keys.pop(key) for key in ("engine", "time_limit") if key in keys}
+    scenario = read_scenario(keys.pop("scenario", None), keys)
+    return resolve(model, scenario), Effort(**limits) if limits else USUAL_EFFORT
+
+
+def inquire(model: Model, alternative: Mapping[str, Value], options: Mapping[str, Any]) -> Inquiry:
+    question, effort = read_asking(model, options)
+    if not hasattr(alternative, "items"):
+        raise InputError(f"An alternative is a dict of inputs and values, not a {type(alternative).__name__}.")
+    return Inquiry(question, encode(model, alternative, question.inputs), effort)

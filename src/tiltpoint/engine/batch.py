@@ -1,0 +1,135 @@
+"""The lightest plans of many alternatives at once, where every input is known and every rule gives one value."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tiltpoint.engine.accept import accepted, capped
+from tiltpoint.engine.cheapest import block_size, lightest_many
+from tiltpoint.engine.circuit import Circuit
+from tiltpoint.engine.joins import Indices
+from tiltpoint.model.alternatives import Alternatives
+from tiltpoint.problem.moves import Mask
+from tiltpoint.problem.question import Question
+from tiltpoint.problem.tariff import STAY, Quote, Stage
+from tiltpoint.problem.weighing import Numbers
+
+
+class _Found(NamedTuple):
+    weights: Numbers
+    rows: Indices
+    leaves: Indices
+
+
+class Batch:
+    """Gives each of ``rows`` the plan that branching would, except for those that it marks as ``open``.
+
+    ``today`` holds the kept attributes' values. ``advance`` is told how many rows have had their first pass.
+    """
+
+    def __init__(
+        self,
+        question: Question,
+        circuit: Circuit,
+        alternatives: Alternatives,
+        today: NDArray[np.uint8],
+        rows: Indices,
+        advance: Callable[[int], None],
+    ) -> None:
+        self._question, self._circuit, self._alternatives, self._today = question, circuit, alternatives, today
+        self._advance = advance
+        self.tariff = question.tariff.with_costs(alternatives.step_costs)
+        self.weights = np.full(len(alternatives), math.inf)
+        self.stages = np.zeros(len(alternatives), np.intp)
+        """Each plan's actions, as a place in the tariff's list."""
+        self.open: Mask = np.zeros(len(alternatives), bool)
+        self.ends = alternatives.values.copy()
+        """Inputs by rows, after the plans."""
+        tried = []
+        for number, stage in enumerate(self.tariff.stages.listed):
+            rows = rows[(self.weights[rows] > stage.weight) & ~self.open[rows]]
+            if not len(rows):
+                break
+            found = self._within_cap(stage, rows)
+            lighter = found.weights + stage.weight < self.weights[rows]
+            self.weights[rows[lighter]], self.stages[rows[lighter]] = found.weights[lighter] + stage.weight, number
+            if lighter.any():
+                tried.append((number, stage, found))
+        self.open[rows[self.weights[rows] > self.tariff.stages.beyond]] = True
+        for number, stage, found in tried:
+            chosen = np.flatnonzero(self.stages == number)
+            for position, shift in stage.shifts.items():
+                self.ends[position, chosen] = np.array(shift)[self.ends[position, chosen]]
+            won = self.stages[found.rows] == number
+            leaves = found.leaves[won]
+            self.ends[circuit.leaves.positions[leaves], found.rows[won]] = circuit.leaves.values[leaves]
+        planned = np.flatnonzero(self.weights < math.inf)
+        if question.moves.forbidden:
+            self.open[planned[question.moves.forbids(self.ends[:, planned])]] = True
+
+    def _within_cap(self, stage: Stage, rows: Indices) -> _Found:
+        """Changes are counted only for the rows whose lightest plan has too many."""
+        found = self._pass(self._circuit, stage, rows)
+        most = self._question.moves.max_changes
+        if most is None:
+            return found
+        over = np.bincount(found.rows, minlength=len(self.weights)) + len(stage.actions) > most
+        again = np.flatnonzero(over[rows])
+        if not len(again):
+            return found
+        circuit = capped(self._question, self._circuit)
+        if circuit is None:
+            self.open |= over
+            return found
+        recounted = self._pass(circuit, stage, rows[again])
+        found.weights[again] = recounted.weights
+        fine = ~over[found.rows]
+        return _Found(
+            found.weights,
+            np.concatenate([found.rows[fine], recounted.rows]),
+            np.concatenate([found.leaves[fine], recounted.leaves]),
+        )
+
+    def _pass(self, circuit: Circuit, stage: Stage, rows: Indices) -> _Found:
+        counting = circuit is not self._circuit
+        tables = [self._leaf_table(position, stage, counting) for position in self._question.positions]
+        ceiling = 1 + int(sum(table.max(initial=0, where=table < math.inf) for table, _ in tables))
+        width = np.min_scalar_type(2 * ceiling)
+        narrow = [(np.minimum(table, ceiling).astype(width), codes) for table, codes in tables]
+        parts = []
+        size = math.ceil(len(rows) / math.ceil(len(rows) / block_size(circuit, width)))
+        for begin in range(0, len(rows), size):
+            block = rows[begin : begin + size]
+            leaves = np.concatenate([table.take(codes.take(block), 2, None, "wrap") for table, codes in narrow], axis=1)
+            roots = accepted(self._question, circuit, self._today.take(block, 1), len(stage.actions))
+            terms = lightest_many(circuit, leaves.reshape(-1, len(block)), roots.T, ceiling)
+            weights = np.where(terms.weights < ceiling, terms.weights, math.inf)
+            parts.append((weights, block[terms.alternatives], terms.leaves))
+            self._advance(0 if counting or stage.actions else len(block))
+        return _Found(*(np.concatenate(part) for part in zip(*parts, strict=True)))
+
+    def _leaf_table(self, position: int, stage: Stage, counting: bool) -> tuple[Numbers, NDArray[np.integer]]:
+        """One input's leaves (moved and unmoved apart if ``counting``) by kinds of start, and each row's kind."""
+        tariff, shift = self.tariff, stage.shifts.get(position)
+        size = int(tariff.last[position]) + 1
+        known = np.eye(size, dtype=bool)
+        codes: NDArray[np.integer] = self._alternatives.values[position]
+        if position in self._alternatives.step_costs:
+            costs, kinds = np.unique(self._alternatives.step_costs[position], return_inverse=True)
+            codes = kinds * size + codes
+            # Any positive cost per step scales the prices at cost 1; only these differ in kind.
+            quotes = [tariff.quote(position, known, shift, cost) for cost in (1, None, 0, math.inf)]
+            kind = np.select([np.isnan(costs), costs == 0, costs == math.inf], [1, 2, 3])
+            prices, overshoot, stays = (np.array(part)[kind] for part in zip(*quotes, strict=True))
+            prices *= np.where(kind == 0, costs, 1)[:, None, None]
+            options = tariff.weigh(Quote(prices.reshape(-1, size), overshoot.reshape(-1, size), stays.ravel()))
+        elif shift is not None:
+            options = tariff.weigh(tariff.quote(position, known, shift))
+        else:
+            options = tariff.table[tariff.first[position] :][:size]
+        here = np.tile(known if shift is None else known[list(shift)], (len(options) // size, 1))
+        moved, unmoved = options[:, :size].T, np.where(here.T, options[:, STAY], math.inf)
+        return np.array([moved, unmoved] if counting else [np.minimum(moved, unmoved)]), codes

@@ -1,0 +1,27 @@
+"""The time limit on work that may not end soon."""
+
+import time
+
+TIME_LIMIT = 60.0
+"""Seconds for each alternative, by default."""
+
+
+class OutOfTimeError(Exception):
+    """The time limit passed before the answer was proven."""
+
+
+class Clock:
+    """Starts when it is first read, so that compiling a circuit does not count."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+        self._end: float | None = None
+
+    def left(self) -> float:
+        """The seconds left. Raises ``OutOfTimeError`` if there are none."""
+        now = time.monotonic()
+        if self._end is None:
+            self._end = now + self.seconds
+        if now > self._end:
+            raise OutOfTimeError
+        return self._end - now

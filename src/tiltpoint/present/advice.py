@@ -1,0 +1,133 @@
+"""Advice as words, JSON-ready records and table columns."""
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from tiltpoint.base.table import Cell, Column
+from tiltpoint.engine.joins import Indices, spread
+from tiltpoint.problem.advice import ALREADY_BEST, ALREADY_WORST, Advice, Change, Known, Plan, Status
+from tiltpoint.questions.reach_many import Answers
+
+_BETWEEN = "; "
+
+
+def known_text(value: Known | None) -> str:
+    """A value, a number, or "low or medium"."""
+    if value is None:
+        return "unknown"
+    if isinstance(value, tuple):
+        return " or ".join(name.strip() for name in value)
+    return value.strip() if isinstance(value, str) else f"{value:.15g}"
+
+
+def cost_text(cost: float) -> str:
+    return f"{cost:.10g}"
+
+
+def chance_text(chance: float) -> str:
+    """A percentage that rounds to neither 0 nor 100 unless it is."""
+    return "under 1%" if 0 < chance < 0.01 else "over 99%" if 0.99 < chance < 1 else f"{chance:.0%}"
+
+
+def status_text(advice: Advice) -> str:
+    """The status, or "already best" where that is why there is no plan."""
+    return advice.reason if advice.reason in (ALREADY_BEST, ALREADY_WORST) and advice.reason else advice.status.value
+
+
+def change_text(change: Change) -> str:
+    """Such as "Nitrogen: high → low (below 120 kg N/ha)"."""
+    notes = [change.threshold] if change.threshold not in (None, change.after) else []
+    notes += ["a step down"] * change.worsens + [f"by {' + '.join(change.actions)}"] * bool(change.actions)
+    remark = f" ({', '.join(map(str, notes))})" if notes else ""
+    return f"{change.attribute}: {known_text(change.before)} → {known_text(change.after)}{remark}"
+
+
+def change_record(change: Change) -> dict[str, Any]:
+    record = {"attribute": change.attribute, "from": change.before, "to": change.after}
+    return record | _present(worsens=change.worsens or None, threshold=change.threshold, actions=change.actions or None)
+
+
+def plan_record(plan: Plan) -> dict[str, Any]:
+    record = {"cost": plan.cost, "changes": [change_record(change) for change in plan.changes]}
+    effects = [change_record(effect) for effect in plan.effects]
+    return record | _present(
+        actions=plan.actions or None, outcome=plan.outcome, effects=effects or None, chance=plan.chance
+    )
+
+
+def advice_record(advice: Advice) -> dict[str, Any]:
+    """Ready for JSON. ``ties`` is null where they were not counted; other keys that do not apply are left out."""
+    record = {"status": advice.status.value, "plans": [plan_record(plan) for plan in advice.plans], "ties": advice.ties}
+    return record | _present(
+        outcome=advice.outcome,
+        reason=advice.reason,
+        lower_bound=advice.lower_bound if advice.lower_bound < math.inf else None,
+        unknown=advice.unknown or None,
+        might=advice.might and plan_record(advice.might),
+        calls=advice.calls,
+    )
+
+
+def _present(**entries: object) -> dict[str, object]:
+    return {key: value for key, value in entries.items() if value is not None}
+
+
+def plan_text(plan: Plan) -> str:
+    return _BETWEEN.join(map(change_text, plan.changes))
+
+
+def answer_columns(answers: Answers, *, numbered: bool, actions: bool) -> tuple[Indices | None, list[Column]]:
+    """The columns to add to a table. If plans are ``numbered``, each has a row: the rows to repeat come first."""
+    lines = [(advice, plan) for advice in answers.kinds for plan in advice.plans or (None,)]
+    counts = np.array([len(advice.plans) or 1 for advice in answers.kinds], np.intp)
+    firsts = np.cumsum(counts) - counts
+    rows = np.repeat(np.arange(len(answers.kind)), counts[answers.kind]) if numbered else None
+    codes = spread(firsts[answers.kind], counts[answers.kind]) if numbered else firsts[answers.kind]
+
+    def of_advice(name: str, cell: Callable[[Advice], Cell]) -> Column:
+        return Column(name, [cell(advice) for advice, _ in lines], codes)
+
+    def of_plan(name: str, cell: Callable[[Plan], Cell]) -> Column:
+        return Column(name, [plan and cell(plan) for _, plan in lines], codes)
+
+    changes = of_plan("changes", plan_text)
+    if len(answers.owners):
+        owners, texts = _joined([change_text(change) for change in answers.changes], answers.owners, answers.pieces)
+        places = codes.copy()
+        places[owners] = len(lines) + np.arange(len(owners))
+        changes = Column("changes", [*changes.cells, *texts], places)
+    numbers = [n if advice.plans else None for advice in answers.kinds for n in range(1, max(len(advice.plans), 1) + 1)]
+    return rows, [
+        of_advice("status", lambda advice: advice.status.value),
+        *[Column("plan", numbers, codes)] * numbered,
+        of_plan("cost", lambda plan: float(plan.cost)),
+        changes,
+        *[of_plan("actions", lambda plan: _BETWEEN.join(plan.actions) or None)] * actions,
+        of_advice("outcome before", lambda advice: known_text(advice.outcome)),
+        of_plan("outcome after", lambda plan: known_text(plan.outcome)),
+        of_advice("note", lambda advice: " ".join(notes(advice)) or None),
+    ]
+
+
+def notes(advice: Advice) -> list[str]:
+    """Sentences on why there is no plan or no proof, what is unknown, and what might work."""
+    said = [f"{advice.reason[0].upper()}{advice.reason[1:]}."] if advice.reason else []
+    if advice.status in (Status.BEST_FOUND, Status.UNDECIDED) and advice.lower_bound:
+        said.append(f"No plan costs less than {cost_text(advice.lower_bound)}.")
+    if advice.unknown:
+        said.append(f"Unknown: {', '.join(advice.unknown)}.")
+    if (plan := advice.might) is not None:
+        chance, cost = chance_text(plan.chance or 0), cost_text(plan.cost)
+        said.append(f"Might work (chance {chance}, cost {cost}): {plan_text(plan)}.")
+    return said
+
+
+def _joined(texts: Sequence[str], owners: Indices, pieces: Indices) -> tuple[Indices, list[str]]:
+    """The rows that own pieces, and each one's pieces as one text."""
+    ends = np.flatnonzero(np.diff(owners, append=-1)) + 1
+    parts = np.array(texts, object)[pieces].tolist()
+    return owners[ends - 1], [_BETWEEN.join(parts[begin:end]) for begin, end in pairwise([0, *ends.tolist()])]

@@ -1,0 +1,94 @@
+"""A scenario, resolved against a model."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.model.attribute import Node
+from tiltpoint.model.model import Model
+from tiltpoint.model.scale import Scale
+from tiltpoint.problem.moves import Mask, Moves
+from tiltpoint.problem.scenario import Scenario
+from tiltpoint.problem.target import Target, at_least, no_worse, read_target, require_order
+from tiltpoint.problem.tariff import Tariff
+
+Conditions = Mapping[Node, Mask]
+"""For some aggregates: today's value by the value afterwards, true where that is acceptable."""
+
+_NO_SCALE = Scale(["?"])
+
+
+class Question:
+    """What is wanted of an alternative, and what may be done to it.
+
+    ``target`` and ``moves`` replace those that the scenario gives.
+    """
+
+    def __init__(
+        self, model: Model, scenario: Scenario, *, target: Target | None = None, moves: Moves | None = None
+    ) -> None:
+        self.model, self.scenario = model, scenario
+        self.goal = model.goal(scenario.goal)
+        self.target = target or read_target(self.goal, scenario.to, or_worse=scenario.or_worse)
+        self.moves = moves or resolve_moves(model, scenario, downward=self.target.downward)
+        self.conditions = self._conditions(strict=target is None)
+        self.kept = tuple(self.conditions)
+        below = set(model.inputs_of(*self.kept))
+        tied = {position for combination in self.moves.forbidden for position in combination} | self.moves.driven
+        self.extra = tuple(model.inputs[p] for p in sorted(tied) if model.inputs[p] not in below)
+        """Inputs that no condition depends on, but that actions or forbidden combinations involve."""
+        self.inputs = tuple(sorted((*below, *self.extra), key=lambda node: node.index))
+        """The inputs that an alternative must give."""
+        self.positions = tuple(model.position[node.index] for node in self.inputs)
+
+    @cached_property
+    def tariff(self) -> Tariff:
+        return Tariff(self.moves, self.positions)
+
+    def _conditions(self, *, strict: bool) -> Conditions:
+        conditions = {self.goal: self.target.accepts}
+
+        def add(node: Node, accepts: Mask) -> None:
+            conditions[node] = both = conditions.get(node, accepts) & accepts
+            staying = node is self.goal and self.target.end is not None and both[self.target.end, self.target.end]
+            if strict and both.sum() <= staying:
+                raise InputError(f"This contradicts the target, {self.target.words}. Drop one of them.")
+
+        for name in self.scenario.keep:
+            with self.scenario.at("keep", f'"{name}"'):
+                node = self.model.goal(name)
+                require_order(node, 'Name its value under "require" instead.')
+                add(node, no_worse(node.scale))
+        for name, value in self.scenario.require.items():
+            with self.scenario.at("require", f'"{name}"'):
+                node = self.model.goal(name)
+                add(node, at_least(node.scale, node.scale.index(value)).accepts)
+        return conditions
+
+
+def resolve(model: Model, scenario: Scenario) -> Question:
+    """The scenario's question, resolved once for each model."""
+    return model.memo(("question", scenario.key), lambda: Question(model, scenario))
+
+
+def resolve_moves(model: Model, scenario: Scenario, *, downward: bool = False) -> Moves:
+    """The scenario's costs and limits on the model's inputs."""
+
+    def locate(name: str) -> int:
+        node = model.find(name)
+        if not node.is_input:
+            raise InputError(f'"{node.name}" is an aggregate, which follows from its inputs. Name an input.')
+        model.require_complete(node)
+        return model.position[node.index]
+
+    def expand(name: str) -> list[int]:
+        return [model.position[node.index] for node in model.inputs_of(model.find(name))]
+
+    return Moves(
+        [node.name for node in model.inputs],
+        [node.declared_scale or _NO_SCALE for node in model.inputs],
+        scenario,
+        downward=downward,
+        locate=locate,
+        expand=expand,
+    )

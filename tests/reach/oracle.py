@@ -1,0 +1,256 @@
+"""Every plan, tried in every case: the slow and plain meaning of a scenario."""
+
+import math
+from fractions import Fraction
+from itertools import combinations, product
+from typing import NamedTuple
+
+from tests.generate import plainly, random_alternative, random_model, rule_cases
+
+
+class Trial(NamedTuple):
+    cost: Fraction
+    count: int
+    actions: tuple
+    moves: dict
+    """Input name to (value index, price, the values that it may move from)."""
+    ends: dict
+    """Input name to {start: end}."""
+    chance: float
+
+    @property
+    def key(self):
+        return self.cost, self.count
+
+    @property
+    def sure(self):
+        return self.chance > 1 - 1e-9
+
+
+def exact(number):
+    return number if number == math.inf else Fraction(str(number))
+
+
+class Oracle:
+    def __init__(self, model, alternative, scenario, step_costs=None):
+        self.model, self.scenario, self.own = model, scenario, step_costs or {}
+        self.goal = model.find(scenario.get("goal", "goal"))
+        self.to = scenario.get("to", "better")
+        self.downward = self.goal.scale.ordered and (self.to in ("worse", "worst") or scenario.get("or_worse", False))
+        self.weights = {node.name: self.read(node, alternative[node.name]) for node in model.inputs}
+        self.cases = [
+            (chance * math.prod(weight for _, weight in pairs), [value for value, _ in pairs], rules)
+            for pairs in product(*(weights.items() for weights in self.weights.values()))
+            for chance, rules in rule_cases(model)
+        ]
+        self.today = [plainly(model, inputs, rules) for _, inputs, rules in self.cases]
+        self.trials = [trial for trial in self.all_trials() if trial is not None]
+        self.sure = sorted((trial for trial in self.trials if trial.sure), key=lambda trial: trial.key)
+        self.minimal = []
+        for trial in self.sure:
+            if not any(other is not trial and self.within(other, trial) for other in self.sure):
+                self.minimal.append(trial)
+
+    @staticmethod
+    def read(node, value):
+        names = node.scale.values if value is None else [value] if isinstance(value, str) else value
+        return {node.scale.values.index(n): names[n] if isinstance(names, dict) else 1 / len(names) for n in names}
+
+    @property
+    def at_end(self):
+        scale = self.goal.scale
+        end = {"better": len(scale) - 1, "worse": 0}.get(self.to)
+        return all(scale.ranks[values[self.goal.index]] == end for values in self.today)
+
+    @property
+    def status(self):
+        if self.at_end or not self.sure:
+            return "impossible"
+        return "optimal" if self.sure[0].count else "reached"
+
+    def accepts(self, before, after):
+        scale = self.goal.scale
+        now, then, top = scale.ranks[before[self.goal.index]], scale.ranks[after[self.goal.index]], len(scale) - 1
+        if self.to == "other":
+            fine = before[self.goal.index] != after[self.goal.index]
+        elif self.to in scale.values:
+            fine = self.meets(self.goal, after, self.to, self.downward)
+        else:
+            fine = {"better": then > now or now == then == top, "worse": then < now or now == then == 0}
+            fine = (fine | {"best": then == top, "worst": then == 0})[self.to]
+        for node in map(self.model.find, self.scenario.get("keep", ())):
+            fine &= node.scale.ranks[after[node.index]] >= node.scale.ranks[before[node.index]]
+        for name, value in self.scenario.get("require", {}).items():
+            fine &= self.meets(self.model.find(name), after, value, False)
+        return fine
+
+    @staticmethod
+    def meets(node, values, name, downward):
+        have, want, ranks = values[node.index], node.scale.values.index(name), node.scale.ranks
+        if not node.scale.ordered:
+            return have == want
+        return ranks[have] <= ranks[want] if downward else ranks[have] >= ranks[want]
+
+    def stated(self, node, start, end, own=None):
+        """The price that the scenario, or else ``own``, puts on a move; ``None`` if neither does."""
+        for move in self.scenario.get("move", ()) if own is None else ():
+            if (move["input"], move["from"], move["to"]) == (node.name, *(node.scale.values[v] for v in (start, end))):
+                return exact(move["cost"])
+        cost = self.scenario.get("cost", {}).get(node.name) if own is None else own
+        return None if cost is None else self.stepwise(node, start, end, cost)
+
+    def stepwise(self, node, start, end, cost):
+        if not node.scale.ordered:
+            return exact(cost)
+        rise = node.scale.ranks[end] - node.scale.ranks[start]
+        cost = cost.get("better" if rise > 0 else "worse", 1) if isinstance(cost, dict) else cost
+        free = self.scenario.get("one_sided") and (rise > 0) == self.downward and cost < math.inf
+        return 0 if free else exact(cost) * abs(rise)
+
+    def permitted(self, node, start, end):
+        if start == end:
+            return True
+        scenario, rise = self.scenario, node.scale.ranks[end] - node.scale.ranks[start]
+        return not (
+            any(node in self.model.cone(self.model.find(name)) for name in scenario.get("fix", ()))
+            or scenario.get("only", {}).get(node.name) == ("worse" if rise > 0 else "better")
+            or node.scale.values[end] not in scenario.get("allow", {}).get(node.name, node.scale.values)
+            or math.inf in (self.stated(node, start, end), self.own.get(node.name))
+        )
+
+    def price(self, node, start, end):
+        if start == end:
+            return 0
+        if not self.permitted(node, start, end):
+            return math.inf
+        stated = self.stated(node, start, end, self.own.get(node.name))
+        driven = any(node.name in (*a.get("set", ()), *a.get("steps", ())) for a in self.scenario.get("action", ()))
+        return stated if stated is not None else math.inf if driven else self.stepwise(node, start, end, 1)
+
+    def shifted(self, node, start, actions):
+        sets = {action["set"][node.name] for action in actions if node.name in action.get("set", ())}
+        if len(sets) > 1:
+            return None
+        value = node.scale.values.index(sets.pop()) if sets else start
+        steps = sum(action.get("steps", {}).get(node.name, 0) for action in actions)
+        if not steps:
+            return value
+        return node.scale.ranks.index(max(0, min(node.scale.ranks[value] + steps, len(node.scale) - 1)))
+
+    def choices(self, node, actions):
+        """(direct move or None, {start: end}) for one input."""
+        moved = {start: self.shifted(node, start, actions) for start in self.weights[node.name]}
+        if None in moved.values():
+            return
+        if all(self.permitted(node, start, end) for start, end in moved.items()):
+            yield None, moved
+        for end in range(len(node.scale)):
+            price = max(self.price(node, value, end) for value in moved.values())
+            if price < math.inf and set(moved.values()) != {end} and all(self.permitted(node, s, end) for s in moved):
+                yield (end, price, set(moved.values())), dict.fromkeys(moved, end)
+
+    def all_trials(self):
+        offered = self.scenario.get("action", ())
+        for actions in (chosen for size in range(len(offered) + 1) for chosen in combinations(offered, size)):
+            for picks in product(*(list(self.choices(node, actions)) for node in self.model.inputs)):
+                named = dict(zip(self.weights, picks, strict=True))
+                moves = {name: move for name, (move, _) in named.items() if move}
+                yield self.trial(actions, moves, {name: ends for name, (_, ends) in named.items()})
+
+    def trial(self, actions, moves, ends):
+        count = len(actions) + len(moves)
+        if count > self.scenario.get("max_changes", count):
+            return None
+        for combination in self.scenario.get("forbid", ()):
+            held = ({self.model.find(n).scale.values[end] for end in ends[n].values()} for n in combination)
+            if all(values & set(banned) for values, banned in zip(held, combination.values(), strict=True)):
+                return None
+        chance = 0
+        for (weight, inputs, rules), before in zip(self.cases, self.today, strict=True):
+            after = plainly(self.model, [to[start] for to, start in zip(ends.values(), inputs, strict=True)], rules)
+            chance += weight * self.accepts(before, after)
+        cost = sum(exact(action["cost"]) for action in actions) + sum(price for _, price, _ in moves.values())
+        return Trial(cost, count, tuple(action["name"] for action in actions), moves, ends, chance)
+
+    def within(self, small, large):
+        """Whether ``small`` is ``large`` with changes dropped or shortened, at no extra cost."""
+
+        def shortens(name):
+            (near, price, _), (far, dearer, starts) = small.moves[name], large.moves[name]
+            between = all(s <= near <= far for s in starts) or all(far <= near <= s for s in starts)
+            return price <= dearer and (near == far or (between and self.model.find(name).scale.ordered))
+
+        return set(small.actions) <= set(large.actions) and all(n in large.moves and shortens(n) for n in small.moves)
+
+    def find(self, plan):
+        """The cheapest trial that has the actions and the effect on the inputs that ``plan`` states."""
+        told = {change.attribute: change.after for change in plan.changes}
+
+        def agrees(trial):
+            for node in self.model.inputs:
+                ends = trial.ends[node.name]
+                names = tuple(node.scale.values[end] for end in sorted(set(ends.values())))
+                moved = any(start != end for start, end in ends.items())
+                if told.get(node.name) != ((names if len(names) > 1 else names[0]) if moved else None):
+                    return False
+            return trial.actions == plan.actions and math.isclose(trial.cost, plan.cost, abs_tol=1e-9)
+
+        return min(filter(agrees, self.trials), key=lambda trial: trial.key)
+
+
+def random_scenario(rng, model, features):
+    """A scenario, as the contents of its file, that uses each of ``features`` at random."""
+    aggregates = [node for node in model.order if node.children]
+    goal = rng.choice(aggregates) if rng.random() < 0.2 else model.find("goal")
+    words = ["better", "better", "best", "worse", "worst"] * goal.scale.ordered
+    scenario = {"goal": goal.name, "to": rng.choice([*words, rng.choice(goal.scale.values)])}
+    if scenario["to"] in goal.scale.values and rng.random() < 0.3:
+        scenario["or_worse"] = True
+    others = [node for node in aggregates if node is not goal]
+
+    def some(nodes, most=2):
+        return rng.sample(list(nodes), min(len(nodes), rng.randint(1, most)))
+
+    def price():
+        return rng.choice([0, 0.1, 0.2, 0.3, 1, 2.5, 4])
+
+    def step_cost(node):
+        by_direction = {"better": price(), "worse": rng.choice([price(), math.inf])}
+        return by_direction if node.scale.ordered and rng.random() < 0.4 else price()
+
+    def move(node):
+        start, end = rng.sample(node.scale.values, 2)
+        return {"input": node.name, "from": start, "to": end, "cost": rng.choice([price(), price(), math.inf])}
+
+    def action(name):
+        nodes = some(model.inputs, 3)
+        steps = {n.name: rng.choice([-1, 1, 1, 2]) for n in nodes if n.scale.ordered and rng.random() < 0.6}
+        sets = {n.name: rng.choice(n.scale.values) for n in nodes if n.name not in steps}
+        return {"name": name, "cost": price(), "set": sets, "steps": steps}
+
+    makers = {
+        "one_sided": lambda: True,
+        "fix": lambda: [node.name for node in some([*model.inputs, *others[:1]])],
+        "cost": lambda: {node.name: step_cost(node) for node in some(model.inputs, 4)},
+        "move": lambda: [move(node) for node in some(model.inputs, 3)],
+        "only": lambda: {node.name: "better" for node in some(model.inputs) if node.scale.ordered},
+        "allow": lambda: {node.name: some(node.scale.values) for node in some(model.inputs)},
+        "keep": lambda: [node.name for node in some(others) if node.scale.ordered],
+        "require": lambda: {node.name: rng.choice(node.scale.values) for node in some(others, 1)},
+        "max_changes": lambda: rng.randint(1, 3),
+        "forbid": lambda: [{n.name: [rng.choice(n.scale.values)] for n in some(model.inputs)} for _ in some("ab")],
+        "action": lambda: [action(name) for name in "ABC"[: rng.randint(1, 3)]],
+    }
+    chosen = features if len(features) == 1 else [feature for feature in features if rng.random() < 0.35]
+    return scenario | {feature: makers[feature]() for feature in chosen}
+
+
+FEATURES = ("one_sided", "fix", "cost", "move", "only", "allow", "keep", "require", "max_changes", "forbid", "action")
+
+
+def random_problem(rng, features=FEATURES, *, uncertain=None):
+    """A model, an alternative and a scenario."""
+    uncertain = rng.random() < 0.4 if uncertain is None else uncertain
+    model = random_model(rng, inputs=rng.randint(2, 4 if uncertain else 5), intervals=uncertain * rng.randint(0, 2))
+    alternative = random_alternative(rng, model, unknown=uncertain * rng.randint(0, 2))
+    return model, alternative, random_scenario(rng, model, features)
