@@ -139,3 +139,16 @@ def test_frames_come_back_with_a_column_for_each_aggregate(read):
     chances = tiltpoint.evaluate_all(model, frame, method="prob")["Sustainability = good"]
     assert list(chances)[7:10] == pytest.approx([1, 2 / 27, 0])
     assert len(tiltpoint.evaluate_all(model, frame.head(0))) == 0
+
+
+def test_memberships_below_one_pass_through_rules_and_links():
+    scale = ["no", "yes"]
+    shared = Attribute("x", scale)
+    faint = Attribute("faint", scale, [shared], [{"no": 0.6}, {"no": 0.2, "yes": 0.9}])
+    model = Model(Attribute("agree", scale, [faint, shared], ["yes", "no", "no", "yes"]))
+    rows = [{"x": "no"}, {"x": {"no": 0.5, "yes": 0.1}}, {"x": {"yes": 0.4}}]
+    expected = [{"yes": 0.6}, {"no": 0.1, "yes": 0.5}, {"no": 0.2, "yes": 0.4}]
+    assert [tiltpoint.evaluate(model, row, method="fuzzy")["agree"] for row in rows] == expected
+    table = Alternatives.of(model, [encode(model, row, ()) for row in rows])
+    top = evaluator_of_all(model, None, "fuzzy", False).many(table)[0]
+    assert [top.outcomes[code] for code in top.codes] == expected

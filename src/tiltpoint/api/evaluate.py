@@ -1,8 +1,7 @@
 """Evaluating one alternative, or a frame of them."""
 
-import os
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from tiltpoint.base.progress import Progress
 from tiltpoint.engine.propagate import Method
@@ -10,6 +9,9 @@ from tiltpoint.model.alternatives import encode
 from tiltpoint.model.cells import Value
 from tiltpoint.model.model import Model
 from tiltpoint.questions.evaluate import Outcome, evaluator_of_all
+
+if TYPE_CHECKING:
+    from tiltpoint.files.mapping import MappingSource
 
 _Frame = TypeVar("_Frame")
 
@@ -39,7 +41,7 @@ def evaluate_all(
     goal: str | None = None,
     method: Method = "set",
     like_dexi: bool = False,
-    mapping: str | os.PathLike[str] | Mapping[str, Any] | None = None,
+    mapping: "MappingSource" = None,
     progress: Progress | None = None,
 ) -> _Frame:
     """A polars or pandas ``frame`` with a column added for each aggregate. See ``evaluate``.

@@ -9,7 +9,7 @@ from tiltpoint.model.attribute import Node
 from tiltpoint.model.model import Model
 from tiltpoint.model.rules import VAGUE
 
-_BLOCK = 32_768
+_BLOCK = 65_536
 
 
 class Lookup:
@@ -64,26 +64,28 @@ class Lookup:
     def _block(self, inputs: NDArray[np.uint8]) -> dict[int, NDArray[np.uint8]]:
         values = {index: inputs[position] for index, position in self.inputs}
         doubtful = {index for index, column in values.items() if column.max() == VAGUE}
-        for node, rules in self._steps:
-            row = values[node.arguments[0]].astype(np.min_scalar_type(len(rules.results)))
-            for argument, size in zip(node.arguments[1:], rules.shape[1:], strict=True):
-                row *= size
-                row += values[argument]
-            result = translate(row, rules.results)
+        # Row numbers are summed in the very bytes that are then translated, which saves two copies of each.
+        scratch = bytearray(inputs.shape[1])
+        narrow = np.frombuffer(scratch, np.uint8)
+        for (node, rules), (_, arguments, results) in zip(self._steps, self._tables, strict=True):
+            small = len(results) < 256
+            row = narrow if small else np.empty(len(narrow), np.min_scalar_type(len(results)))
+            so_far = values[node.arguments[0]]
+            for argument, size in arguments[1:]:
+                so_far = np.multiply(so_far, size, row, dtype=row.dtype)
+                so_far += values[argument]
+            if so_far is not row:
+                row[:] = so_far
+            if small:
+                result = np.frombuffer(scratch.translate(results.ljust(256)), np.uint8)
+            else:
+                result = rules.results.take(row, mode="clip")
             for argument in doubtful.intersection(node.arguments):
                 result[values[argument] == VAGUE] = VAGUE
             if not rules.crisp or not doubtful.isdisjoint(node.arguments):
                 doubtful.add(node.index)
             values[node.index] = result
         return values
-
-
-def translate(indices: NDArray[np.unsignedinteger], table: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """``table[indices]``; an index past the end gives an arbitrary entry."""
-    if indices.dtype != np.uint8:
-        return table.take(indices, mode="clip")
-    # Unlike NumPy's take, this does not first widen each index to 64 bits.
-    return np.frombuffer(bytearray(indices.data).translate(table.tobytes().ljust(256)), np.uint8)
 
 
 def lookup(model: Model, *tops: Node) -> Lookup:

@@ -25,7 +25,8 @@ def propagate(
 
     ``given`` holds uncertain inputs as the user wrote them, and ``known`` the other arguments, as ones and zeros.
     ``like_dexi`` copies two habits of DEXiLibrary: each result of an interval rule gets the rule's whole
-    probability before normalising, and a fuzzy result with one possible value becomes certain.
+    probability before normalising, and a fuzzy result with one possible value becomes certain. It also
+    normalises every result; otherwise that is left to the caller.
     """
     found = {index: normalised(spread, method) for index, spread in given.items()}
     found.update(known)
@@ -42,8 +43,6 @@ def propagate(
         if like_dexi and method == "fuzzy":
             result = np.where(np.count_nonzero(result, axis=0) == 1, np.sign(result), result)
         found[node.index] = normalised(result, method) if like_dexi else result
-    if method == "fuzzynorm" and not like_dexi:
-        return {index: normalised(spread, method) for index, spread in found.items()}
     return found
 
 
@@ -57,10 +56,10 @@ def normalised(spread: Spread, method: Method) -> Spread:
     return scaled
 
 
-def used_twice(nodes: Sequence[Node]) -> list[int]:
+def used_twice(nodes: Sequence[Node]) -> set[int]:
     """The indices of the attributes that are arguments more than once among ``nodes``."""
     uses = Counter(argument for node in nodes for argument in node.arguments)
-    return [index for index, count in uses.items() if count > 1]
+    return {index for index, count in uses.items() if count > 1}
 
 
 def _joint(arguments: Sequence[Spread], both: np.ufunc) -> Spread:

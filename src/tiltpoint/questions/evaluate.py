@@ -1,6 +1,6 @@
 """Evaluating alternatives, by look-up where all is known and by weights where it is not."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import get_args
@@ -12,11 +12,11 @@ from tiltpoint.base.errors import InputError
 from tiltpoint.base.progress import Progress
 from tiltpoint.engine.lookup import lookup
 from tiltpoint.engine.propagate import Method, Spread, propagate, used_twice
+from tiltpoint.engine.sparse import Possible, Sparse, possible
 from tiltpoint.model.alternatives import Alternative, Alternatives
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.model import Model
 from tiltpoint.model.rules import VAGUE
-from tiltpoint.model.scale import Scale
 
 METHODS: tuple[Method, ...] = get_args(Method)
 _BLOCK_CELLS = 1_000_000
@@ -25,16 +25,20 @@ Outcome = str | float | tuple[str, ...] | dict[str, float] | None
 """A value's name, a continuous input's number, the possible names, names with weights, or ``None`` if unfinished."""
 
 
-def outcome(scale: Scale, weights: Sequence[float], *, weighted: bool) -> Outcome:
-    """Weights in words. Twelve digits hide the noise of floating point and keep every possible value."""
+def outcome(names: Sequence[str], weights: Possible, weighted: bool) -> Outcome:
+    """Weights in words, in the scale's order. Twelve places hide the noise of floating point."""
+    if len(weights) == 1:
+        ((value, weight),) = weights.items()
+        if not weighted or abs(weight - 1) < 1e-12:
+            return names[value]
     if not weighted:
-        names = tuple(name for name, weight in zip(scale.values, weights, strict=True) if weight)
-        return names[0] if len(names) == 1 else names
+        return tuple(map(names.__getitem__, sorted(weights)))
     named: dict[str, float] = {}
-    for name, weight in zip(scale.values, weights, strict=True):
-        if weight:
-            named[name] = named.get(name, 0) + (weight if weight == 1 else float(f"{weight:.12g}"))
-    return next(iter(named)) if list(named.values()) == [1] else named
+    for value in sorted(weights):
+        # Rounding would make a very rare value look impossible.
+        weight = weights[value] + named.get(names[value], 0.0)
+        named[names[value]] = int(weight * 1e12 + 0.5) / 1e12 if weight > 1e-6 else weight
+    return named
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,22 +62,30 @@ class Evaluator:
         """The inputs that each alternative must give."""
         self._cone = model.cone(*self._finished)
         self._lookup = lookup(model, *self._finished)
-        self._certain = {node.index: np.eye(len(node.scale))[:, :, None] for node in self._cone}
-        self._shared = [] if like_dexi else used_twice(self._cone)
+        self._shared = set() if like_dexi else used_twice(self._cone)
+        # A look-up would take a rule's lone result as certain, even where its membership is below 1.
+        faint = any(node.rules and (node.rules.weights.max(axis=1) < 1).any() for node in self._cone)
+        graded = faint and method.startswith("fuzzy") and not like_dexi
+        self._graded = [node for node in self._cone if node.children and graded]
+        self._sparse = Sparse(self._cone, method)
+        self._names = [(node.name, node.index, node.scale.values if node.declared_scale else ()) for node in wanted]
 
     def one(self, alternative: Alternative) -> dict[str, Outcome]:
         """Each wanted attribute's outcome, by name."""
         values = self._lookup.one(alternative.values)
-        doubtful = [node for node in self._cone if values[node.index] == VAGUE]
-        spreads = self._weigh_one(alternative, values, doubtful) if doubtful else {}
+        weights: dict[int, Possible] = {}
+        if VAGUE in alternative.values or not self._lookup.crisp or self._graded:
+            if self._like_dexi:
+                columns = self.many(Alternatives.of(self.model, [alternative]))
+                return {column.node.name: column.outcomes[column.codes[0]] for column in columns}
+            weights = self._weigh_one(alternative, values)
+        weighted = self.method != "set"
         found: dict[str, Outcome] = {}
-        for node in self.wanted:
-            if (value := values[node.index]) != VAGUE:
-                found[node.name] = node.scale.values[value]
-            elif node.index in spreads:
-                found[node.name] = self._outcome(node, spreads[node.index][:, 0].tolist())
+        for name, index, names in self._names:
+            if (value := values[index]) != VAGUE:
+                found[name] = names[value]
             else:
-                found[node.name] = None
+                found[name] = outcome(names, weights[index], weighted) if index in weights else None
         for position, number in alternative.numbers.items():
             if (name := self.model.inputs[position].name) in found and self.model.inputs[position].scale.thresholds:
                 found[name] = number
@@ -82,6 +94,8 @@ class Evaluator:
     def many(self, alternatives: Alternatives, progress: Progress | None = None) -> list[Evaluated]:
         """Each wanted attribute's outcomes, as ``one`` would give them row by row."""
         values = dict(zip(self._cone, self._lookup.many(alternatives.values, self._cone), strict=True))
+        for node in self._graded:
+            values[node][:] = VAGUE
         doubtful = [node for node, column in values.items() if column.max(initial=0) == VAGUE]
         rows = np.flatnonzero(np.any([values[node] == VAGUE for node in doubtful], axis=0)) if doubtful else None
         parts: dict[Node, list[Spread]] = {node: [] for node in set(doubtful).intersection(self._finished)}
@@ -106,21 +120,29 @@ class Evaluator:
         return columns
 
     def _outcome(self, node: Node, weights: Sequence[float]) -> Outcome:
-        return outcome(node.scale, weights, weighted=self.method != "set")
+        # What is like DEXi has been normalised where DEXi would, and nowhere else.
+        scaled = possible(weights, "fuzzy" if self._like_dexi else self.method)
+        return outcome(node.scale.values, scaled, self.method != "set")
 
-    def _weigh_one(self, alternative: Alternative, values: Sequence[int], doubtful: list[Node]) -> dict[int, Spread]:
-        given = {}
-        for node in doubtful:
-            if node.is_input:
-                weights = alternative.vague.get(self.model.position[node.index]) or (1.0,) * len(node.scale)
-                given[node.index] = np.array(weights, np.float64)[:, None]
-        known = {
-            index: self._certain[index][values[index]]
-            for node in doubtful
-            for index in node.arguments
-            if values[index] != VAGUE
-        }
-        return self._weigh(doubtful, given, known, lambda _: alternative, lambda _: None)
+    def _weigh_one(self, alternative: Alternative, values: list[int]) -> dict[int, Possible]:
+        """The weights of what is uncertain. Aggregates that prove to be certain get their place in ``values``."""
+        found = {}
+        for index, position in self._lookup.inputs:
+            if values[index] == VAGUE:
+                given = alternative.vague.get(position) or (1.0,) * len(self.model.nodes[index].scale)
+                found[index] = possible(given, self.method)
+        for node in self._graded:
+            values[node.index] = VAGUE
+        self._sparse.fill(values, found)
+        if self._shared:
+            uncertain = {index for index, weights in found.items() if len(weights) > 1}
+            for node, exact in self._across_links(alternative, uncertain):
+                found[node.index], values[node.index] = possible(exact.tolist(), self.method), VAGUE
+        if self.method == "fuzzynorm":
+            for index, weights in found.items():
+                if (peak := max(weights.values())) != 1:
+                    found[index] = {value: weight / peak for value, weight in weights.items()}
+        return found
 
     def _weigh_rows(
         self,
@@ -136,26 +158,25 @@ class Evaluator:
         widest = max(node.rules.weights.size if node.rules else 1 for node in doubtful)
         size = max(1, _BLOCK_CELLS // max(widest, len(self._cone)))
 
-        def weigh(begin: int) -> dict[int, Spread]:
+        steps = [node for node in doubtful if node.children]
+        for begin in range(0, len(rows), size):
             block = rows[begin : begin + size]
-
-            def certain(node: Node) -> Spread:
-                return np.equal.outer(np.arange(len(node.scale)), values[node][block]).astype(np.float64)
-
-            def report(done: int) -> None:
+            given = {}
+            for node, (table, places) in listed.items():
+                column = values[node][block]
+                given[node.index] = np.where(column == VAGUE, table[:, places[block]], _certain(node, column))
+            known = {node.index: _certain(node, values[node][block]) for node in read}
+            spreads = propagate(steps, given, known, self.method, self._like_dexi)
+            if self._like_dexi and self.method == "prob":
+                self._unshare_discretised(steps, spreads)
+            for row, uncertain in self._rows_with_uncertain_links(spreads):
+                for node, exact in self._across_links(alternatives[block[row]], uncertain):
+                    spreads[node.index][:, row] = exact
                 if progress is not None:
-                    progress(begin + done, len(rows))
-
-            given = {
-                node.index: np.where(values[node][block] == VAGUE, table[:, places[block]], certain(node))
-                for node, (table, places) in listed.items()
-            }
-            known = {node.index: certain(node) for node in read}
-            spreads = self._weigh(doubtful, given, known, lambda row: alternatives[block[row]], report)
-            report(len(block))
-            return spreads
-
-        return map(weigh, range(0, len(rows), size))
+                    progress(begin + row, len(rows))
+            if progress is not None:
+                progress(begin + len(block), len(rows))
+            yield spreads
 
     def _listed_weights(self, alternatives: Alternatives, node: Node) -> tuple[Spread, NDArray[np.integer]]:
         """An input's distinct weights, and each row's place among them. One that was not given is unknown."""
@@ -164,43 +185,31 @@ class Evaluator:
         unknown = (1.0,) * len(node.scale)
         return np.array([weights or unknown for weights in listed], np.float64).T, places
 
-    def _weigh(
-        self,
-        doubtful: list[Node],
-        given: Mapping[int, Spread],
-        known: Mapping[int, Spread],
-        alternative: Callable[[int], Alternative],
-        report: Callable[[int], None],
-    ) -> dict[int, Spread]:
-        """Propagate, then work out anew the rows in which an attribute that is used twice is uncertain."""
-        steps = [node for node in doubtful if node.children]
-        spreads = propagate(steps, given, known, self.method, self._like_dexi)
-        if self._like_dexi and self.method == "prob":
-            self._unshare_discretised(steps, spreads)
-        shared = [index for index in self._shared if index in spreads and index not in known]
-        if not shared:
-            return spreads
+    def _rows_with_uncertain_links(self, spreads: Mapping[int, Spread]) -> Iterator[tuple[int, set[int]]]:
+        """Each row in which an attribute that is used twice is uncertain, and all that is uncertain in it."""
+        if shared := [place for place, index in enumerate(spreads) if index in self._shared]:
+            indices = np.array(list(spreads))
+            uncertain = np.array([np.count_nonzero(spread, axis=0) > 1 for spread in spreads.values()])
+            for row in np.flatnonzero(uncertain[shared].any(axis=0)).tolist():
+                yield row, set(indices[uncertain[:, row]].tolist())
+
+    def _across_links(self, alternative: Alternative, uncertain: set[int]) -> Iterable[tuple[Node, Spread]]:
+        """Exact weights for the attributes whose arguments are not independent.
+
+        Independence gives too many possible values, never too few, so what it finds certain is so. A lone fuzzy
+        value is the exception: its membership can still be too high.
+        """
+        causes = sum(1 << index for index in uncertain & self._shared)
+        nodes = [
+            node
+            for node in (self._finished if causes else ())
+            if self._meeting[node.index] & causes and (node.index in uncertain or self.method == "fuzzy")
+        ]
+        if not nodes:
+            return ()
         from tiltpoint.engine.exact import marginals
 
-        uncertain = np.array([np.count_nonzero(spreads[index], axis=0) > 1 for index in shared])
-        for row in np.flatnonzero(uncertain.any(axis=0)).tolist():
-            causes = 0
-            for index, flag in zip(shared, uncertain[:, row].tolist(), strict=True):
-                causes |= flag << index
-            # Independence gives too many possible values, never too few: one that is certain stays so.
-            nodes = [
-                node
-                for node in self._finished
-                if self._meeting[node.index] & causes
-                and (self.method == "fuzzy" or np.count_nonzero(spreads[node.index][:, row]) > 1)
-            ]
-            if nodes:
-                for node, weights in zip(
-                    nodes, marginals(self.model, alternative(row), nodes, self.method), strict=True
-                ):
-                    spreads[node.index][:, row] = weights
-            report(row + 1)
-        return spreads
+        return zip(nodes, marginals(self.model, alternative, nodes, self.method), strict=True)
 
     def _unshare_discretised(self, steps: Sequence[Node], spreads: Mapping[int, Spread]) -> None:
         """Where a number falls in an interval that has several values, DEXiLibrary reports them as a set."""
@@ -213,7 +222,6 @@ class Evaluator:
     @cached_property
     def _meeting(self) -> dict[int, int]:
         """For each attribute, the shared ones that reach it along two paths, as bits by node index."""
-        shared = set(self._shared)
         below: dict[int, int] = {}
         meeting: dict[int, int] = {}
         for node in self._cone:
@@ -221,9 +229,13 @@ class Evaluator:
             for index in node.arguments:
                 twice |= meeting[index] | reached & below[index]
                 reached |= below[index]
-            below[node.index] = reached | (node.index in shared) << node.index
+            below[node.index] = reached | (node.index in self._shared) << node.index
             meeting[node.index] = twice
         return meeting
+
+
+def _certain(node: Node, values: NDArray[np.uint8]) -> Spread:
+    return np.equal.outer(np.arange(len(node.scale)), values).astype(np.float64)
 
 
 def _distinct(spread: Spread) -> tuple[list[list[float]], NDArray[np.intp]]:

@@ -58,10 +58,10 @@ def extremes(
     for node in free:
         start[node.name] = node.scale.values[node.scale.ranks.index((min if best else max)(node.scale.ranks))]
     unordered = {node.name: 0.0 for node in free if not node.scale.ordered}
-    limits = Scenario(goal=goal.name, fix=[name for name in start if name in given], cost=unordered, or_worse=not best)
+    limits = Scenario(goal=goal.name, fix=[name for name in start if name in given], cost=unordered)
     proven = True
     for _, level in sorted(zip(goal.scale.ranks, goal.scale.values, strict=True), reverse=best):
-        advice = reach(start, limits.amended(to=f"value:{level}"))
+        advice = reach(start, limits.amended(to=f"value:{level}", or_worse=not best))
         proven &= advice.status not in (Status.BEST_FOUND, Status.UNDECIDED)
         if advice.plans or advice.status is Status.REACHED:
             break

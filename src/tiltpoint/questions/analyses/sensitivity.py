@@ -133,7 +133,7 @@ class _Twins:
     def __init__(self, model: Model, goal: Node, inputs: Mapping[Node, Values], gaps: Values) -> None:
         self._model, self._goal, self._inputs, self._gaps = model, goal, inputs, gaps
         self._cone = model.cone(goal)
-        shared = set(used_twice(self._cone))
+        shared = used_twice(self._cone)
         self._entangled: set[int] = set()
         for node in self._cone:
             if any(index in shared or index in self._entangled for index in node.arguments):

@@ -1,1 +1,0 @@
-"""Evaluation and DEXi's analyses, timed beside DEXiPy."""
