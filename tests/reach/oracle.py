@@ -183,19 +183,22 @@ class Oracle:
         return set(small.actions) <= set(large.actions) and all(n in large.moves and shortens(n) for n in small.moves)
 
     def find(self, plan):
-        """The cheapest trial that has the actions and the effect on the inputs that ``plan`` states."""
+        """The trial that has the actions and the effect on the inputs that ``plan`` states."""
         told = {change.attribute: change.after for change in plan.changes}
 
         def agrees(trial):
             for node in self.model.inputs:
                 ends = trial.ends[node.name]
                 names = tuple(node.scale.values[end] for end in sorted(set(ends.values())))
-                moved = any(start != end for start, end in ends.items())
+                moved = node.name in trial.moves or any(start != end for start, end in ends.items())
                 if told.get(node.name) != ((names if len(names) > 1 else names[0]) if moved else None):
                     return False
+            if set(trial.moves) != {change.attribute for change in plan.changes if change.direct}:
+                return False
             return trial.actions == plan.actions and math.isclose(trial.cost, plan.cost, abs_tol=1e-9)
 
-        return min(filter(agrees, self.trials), key=lambda trial: trial.key)
+        (trial,) = filter(agrees, self.trials)
+        return trial
 
 
 def random_scenario(rng, model, features):

@@ -9,7 +9,7 @@ from tiltpoint.engine.planner import Engine
 from tiltpoint.model.alternatives import encode
 from tiltpoint.model.cells import Value
 from tiltpoint.model.model import Model
-from tiltpoint.problem.question import Question, resolve
+from tiltpoint.problem.question import Pose, Question, resolve
 from tiltpoint.problem.scenario import Scenario, ScenarioKeys
 from tiltpoint.questions.inquiry import USUAL_EFFORT, Effort, Inquiry
 
@@ -39,17 +39,19 @@ def read_scenario(source: ScenarioSource, keys: Mapping[str, Any]) -> Scenario:
     return source.amended(**keys)
 
 
-def read_asking(model: Model, options: Mapping[str, Any]) -> tuple[Question, Effort]:
+def read_asking(model: Model, options: Mapping[str, Any], pose: Pose = resolve) -> tuple[Question, Effort]:
     if not isinstance(model, Model):
         raise InputError(f"A model is needed here, not a {type(model).__name__}. Read one with tiltpoint.load(path).")
     keys = dict(options)
     limits = {key: keys.pop(key) for key in ("engine", "time_limit") if key in keys}
     scenario = read_scenario(keys.pop("scenario", None), keys)
-    return resolve(model, scenario), Effort(**limits) if limits else USUAL_EFFORT
+    return pose(model, scenario), Effort(**limits) if limits else USUAL_EFFORT
 
 
-def inquire(model: Model, alternative: Mapping[str, Value], options: Mapping[str, Any]) -> Inquiry:
-    question, effort = read_asking(model, options)
+def inquire(
+    model: Model, alternative: Mapping[str, Value], options: Mapping[str, Any], pose: Pose = resolve
+) -> Inquiry:
+    question, effort = read_asking(model, options, pose)
     if not hasattr(alternative, "items"):
         raise InputError(f"An alternative is a dict of inputs and values, not a {type(alternative).__name__}.")
     return Inquiry(question, encode(model, alternative, question.inputs), effort)

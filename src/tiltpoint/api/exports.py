@@ -1,5 +1,17 @@
 """The names that ``import tiltpoint`` offers."""
 
+from tiltpoint.api.advising import (
+    best_within,
+    fired_rules,
+    levels,
+    margin,
+    measure,
+    portfolio,
+    settled_by,
+    shared_changes,
+    trade_off,
+    why_not,
+)
 from tiltpoint.api.analyses import (
     best_worst,
     compare,
@@ -41,6 +53,7 @@ __all__ = [
     "Scale",
     "Scenario",
     "Status",
+    "best_within",
     "best_worst",
     "compare",
     "describe",
@@ -48,9 +61,14 @@ __all__ = [
     "evaluate",
     "evaluate_all",
     "example_path",
+    "fired_rules",
+    "levels",
     "load",
     "load_scenario",
+    "margin",
+    "measure",
     "plus_minus",
+    "portfolio",
     "reach",
     "reach_all",
     "rules",
@@ -58,6 +76,10 @@ __all__ = [
     "save_scenario",
     "selective_explanation",
     "sensitivity",
+    "settled_by",
+    "shared_changes",
+    "trade_off",
     "weights",
+    "why_not",
     "worst_best",
 ]

@@ -5,6 +5,7 @@ Each command lives in the module of its name, which is imported only when needed
 """
 
 import argparse
+import codecs
 import importlib
 import io
 import os
@@ -50,9 +51,10 @@ def build_parser(configured: Collection[str] = COMMANDS) -> argparse.ArgumentPar
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     words = list(sys.argv[1:] if argv is None else argv)
+    codecs.register_error("tiltpoint", _spelled_out)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            stream.reconfigure(errors="tiltpoint")
     try:
         parser = build_parser(words[:1])
         args = parser.parse_args(words)
@@ -79,6 +81,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _fail("Interrupted.", 130)
     return 0
+
+
+def _spelled_out(error: UnicodeError) -> tuple[str, int]:
+    """Stand-ins for characters that the console's code page lacks."""
+    assert isinstance(error, UnicodeEncodeError)
+    text = error.object[error.start : error.end].replace("→", "->")
+    return text.encode("ascii", "backslashreplace").decode(), error.end
 
 
 def _fail(message: str, status: int) -> int:

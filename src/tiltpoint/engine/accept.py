@@ -6,19 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiltpoint.engine.circuit import Circuit
-from tiltpoint.engine.compile import compiled, counted
+from tiltpoint.engine.compile import compiled
 from tiltpoint.problem.moves import Mask
 from tiltpoint.problem.question import Question
 
 
 def circuit_of(question: Question) -> Circuit | None:
     return compiled(question.model, question.kept, question.extra)
-
-
-def capped(question: Question, circuit: Circuit) -> Circuit | None:
-    """``circuit`` with changes counted up to the question's cap."""
-    assert question.moves.max_changes is not None
-    return counted(question.model, circuit, question.moves.max_changes)
 
 
 def accepted(question: Question, circuit: Circuit, today: Sequence[int] | NDArray[np.uint8], actions: int) -> Mask:
@@ -33,5 +27,5 @@ def accepted(question: Question, circuit: Circuit, today: Sequence[int] | NDArra
     fine: Mask = masks[0] if len(masks) == 1 else np.all(masks, axis=0)
     if len(circuit.outcomes) > len(masks):
         assert question.moves.max_changes is not None
-        return fine & (circuit.outcomes[-1] <= question.moves.max_changes - actions)
+        fine = fine & (circuit.outcomes[-1] <= question.moves.max_changes - actions)
     return fine

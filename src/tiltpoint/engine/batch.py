@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tiltpoint.engine.accept import accepted, capped
+from tiltpoint.engine.accept import accepted
 from tiltpoint.engine.cheapest import block_size, lightest_many
 from tiltpoint.engine.circuit import Circuit
+from tiltpoint.engine.compile import counted
 from tiltpoint.engine.joins import Indices
 from tiltpoint.model.alternatives import Alternatives
 from tiltpoint.problem.moves import Mask
 from tiltpoint.problem.question import Question
-from tiltpoint.problem.tariff import STAY, Quote, Stage
+from tiltpoint.problem.tariff import STAY, Stage, counting_only
 from tiltpoint.problem.weighing import Numbers
 
 
@@ -48,6 +49,8 @@ class Batch:
         self.open: Mask = np.zeros(len(alternatives), bool)
         self.ends = alternatives.values.copy()
         """Inputs by rows, after the plans."""
+        self.direct = np.zeros(self.ends.shape, bool)
+        """Inputs by rows: whether the plan moves the input on its own account."""
         tried = []
         for number, stage in enumerate(self.tariff.stages.listed):
             rows = rows[(self.weights[rows] > stage.weight) & ~self.open[rows]]
@@ -65,37 +68,39 @@ class Batch:
                 self.ends[position, chosen] = np.array(shift)[self.ends[position, chosen]]
             won = self.stages[found.rows] == number
             leaves = found.leaves[won]
-            self.ends[circuit.leaves.positions[leaves], found.rows[won]] = circuit.leaves.values[leaves]
+            cells = circuit.leaves.positions[leaves] * len(alternatives) + found.rows[won]
+            self.ends.ravel()[cells], self.direct.ravel()[cells] = circuit.leaves.values[leaves], True
         planned = np.flatnonzero(self.weights < math.inf)
         if question.moves.forbidden:
             self.open[planned[question.moves.forbids(self.ends[:, planned])]] = True
 
     def _within_cap(self, stage: Stage, rows: Indices) -> _Found:
-        """Changes are counted only for the rows whose lightest plan has too many."""
+        """Changes are counted only for the rows whose lightest plan has too many, and some other plan has not."""
         found = self._pass(self._circuit, stage, rows)
         most = self._question.moves.max_changes
         if most is None:
             return found
         over = np.bincount(found.rows, minlength=len(self.weights)) + len(stage.actions) > most
         again = np.flatnonzero(over[rows])
+        found.weights[again] = math.inf
+        fine = ~over[found.rows]
+        found = _Found(found.weights, found.rows[fine], found.leaves[fine])
+        if len(again):
+            again = again[self._pass(self._circuit, stage, rows[again], ones=True).weights + len(stage.actions) <= most]
         if not len(again):
             return found
-        circuit = capped(self._question, self._circuit)
+        circuit = counted(self._circuit, most)
         if circuit is None:
-            self.open |= over
+            self.open[rows[again]] = True
             return found
         recounted = self._pass(circuit, stage, rows[again])
         found.weights[again] = recounted.weights
-        fine = ~over[found.rows]
-        return _Found(
-            found.weights,
-            np.concatenate([found.rows[fine], recounted.rows]),
-            np.concatenate([found.leaves[fine], recounted.leaves]),
-        )
+        return _Found(found.weights, np.append(found.rows, recounted.rows), np.append(found.leaves, recounted.leaves))
 
-    def _pass(self, circuit: Circuit, stage: Stage, rows: Indices) -> _Found:
+    def _pass(self, circuit: Circuit, stage: Stage, rows: Indices, *, ones: bool = False) -> _Found:
+        """With ``ones``, every move weighs 1."""
         counting = circuit is not self._circuit
-        tables = [self._leaf_table(position, stage, counting) for position in self._question.positions]
+        tables = [self._leaf_table(position, stage, counting, ones) for position in self._question.positions]
         ceiling = 1 + int(sum(table.max(initial=0, where=table < math.inf) for table, _ in tables))
         width = np.min_scalar_type(2 * ceiling)
         narrow = [(np.minimum(table, ceiling).astype(width), codes) for table, codes in tables]
@@ -108,28 +113,19 @@ class Batch:
             terms = lightest_many(circuit, leaves.reshape(-1, len(block)), roots.T, ceiling)
             weights = np.where(terms.weights < ceiling, terms.weights, math.inf)
             parts.append((weights, block[terms.alternatives], terms.leaves))
-            self._advance(0 if counting or stage.actions else len(block))
+            self._advance(0 if counting or ones or stage.actions else len(block))
         return _Found(*(np.concatenate(part) for part in zip(*parts, strict=True)))
 
-    def _leaf_table(self, position: int, stage: Stage, counting: bool) -> tuple[Numbers, NDArray[np.integer]]:
+    def _leaf_table(
+        self, position: int, stage: Stage, counting: bool, ones: bool
+    ) -> tuple[Numbers, NDArray[np.integer]]:
         """One input's leaves (moved and unmoved apart if ``counting``) by kinds of start, and each row's kind."""
-        tariff, shift = self.tariff, stage.shifts.get(position)
-        size = int(tariff.last[position]) + 1
+        shift = stage.shifts.get(position)
+        options, codes = self.tariff.by_kind(position, shift, self._alternatives)
+        if ones:
+            options = counting_only(options)
+        size = len(self._question.moves.scales[position])
         known = np.eye(size, dtype=bool)
-        codes: NDArray[np.integer] = self._alternatives.values[position]
-        if position in self._alternatives.step_costs:
-            costs, kinds = np.unique(self._alternatives.step_costs[position], return_inverse=True)
-            codes = kinds * size + codes
-            # Any positive cost per step scales the prices at cost 1; only these differ in kind.
-            quotes = [tariff.quote(position, known, shift, cost) for cost in (1, None, 0, math.inf)]
-            kind = np.select([np.isnan(costs), costs == 0, costs == math.inf], [1, 2, 3])
-            prices, overshoot, stays = (np.array(part)[kind] for part in zip(*quotes, strict=True))
-            prices *= np.where(kind == 0, costs, 1)[:, None, None]
-            options = tariff.weigh(Quote(prices.reshape(-1, size), overshoot.reshape(-1, size), stays.ravel()))
-        elif shift is not None:
-            options = tariff.weigh(tariff.quote(position, known, shift))
-        else:
-            options = tariff.table[tariff.first[position] :][:size]
         here = np.tile(known if shift is None else known[list(shift)], (len(options) // size, 1))
         moved, unmoved = options[:, :size].T, np.where(here.T, options[:, STAY], math.inf)
         return np.array([moved, unmoved] if counting else [np.minimum(moved, unmoved)]), codes

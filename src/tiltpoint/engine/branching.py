@@ -13,17 +13,18 @@ from itertools import count
 
 import numpy as np
 
-from tiltpoint.engine.accept import accepted, capped
+from tiltpoint.engine.accept import accepted
 from tiltpoint.engine.case import Case
 from tiltpoint.engine.cheapest import Lightest
 from tiltpoint.engine.circuit import Circuit
 from tiltpoint.engine.clock import Clock
+from tiltpoint.engine.compile import counted
 from tiltpoint.engine.joins import TooLargeError
 from tiltpoint.engine.lookup import Lookup
 from tiltpoint.problem.moves import Mask
 from tiltpoint.problem.options import Choice, Options, Pattern
 from tiltpoint.problem.question import Question
-from tiltpoint.problem.tariff import STAY, Stage
+from tiltpoint.problem.tariff import STAY, Stage, counting_only
 from tiltpoint.problem.weighing import Numbers
 
 MAX_WORK = 150_000_000
@@ -152,18 +153,21 @@ class Branching:
         lightest, plan = self._within_cap(stage, weights, case)
         if self._first_pass is None:
             self._first_pass = lightest
-        return stage.weight + lightest.weight, plan
+        return math.inf if plan is None else stage.weight + lightest.weight, plan
 
     def _within_cap(self, stage: Stage, weights: Numbers, case: Case) -> tuple[Lightest, Choice | None]:
-        """Changes are counted only where the lightest plan has too many."""
+        """Changes are counted only where the lightest plan has too many, and some other plan has not."""
         lightest, plan = self._pass(self._circuit, stage, weights, case)
         most = self._question.moves.max_changes
-        if plan is not None and most is not None and len(plan.actions) + len(plan.moves) > most:
-            circuit = capped(self._question, self._circuit)
-            if circuit is None:
-                raise TooLargeError
-            return self._pass(circuit, stage, weights, case)
-        return lightest, plan
+        if plan is None or most is None or plan.size <= most:
+            return lightest, plan
+        fewest, _ = self._pass(self._circuit, stage, counting_only(weights), case)
+        if fewest.weight + len(stage.actions) > most:
+            return fewest, None
+        circuit = counted(self._circuit, most)
+        if circuit is None:
+            raise TooLargeError
+        return self._pass(circuit, stage, weights, case)
 
     def _pass(self, circuit: Circuit, stage: Stage, weights: Numbers, case: Case) -> tuple[Lightest, Choice | None]:
         self._work += len(circuit) + _ROWS_PER_PASS

@@ -1,6 +1,7 @@
 """Compiling a model into a circuit, by eliminating its attributes one by one."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -24,14 +25,6 @@ def compiled(model: Model, kept: Sequence[Node], extra: Sequence[Node] = ()) -> 
     """
     kept, extra = tuple(kept), tuple(extra)
     return model.memo(("circuit", kept, extra), lambda: [_compile(model, kept, extra)])[0]
-
-
-def counted(model: Model, circuit: Circuit, most: int) -> Circuit | None:
-    """A circuit that also tells how many inputs moved, up to ``most``; ``None`` if too large.
-
-    Each input leaf comes twice, first all as moved and then all as unmoved. The count is the last of the outcomes.
-    """
-    return model.memo(("counted", circuit, most), lambda: [_count(circuit, most)])[0]
 
 
 def _compile(model: Model, kept: Sequence[Node], extra: Sequence[Node]) -> Circuit | None:
@@ -95,7 +88,14 @@ def _factors(model: Model, cone: Sequence[Node]) -> tuple[list[Factor], Leaves, 
     return factors, Leaves(np.array(positions), np.array(values), choices), states
 
 
-def _count(circuit: Circuit, most: int) -> Circuit | None:
+@lru_cache(maxsize=4)
+def counted(circuit: Circuit, most: int) -> Circuit | None:
+    """A circuit that also tells how many inputs moved, up to ``most``; ``None`` if too large.
+
+    Each input leaf comes twice, first all as moved and then all as unmoved. The count is the last of the outcomes.
+    """
+    if most >= VAGUE:
+        return None
     positions, values, rules = circuit.leaves
     inputs = len(positions)
     builder = Builder(Leaves(np.tile(positions, 2), np.tile(values, 2), rules))

@@ -7,7 +7,7 @@ from tiltpoint.engine.accept import circuit_of
 from tiltpoint.engine.branching import Branching
 from tiltpoint.engine.case import Case
 from tiltpoint.engine.check import Checker
-from tiltpoint.engine.clock import Clock
+from tiltpoint.engine.clock import Clock, OutOfTimeError
 from tiltpoint.engine.joins import TooLargeError
 from tiltpoint.problem.options import Choice, Options, Pattern
 from tiltpoint.problem.question import Question
@@ -68,6 +68,13 @@ class Planner:
                 self._proposer.learn(case)
             except TooLargeError:
                 self._proposer = self._solver(self.bound)
+
+    def proven(self) -> Choice | None:
+        """``lightest``, but out of time unless it is proven."""
+        plan = self.lightest()
+        if plan is not None and self.options.weight(plan) > self.bound:
+            raise OutOfTimeError
+        return plan
 
     def ties(self) -> int | None:
         """How many plans weigh as little as the first, where one pass over the circuit has counted them all."""

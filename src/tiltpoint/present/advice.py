@@ -1,15 +1,17 @@
 """Advice as words, JSON-ready records and table columns."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import fields, is_dataclass
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from tiltpoint.base.table import Cell, Column
+from tiltpoint.base.table import Cell, Column, Table
 from tiltpoint.engine.joins import Indices, spread
 from tiltpoint.problem.advice import ALREADY_BEST, ALREADY_WORST, Advice, Change, Known, Plan, Status
+from tiltpoint.questions.portfolio import Lever, Portfolio
 from tiltpoint.questions.reach_many import Answers
 
 _BETWEEN = "; "
@@ -41,14 +43,18 @@ def status_text(advice: Advice) -> str:
 def change_text(change: Change) -> str:
     """Such as "Nitrogen: high → low (below 120 kg N/ha)"."""
     notes = [change.threshold] if change.threshold not in (None, change.after) else []
-    notes += ["a step down"] * change.worsens + [f"by {' + '.join(change.actions)}"] * bool(change.actions)
+    notes += ["a step down"] * change.worsens
+    if change.actions:
+        notes.append(f"{'directly, after' if change.direct else 'by'} {' + '.join(change.actions)}")
     remark = f" ({', '.join(map(str, notes))})" if notes else ""
     return f"{change.attribute}: {known_text(change.before)} → {known_text(change.after)}{remark}"
 
 
 def change_record(change: Change) -> dict[str, Any]:
-    record = {"attribute": change.attribute, "from": change.before, "to": change.after}
-    return record | _present(worsens=change.worsens or None, threshold=change.threshold, actions=change.actions or None)
+    record: dict[str, Any] = {"attribute": change.attribute, "from": change.before, "to": change.after}
+    if change.actions:
+        record |= {"actions": change.actions, "direct": change.direct}
+    return record | _present(worsens=change.worsens or None, threshold=change.threshold)
 
 
 def plan_record(plan: Plan) -> dict[str, Any]:
@@ -72,6 +78,25 @@ def advice_record(advice: Advice) -> dict[str, Any]:
     )
 
 
+def to_record(result: object) -> Any:
+    """Any result about plans, ready for JSON. An infinite cost becomes null."""
+    if isinstance(result, Advice):
+        return advice_record(result)
+    if isinstance(result, Plan):
+        return plan_record(result)
+    if isinstance(result, Change):
+        return change_record(result)
+    if is_dataclass(result):
+        return {field.name: to_record(getattr(result, field.name)) for field in fields(result)}
+    if hasattr(result, "_asdict"):
+        return to_record(result._asdict())
+    if isinstance(result, Mapping):
+        return {key if isinstance(key, str) else known_text(key): to_record(value) for key, value in result.items()}
+    if isinstance(result, tuple):
+        return [to_record(item) for item in result]
+    return None if result == math.inf else result
+
+
 def _present(**entries: object) -> dict[str, object]:
     return {key: value for key, value in entries.items() if value is not None}
 
@@ -92,7 +117,7 @@ def answer_columns(answers: Answers, *, numbered: bool, actions: bool) -> tuple[
         return Column(name, [cell(advice) for advice, _ in lines], codes)
 
     def of_plan(name: str, cell: Callable[[Plan], Cell]) -> Column:
-        return Column(name, [plan and cell(plan) for _, plan in lines], codes)
+        return Column(name, [None if plan is None else cell(plan) for _, plan in lines], codes)
 
     changes = of_plan("changes", plan_text)
     if len(answers.owners):
@@ -111,6 +136,19 @@ def answer_columns(answers: Answers, *, numbered: bool, actions: bool) -> tuple[
         of_plan("outcome after", lambda plan: known_text(plan.outcome)),
         of_advice("note", lambda advice: " ".join(notes(advice)) or None),
     ]
+
+
+def lever_text(lever: Lever) -> str:
+    return f"Action: {lever.name}" if lever.value is None else f"{lever.name} → {known_text(lever.value)}"
+
+
+def portfolio_table(portfolio: Portfolio) -> Table:
+    """A row for each count, each outcome before and after, and each lever."""
+    rows: list[tuple[Cell, ...]] = [("count", kind, count, None) for kind, count in portfolio.counts.items()]
+    for section, outcomes in (("before", portfolio.before), ("after", portfolio.after)):
+        rows += [(section, known_text(outcome), count, None) for outcome, count in outcomes.items()]
+    rows += [("lever", lever_text(lever), lever.lifts, lever.cost) for lever in portfolio.levers]
+    return Table.of(dict(zip(("section", "item", "alternatives", "cost"), zip(*rows, strict=True), strict=True)))
 
 
 def notes(advice: Advice) -> list[str]:

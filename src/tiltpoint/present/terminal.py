@@ -25,7 +25,11 @@ def console(*, stderr: bool = False) -> "Console":
 
 def say(text: str = "", *, style: str | None = None, stderr: bool = False) -> None:
     """Print a line of text."""
-    console(stderr=stderr).print(printable(text), style=style, soft_wrap=True)
+    stream = sys.stderr if stderr else sys.stdout
+    if style is None or not stream.isatty():
+        print(printable(text), file=stream)
+    else:
+        console(stderr=stderr).print(printable(text), style=style, soft_wrap=True)
 
 
 def print_table(headers: Iterable[str], rows: Iterable[Iterable[str]], *, title: str = "", lines: bool = False) -> None:

@@ -41,6 +41,8 @@ class Change(NamedTuple):
     """The numbers to get to, such as "below 120 kg N/ha"."""
     actions: tuple[str, ...] = ()
     """The plan's actions that move this input."""
+    direct: bool = True
+    """Whether the input is moved on its own account, after any actions. That can undo their side effect."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,10 +3,11 @@
 Nothing here knows about rules, so the circuit, the solver and the black-box search share it.
 """
 
+import copy
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -81,6 +82,12 @@ class Moves:
         """Combinations that no plan may end in, each a mask of values for some inputs."""
         self.measuring = dict(self._each("measure", scenario.measure, lambda _, price: price))
 
+    def altered(self, **attributes: Any) -> Self:
+        """A copy with other ``prices``, ``permitted``, ``actions``, ``forbidden`` or ``max_changes``."""
+        other = copy.copy(self)
+        vars(other).update(attributes)
+        return other
+
     def direct(self, position: int, step_cost: float | None = None) -> Prices:
         """From by to: the direct moves within the limits, at an alternative's own ``step_cost`` if any."""
         return np.where(self.limits(position, step_cost), self.priced(position, step_cost), math.inf)
@@ -124,7 +131,9 @@ class Moves:
         size = len(self.scales[position])
         return tuple(max(0, min((start if value is None else value) + steps, size - 1)) for start in range(size))
 
-    def change(self, start: Alternative, position: int, ends: Sequence[int], actions: Sequence[int] = ()) -> Change:
+    def change(
+        self, start: Alternative, position: int, ends: Sequence[int], actions: Sequence[int] = (), direct: bool = True
+    ) -> Change:
         """An input's move in the user's words. ``ends`` pairs up with the values that it may have today."""
         scale, starts = self.scales[position], start.possible(position)
         thresholds = start.thresholds.get(position, scale.thresholds)
@@ -137,6 +146,7 @@ class Moves:
             any(scale.ranks[end] < scale.ranks[begin] for begin, end in zip(starts, ends, strict=True)),
             thresholds.crossing(after[0]) if thresholds is not None and len(after) == 1 else None,
             tuple(action.name for action in movers if position in action.sets or position in action.steps),
+            direct,
         )
 
     def _each(self, key: str, table: Mapping[str, Any], read: Callable[[int, Any], _T]) -> Iterator[tuple[int, _T]]:

@@ -22,6 +22,11 @@ class Choice(NamedTuple):
     moves: Mapping[int, int] = {}
 
     @property
+    def size(self) -> int:
+        """The number of changes: an action counts as one."""
+        return len(self.actions) + len(self.moves)
+
+    @property
     def touched(self) -> list[int]:
         return sorted(self.shifts.keys() | self.moves.keys())
 
@@ -75,7 +80,7 @@ class Options:
             starts[0, self.start.possible(position)] = True
             quote = self.tariff.quote(position, starts, shift, self.start.step_costs.get(position))
             charged = quote._replace(prices=quote.prices * 2) if position in self._doubled else quote
-            self._quotes[position, shift] = quote, self.tariff.weigh(charged)[0]
+            self._quotes[position, shift] = quote, self.tariff.weigh(charged).ravel()
         return self._quotes[position, shift]
 
     def row(self, position: int, shift: Shift | None) -> Numbers:
@@ -84,7 +89,7 @@ class Options:
 
     def matrix(self, shifts: Mapping[int, Shift]) -> Numbers:
         """Inputs by options. The caller may change it."""
-        weights = self._plain.copy()
+        weights: Numbers = self._plain.copy()
         for position, shift in shifts.items():
             weights[position] = self.row(position, shift)
         return weights
@@ -92,7 +97,7 @@ class Options:
     def weight(self, choice: Choice) -> float:
         """Infinite if the plan breaks a limit."""
         moves = self.tariff.moves
-        if moves.max_changes is not None and len(choice.actions) + len(choice.moves) > moves.max_changes:
+        if moves.max_changes is not None and choice.size > moves.max_changes:
             return math.inf
         if moves.forbidden and any(self.matches(pattern, choice) for pattern in self.forbidden()):
             return math.inf

@@ -1,6 +1,6 @@
 """A scenario, resolved against a model."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 
 from tiltpoint.base.errors import InputError
@@ -66,9 +66,19 @@ class Question:
         return conditions
 
 
+Pose = Callable[[Model, Scenario], Question]
+"""Makes a question of a scenario."""
+
+
 def resolve(model: Model, scenario: Scenario) -> Question:
     """The scenario's question, resolved once for each model."""
     return model.memo(("question", scenario.key), lambda: Question(model, scenario))
+
+
+def retargeted(question: Question, target: Target) -> Question:
+    """The same costs and limits, towards another target."""
+    key = "question", question.scenario.key, target.words
+    return question.model.memo(key, lambda: Question(question.model, question.scenario, target=target))
 
 
 def resolve_moves(model: Model, scenario: Scenario, *, downward: bool = False) -> Moves:

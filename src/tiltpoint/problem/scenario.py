@@ -243,4 +243,6 @@ _READERS: dict[str, Callable[[object], Any]] = {
     ),
     "measure": _by_name(_price),
 }
-_DEFAULTS = {entry.name: {} if entry.default is MISSING else entry.default for entry in fields(Scenario)}
+_DEFAULTS: dict[str, object] = {
+    entry.name: {} if entry.default is MISSING else entry.default for entry in fields(Scenario)
+}

@@ -15,6 +15,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from tiltpoint.model.alternatives import Alternatives
 from tiltpoint.problem.moves import Mask, Moves, Shift
 from tiltpoint.problem.weighing import Numbers, Weighing
 
@@ -123,12 +124,31 @@ class Tariff:
         overshoot = np.where(prices < math.inf, (shorter & same).sum(axis=1), 0.0)
         return Quote(prices, overshoot, (limits[values, shifted] | ~starts).all(axis=1))
 
+    def by_kind(
+        self, position: int, shift: Shift | None, alternatives: Alternatives
+    ) -> tuple[Numbers, NDArray[np.integer]]:
+        """One input's options for each kind of row, and each row's kind: its start, and its own cost if any."""
+        size = int(self.last[position]) + 1
+        known = np.eye(size, dtype=bool)
+        starts = alternatives.values[position]
+        if position not in alternatives.step_costs:
+            plain = self.table[self.first[position] :][:size]
+            return plain if shift is None else self.weigh(self.quote(position, known, shift)), starts
+        costs, kinds = np.unique(alternatives.step_costs[position], return_inverse=True)
+        # Any positive cost per step scales the prices at cost 1; only the other three differ in nature.
+        quotes = [self.quote(position, known, shift, cost) for cost in (1, None, 0, math.inf)]
+        nature = np.select([np.isnan(costs), costs == 0, costs == math.inf], [1, 2, 3])
+        prices, overshoot, stays = (np.array(part)[nature] for part in zip(*quotes, strict=True))
+        prices *= np.where(nature == 0, costs, 1)[:, None, None]
+        quote = Quote(prices.reshape(-1, size), overshoot.reshape(-1, size), stays.ravel())
+        return self.weigh(quote), kinds * size + starts
+
     def on_the_way(self, position: int, low: Whole, high: Whole, value: Whole) -> Mask:
         """The moves that pass through or end at ``value``, from anywhere between ``low`` and ``high``."""
         scale = self.moves.scales[position]
         ends = np.arange(len(scale))
         passing = ((high <= value) & (value < ends)) | ((ends < value) & (value <= low))
-        return np.logical_or(passing & scale.ordered, ends == value)
+        return np.where(ends == value, True, passing & scale.ordered)
 
     def _is_uneven(self, position: int) -> bool:
         """Whether going further is ever no dearer."""
@@ -141,6 +161,11 @@ class Tariff:
     @cached_property
     def stages(self) -> "Stages":
         return Stages(self.moves, self.weighing.weigh(np.array([action.cost for action in self.moves.actions])))
+
+
+def counting_only(weights: Numbers) -> Numbers:
+    """The same options, with every move weighing 1."""
+    return np.where(weights < math.inf, np.sign(weights), weights)
 
 
 class Stages:

@@ -57,9 +57,6 @@ class Weighing:
         units = np.rint(prices * 10.0**self.decimals) / self.unit
         return (units * self.changes_span + 1) * self.overshoot_span + overshoot
 
-    def changes(self, weight: float) -> int:
-        return int(weight) // self.overshoot_span % self.changes_span
-
     def cost(self, weight: float) -> float:
         """The cost in a plan's weight; a whole cost is an ``int``."""
         scaled = int(weight) // (self.overshoot_span * self.changes_span) * self.unit

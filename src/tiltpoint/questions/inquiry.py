@@ -15,7 +15,7 @@ from tiltpoint.engine.planner import Engine, Planner
 from tiltpoint.model.alternatives import Alternative
 from tiltpoint.problem.advice import Change, Known, Plan
 from tiltpoint.problem.moves import known
-from tiltpoint.problem.options import Choice, Options
+from tiltpoint.problem.options import Choice, Options, Pattern
 from tiltpoint.problem.question import Question
 
 NOTHING = Choice()
@@ -57,6 +57,13 @@ class Inquiry:
         options = Options(self.question.tariff, self.start, stale) if stale else self.options
         return Planner(self.question, options, self.checker, self.clock, self.effort.engine, only)
 
+    def cheapest(self, *excluded: Pattern) -> Choice | None:
+        """The lightest plan outside these patterns, which may be to do nothing. Proven, or ``OutOfTimeError``."""
+        planner = self.planner()
+        for pattern in excluded:
+            planner.exclude(pattern)
+        return planner.proven()
+
     def at_end(self) -> bool:
         """Whether "better" is asked of what is surely best already, or "worse" of the worst."""
         goal, end = self.question.goal, self.question.target.end
@@ -90,9 +97,9 @@ class Inquiry:
         """``choice`` in the user's words."""
         moves, start = self.question.moves, self.start
         changes = [
-            moves.change(start, position, ends, choice.actions)
+            moves.change(start, position, ends, choice.actions, position in choice.moves)
             for position in choice.touched
-            if (ends := self._ends(choice, position)) != start.possible(position)
+            if (ends := self._ends(choice, position)) != start.possible(position) or position in choice.moves
         ]
         effects = []
         for node, pairs in self.checker.motions(choice):

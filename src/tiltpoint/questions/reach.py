@@ -87,11 +87,9 @@ def _others(inquiry: Inquiry, planner: Planner, first: Choice, varied: bool) -> 
                 planner.exclude(inquiry.options.resembling(choice))
         else:
             planner.exclude(inquiry.options.containing(earlier[-1]))
-        following = planner.lightest()
+        following = planner.proven()
         if following is None:
             return
-        if planner.options.weight(following) > planner.bound:
-            raise OutOfTimeError
         earlier.append(following)
         yield following
 

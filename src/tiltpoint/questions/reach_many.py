@@ -112,12 +112,16 @@ def _changes(
 ) -> tuple[list[Change], Indices, Indices]:
     """The distinct changes, and which rows make which."""
     inputs, width = len(alternatives.values), batch.tariff.width
-    owners, positions = np.divmod(np.flatnonzero(((batch.ends != alternatives.values) & planned).T), inputs)
+    owners, positions = np.divmod(
+        np.flatnonzero((((batch.ends != alternatives.values) | batch.direct) & planned).T), inputs
+    )
     cells = positions * len(alternatives) + owners
     starts, ends = alternatives.values.take(cells), batch.ends.take(cells)
     keys: NDArray[np.intp] = (positions * width + starts) * width + ends
     if question.moves.actions:
-        keys = renumber(keys * len(batch.tariff.stages.listed) + batch.stages[owners])[0]
+        keys = renumber((keys * len(batch.tariff.stages.listed) + batch.stages[owners]) * 2 + batch.direct.take(cells))[
+            0
+        ]
     if alternatives.numbers:
         numbers = np.full(len(keys), math.nan)
         for position, column in alternatives.numbers.items():
@@ -132,5 +136,5 @@ def _changes(
         quoted = {} if math.isnan(number) else {position: number}
         before = Alternative([start] * inputs, numbers=quoted, thresholds=alternatives.thresholds)
         actions = batch.tariff.stages.listed[batch.stages[row]].actions
-        changes.append(question.moves.change(before, position, [end], actions))
+        changes.append(question.moves.change(before, position, [end], actions, bool(batch.direct[position, row])))
     return changes, owners, pieces

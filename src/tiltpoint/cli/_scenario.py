@@ -1,0 +1,54 @@
+"""The options that say what is wanted, what changes cost and what is ruled out."""
+
+import argparse
+from pathlib import Path
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.base.numbers import parse_number
+from tiltpoint.problem.scenario import Scenario
+
+
+def add_limit_arguments(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+    """Costs and limits on inputs, which need no knowledge of a model's rules."""
+    group = parser.add_argument_group("scenario")
+    group.add_argument("--scenario", type=Path, metavar="FILE", help="costs, limits and actions, in TOML or Excel")
+    group.add_argument("--fix", action="append", metavar="ATTRIBUTE", help="leave it as it is; may be repeated")
+    group.add_argument("--cost", action="append", metavar="INPUT=N", help="its cost per step; may be repeated")
+    group.add_argument(
+        "--one-sided", action="store_true", default=None, help="steps against the wanted direction are free"
+    )
+    return group
+
+
+def add_scenario_arguments(parser: argparse.ArgumentParser, *, target: bool = True) -> None:
+    """The options of a question about a model. Those about what plans must achieve come with ``target``."""
+    group = add_limit_arguments(parser)
+    group.add_argument("--goal", metavar="ATTRIBUTE", help="the aggregate in question (default: the model's root)")
+    if target:
+        group.add_argument(
+            "--to", metavar="TARGET", help="better (default), worse, best, worst, or a value: that value or better"
+        )
+        group.add_argument("--or-worse", action="store_true", default=None, help="the value in --to, or worse")
+        group.add_argument("--keep", action="append", metavar="AGGREGATE", help="must not get worse; may be repeated")
+        group.add_argument("--max-changes", type=int, metavar="N", help="the most changes that a plan may make")
+    group.add_argument("--time-limit", type=float, metavar="SECONDS", help="for each alternative (default: 60)")
+    group.add_argument("--engine", choices=["auto", "solver"], help="solver: never compile the model")
+
+
+def scenario_of(args: argparse.Namespace) -> Scenario:
+    """The scenario file, if any, amended by the other options."""
+    scenario = Scenario(source="options")
+    if args.scenario is not None:
+        from tiltpoint.files.scenario import load_scenario
+
+        scenario = load_scenario(args.scenario)
+    keys = "goal", "to", "or_worse", "one_sided", "fix", "keep", "max_changes"
+    costs = dict(map(_cost, args.cost)) if args.cost else None
+    return scenario.amended(**{key: getattr(args, key, None) for key in keys}, cost=costs)
+
+
+def _cost(text: str) -> tuple[str, float]:
+    name, _, number = text.rpartition("=")
+    if not name or (cost := parse_number(number)) is None:
+        raise InputError(f'--cost "{text}": write an input and its cost per step, such as --cost "Tillage=2.5".')
+    return name, cost

@@ -1,0 +1,94 @@
+"""``tiltpoint reach``."""
+
+import argparse
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from tiltpoint.base.progress import Progress
+from tiltpoint.base.table import Table
+from tiltpoint.cli._asking import SHOWN, Asked, add_all_argument, add_asking_arguments, add_worker_arguments, say_more
+from tiltpoint.files.frames import joined
+from tiltpoint.files.tables.layout import take
+from tiltpoint.model.alternatives import Alternatives
+from tiltpoint.present.advice import advice_record, answer_columns
+from tiltpoint.present.advice_terminal import counts_text, print_advice
+from tiltpoint.present.terminal import progress_bar, say
+from tiltpoint.problem.advice import Advice
+from tiltpoint.problem.question import Pose, resolve
+from tiltpoint.questions.inquiry import Inquiry
+from tiltpoint.questions.portfolio import BLOCKED, Tally
+from tiltpoint.questions.reach import advise
+
+_FOR_PEOPLE = 3
+
+
+def configure(parser: argparse.ArgumentParser, *, target: bool = True) -> None:
+    add_asking_arguments(parser, target=target, extra=[".dxi", ".tab"])
+    parser.add_argument(
+        "--plans",
+        type=int,
+        metavar="N",
+        help=f"the N cheapest plans (default: 1 in files; in the terminal, {_FOR_PEOPLE} that differ in substance)",
+    )
+    parser.add_argument("--varied", action="store_true", help="plans that differ in substance, not the next cheapest")
+    add_all_argument(parser)
+    add_worker_arguments(parser)
+
+
+def run(args: argparse.Namespace, pose: Pose = resolve) -> None:
+    asked = Asked(args, pose)
+    for_people = args.plans is None and (args.varied or asked.output.kind is None)
+    plans = _FOR_PEOPLE if for_people else 1 if args.plans is None else args.plans
+    varied = for_people or args.varied
+    ask = partial(advise, plans=plans, varied=varied)
+
+    def terminal() -> None:
+        question, counted, shown = asked.question, Tally(), 0
+        asked.print_question()
+        for (_, alternatives), answered in asked.answered(progress):
+            counted.add(answered.tally)
+            for row in range(len(alternatives) if args.all else min(len(alternatives), SHOWN - shown)):
+                advice = ask(Inquiry(question, alternatives[row], asked.effort))
+                print_advice(alternatives.name(row), advice, goal=question.goal.name)
+                shown += 1
+        portfolio = counted.portfolio(question)
+        if shown < portfolio.total:
+            say_more()
+        if portfolio.total > 1:
+            say(f"\n{counts_text(portfolio)}")
+        if portfolio.counts[BLOCKED] and pose is resolve:
+            say('To see what blocks an alternative, ask "tiltpoint why" with the same arguments.')
+
+    def table() -> Iterator[Table]:
+        for (given, _), (answers, _) in asked.answered(progress, plans=plans, varied=varied):
+            rows, columns = answer_columns(answers, numbered=plans > 1, actions=bool(asked.scenario.action))
+            yield joined(given if rows is None else take(given, rows), columns)
+
+    def for_dexi(tab: bool) -> bytes:
+        from tiltpoint.files.dexi_data import data_bytes
+        from tiltpoint.files.dxi_writing import model_bytes
+
+        alternatives = _with_plans(asked, ask, progress, originals=tab or args.table is not None)
+        return data_bytes(asked.inputs.model, alternatives) if tab else model_bytes(asked.inputs.model, alternatives)
+
+    with progress_bar("Finding plans") as progress:
+        asked.output.emit(
+            terminal=terminal,
+            table=table,
+            json=lambda: ({"alternative": name, **advice_record(ask(one))} for name, one in asked.inquiries(progress)),
+            extra={".dxi": partial(for_dexi, False), ".tab": partial(for_dexi, True)},
+            like=asked.first.table,
+        )
+
+
+def _with_plans(asked: Asked, ask: Callable[[Inquiry], Advice], progress: Progress, *, originals: bool) -> Alternatives:
+    """Each alternative as it would be after each of its plans, following the ``originals`` if wanted."""
+    from tiltpoint.questions.fired import carried_out
+
+    model = asked.inputs.model
+    named = []
+    for name, inquiry in asked.inquiries(progress):
+        named += [(name, inquiry.start)] * originals
+        for number, plan in enumerate(ask(inquiry).plans, 1):
+            named.append((f"{name}, plan {number}", carried_out(model, inquiry.start, plan.changes)))
+    return Alternatives.of(model, [row for _, row in named], [name for name, _ in named])

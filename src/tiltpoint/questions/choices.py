@@ -1,0 +1,152 @@
+"""Laying out the choices: what each outcome costs, what a budget buys, and what the cheapest plans share."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.engine.clock import OutOfTimeError
+from tiltpoint.problem.advice import Advice, Change, Plan, Status
+from tiltpoint.problem.options import Choice, Pattern
+from tiltpoint.problem.question import resolve, retargeted
+from tiltpoint.problem.target import at_least, require_order
+from tiltpoint.questions.inquiry import Inquiry
+from tiltpoint.questions.reach import advise
+
+
+@dataclass(frozen=True, slots=True)
+class Level:
+    """The way to one value of the goal, or better."""
+
+    value: str
+    advice: Advice
+
+    @property
+    def cost(self) -> float:
+        """0 if it is reached; infinite if there is no plan."""
+        if self.advice.plans:
+            return self.advice.plans[0].cost
+        return 0 if self.advice.status is Status.REACHED else math.inf
+
+
+@dataclass(frozen=True, slots=True)
+class Affordable:
+    """The best that a budget is sure to buy."""
+
+    budget: float
+    level: Level | None
+    """``None`` if the budget does not even meet the scenario's requirements."""
+    proven: bool
+    """Whether everything better is proven to cost more than the budget."""
+
+
+class Point(NamedTuple):
+    changes: int
+    plan: Plan
+
+
+@dataclass(frozen=True, slots=True)
+class TradeOff:
+    """The cheapest plan for each number of changes that is worth having: each has fewer, and costs more."""
+
+    points: tuple[Point, ...]
+    proven: bool
+    """False if time ran out before the list was complete."""
+
+
+@dataclass(frozen=True, slots=True)
+class SharedChanges:
+    """What every plan of the least cost does. Each moves these inputs at least this far."""
+
+    changes: tuple[Change, ...]
+    actions: tuple[str, ...]
+    proven: bool
+    """False if time ran out before the list was complete."""
+
+
+@dataclass(frozen=True, slots=True)
+class Choices:
+    """All of the above for one alternative."""
+
+    levels: tuple[Level, ...]
+    affordable: Affordable | None
+    trade_off: TradeOff
+    shared: SharedChanges
+
+
+def choices(inquiry: Inquiry, budget: float | None) -> Choices:
+    affordable = None if budget is None else best_within(inquiry, budget)
+    return Choices(levels(inquiry), affordable, trade_off(inquiry), shared_changes(inquiry))
+
+
+def levels(inquiry: Inquiry) -> tuple[Level, ...]:
+    """Each value of the goal, in the wanted direction."""
+    question = inquiry.question
+    scale, downward = question.goal.scale, question.target.downward
+    found = []
+    for value in sorted(range(len(scale)), key=scale.ranks.__getitem__, reverse=downward):
+        towards = retargeted(question, at_least(scale, value, downward=downward))
+        found.append(Level(scale.values[value], advise(inquiry.about(towards), might=False)))
+    return tuple(found)
+
+
+def best_within(inquiry: Inquiry, budget: float) -> Affordable:
+    if not budget >= 0:
+        raise InputError(f"The budget must be 0 or more, not {budget}.")
+    require_order(inquiry.question.goal, "Look at the cost of each value instead.")
+    proven = True
+    for level in reversed(levels(inquiry)):
+        if level.cost <= budget and level.cost < math.inf:
+            return Affordable(budget, level, proven)
+        proven &= level.advice.status is Status.IMPOSSIBLE or level.advice.lower_bound > budget
+    return Affordable(budget, None, proven)
+
+
+def trade_off(inquiry: Inquiry) -> TradeOff:
+    model, scenario = inquiry.question.model, inquiry.question.scenario
+    points: list[Point] = []
+    try:
+        choice = None if inquiry.at_end() else inquiry.cheapest()
+        while choice is not None and choice.size:
+            points.append(Point(choice.size, inquiry.plan(choice)))
+            choice = inquiry.about(resolve(model, replace(scenario, max_changes=choice.size - 1))).cheapest()
+    except OutOfTimeError:
+        return TradeOff(tuple(points), False)
+    return TradeOff(tuple(points), True)
+
+
+def shared_changes(inquiry: Inquiry) -> SharedChanges:
+    """A change is shared if the cheapest plan without it costs more."""
+    moves, options = inquiry.question.moves, inquiry.options
+    changes: list[Change] = []
+    actions: list[str] = []
+    try:
+        first = None if inquiry.at_end() else inquiry.cheapest()
+        if first is None:
+            return SharedChanges((), (), True)
+        needed = partial(_needed, inquiry, options.cost(first))
+        actions.extend(moves.actions[action].name for action in first.actions if needed(Pattern([action], {})))
+        for position in first.moves:
+            if (value := _furthest_shared(inquiry, first, position, needed)) is not None:
+                changes.append(moves.change(inquiry.start, position, [value] * len(inquiry.start.possible(position))))
+    except OutOfTimeError:
+        return SharedChanges(tuple(changes), tuple(actions), False)
+    return SharedChanges(tuple(changes), tuple(actions), True)
+
+
+def _needed(inquiry: Inquiry, cost: float, pattern: Pattern) -> bool:
+    other = inquiry.cheapest(pattern)
+    return other is None or inquiry.options.cost(other) > cost
+
+
+def _furthest_shared(inquiry: Inquiry, plan: Choice, position: int, needed: Callable[[Pattern], bool]) -> int | None:
+    end, passing = plan.moves[position], inquiry.options.passing
+    values = sorted(range(len(inquiry.question.moves.scales[position])), key=lambda value: abs(value - end))
+    for value in values:
+        on_the_way = passing(position, value, plan.shifts.get(position))[end]
+        moved = inquiry.start.possible(position) != [value]
+        if on_the_way and moved and needed(Pattern((), {position: partial(passing, position, value)})):
+            return value
+    return None

@@ -1,0 +1,44 @@
+"""A smallest set of inputs that already settles today's outcome."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from tiltpoint.engine.clock import Clock
+from tiltpoint.engine.exact import marginals
+from tiltpoint.engine.settling import settle
+from tiltpoint.model.model import Model
+from tiltpoint.problem.advice import Known
+from tiltpoint.problem.moves import known
+from tiltpoint.problem.question import Question
+from tiltpoint.problem.scenario import Scenario
+from tiltpoint.questions.inquiry import Inquiry
+from tiltpoint.questions.margin import margin_question
+
+_SHARE_OF_TIME = 0.1
+"""With links, a good set comes early, but proving it smallest can outlast any limit."""
+
+
+@dataclass(frozen=True, slots=True)
+class Settled:
+    """While these inputs have these values, the goal has this outcome, whatever all the others are."""
+
+    outcome: Known
+    inputs: Mapping[str, Known]
+    proven: bool
+    """Whether no smaller set does it. That this one does is always proven."""
+    lower_bound: int
+
+
+def today_question(model: Model, scenario: Scenario) -> Question:
+    """A question that needs only the goal, since today's outcome does not depend on what is wanted."""
+    return margin_question(model, Scenario(goal=scenario.goal))
+
+
+def settled_by(inquiry: Inquiry) -> Settled:
+    model, goal, start = inquiry.question.model, inquiry.question.goal, inquiry.start
+    inside = marginals(model, start, [goal], "set")[0] > 0
+    positions, bound = settle(model, goal, start, inside, Clock(inquiry.clock.seconds * _SHARE_OF_TIME))
+    inputs = {model.inputs[p].name: known(model.inputs[p].scale, start.possible(p)) for p in sorted(positions)}
+    return Settled(known(goal.scale, np.flatnonzero(inside).tolist()), inputs, bound >= len(inputs), bound)
