@@ -72,7 +72,7 @@ def test_selective_explanation_agrees_with_dexipy(pair, tables):
         pair.theirs.selective_explanation(theirs, structure=False)
         found = tiltpoint.selective_explanation(pair.ours, ours)
         for points, ids in zip((found.weak, found.strong), tables[-2:], strict=True):
-            assert [point.attribute for point in points] == [pair.names[key] for key in ids]
+            assert sorted(point.attribute for point in points) == sorted(pair.names[key] for key in ids)
 
 
 def test_comparison_agrees_with_dexipy(pair):

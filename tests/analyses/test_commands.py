@@ -84,6 +84,15 @@ def test_evaluate_keeps_extra_columns_and_reads_its_own_output(cli):
     assert cli("evaluate", "farm.dxi", "out.xlsx").out == cli("evaluate", "farm.dxi", "farms.csv").out
 
 
+def test_evaluate_hands_a_table_over_to_dexi(cli):
+    def outcomes(*words):
+        return [row["values"] for row in json.loads(cli("evaluate", *words, "--format", "json").out)]
+
+    for name in ("copy.dxi", "data.tab"):
+        assert cli("evaluate", "farm.dxi", "farms.csv", "--output", name).status == 0
+    assert outcomes("copy.dxi")[4:] == outcomes("farm.dxi", "data.tab") == outcomes("farm.dxi", "farms.csv")
+
+
 def test_evaluate_says_what_is_unfinished(cli, tmp_path):
     text = (tmp_path / "farm.dxi").read_text(encoding="utf-8")
     (tmp_path / "draft.dxi").write_text("UNUSED>".join(text.rsplit("FUNCTION>", 2)), encoding="utf-8")
@@ -115,6 +124,7 @@ def test_extremes_can_be_evaluated_again(cli):
     ("words", "message"),
     [
         (["evaluate", "farm.dxi", "--goal", "Proft"], 'Did you mean "Profit"'),
+        (["evaluate", "farm.dxi", "--output", "copy.dxi"], "already stores"),
         (["show", "farm.dxi", "--rules", "--format", "csv"], "analyse rules"),
         (["analyse", "rules", "farm.dxi", "--goal", "Debt"], "is an input"),
         (["analyse", "compare", "farm.dxi", *ONE], "at least two"),

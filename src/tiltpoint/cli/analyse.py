@@ -27,7 +27,7 @@ _Command = Callable[[argparse.Namespace, Output], None]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    commands = parser.add_subparsers(metavar="ANALYSIS", required=True)
+    commands = parser.add_subparsers(title="analyses", required=True)
 
     def add(name: str, analysis: _Command, summary: str, *, table: bool = False) -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")

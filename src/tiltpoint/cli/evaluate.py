@@ -3,9 +3,11 @@
 import argparse
 from itertools import chain
 
+from tiltpoint.base.errors import InputError
 from tiltpoint.cli._inputs import Inputs, add_input_arguments
 from tiltpoint.cli._output import Output, add_output_arguments
 from tiltpoint.files.frames import joined
+from tiltpoint.files.tables import CHUNK_ROWS
 from tiltpoint.present.evaluation import records, result_columns, show_evaluations, warn_unfinished
 from tiltpoint.present.terminal import progress_bar
 from tiltpoint.questions.evaluate import METHODS, evaluator_of_all
@@ -27,16 +29,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--goal", metavar="ATTRIBUTE", help="evaluate only this aggregate and what it depends on")
     add_method_arguments(parser)
     parser.add_argument("--tree", action="store_true", help="show every attribute, even for many alternatives")
-    add_output_arguments(parser)
+    add_output_arguments(parser, extra=[".dxi", ".tab"])
 
 
 def run(args: argparse.Namespace) -> None:
     output = Output(args)
+    if output.kind == "dxi" and args.table is None:
+        raise InputError("The model already stores these alternatives. Give a table to add to a copy of it.")
     inputs = Inputs(args)
     evaluator = evaluator_of_all(inputs.model, args.goal, args.method, args.like_dexi)
     warn_unfinished(evaluator)
-    chunks = inputs.chunks(evaluator.needed)
+    chunks = inputs.chunks(evaluator.needed, rows=None if output.kind in ("dxi", "tab") else CHUNK_ROWS)
     first = next(chunks)
+
+    def for_dexi() -> bytes:
+        from tiltpoint.files.dexi_data import data_bytes
+        from tiltpoint.files.dxi_writing import model_bytes
+
+        return (model_bytes if output.kind == "dxi" else data_bytes)(inputs.model, first.alternatives)
+
     with progress_bar("Evaluating") as progress:
         results = ((given, evaluator.many(given.alternatives, progress)) for given in chain([first], chunks))
         output.emit(
@@ -45,5 +56,6 @@ def run(args: argparse.Namespace) -> None:
             ),
             table=lambda: (joined(given.table, result_columns(evaluator, found)) for given, found in results),
             json=lambda: (record for given, found in results for record in records(given.alternatives, found)),
+            extra={".dxi": for_dexi, ".tab": for_dexi},
             like=first.table,
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -55,7 +56,7 @@ class Point:
 
 @dataclass(frozen=True, slots=True)
 class Points:
-    """An alternative's bad and good values, in tree order."""
+    """An alternative's bad and good values, subtree by subtree."""
 
     goal: str
     outcome: Outcome
@@ -125,7 +126,9 @@ def selective_explanation(model: Model, goal: Node, alternative: Alternative, *,
     """The attributes whose values the model marks as bad or good; if it marks none, those at a scale's end."""
     values = evaluator_of_all(model, goal.name, "set", like_dexi).one(alternative)
     lines = _lines(model, goal)
-    points: dict[str, dict[int, Point]] = {"bad": {}, "good": {}}
+    # A point joins its parent's subtree if the parent is a point of the same kind, and else starts a new one.
+    subtrees: dict[str, list[list[Point]]] = {"bad": [], "good": []}
+    homes: dict[tuple[str, int | None], tuple[list[Point], int]] = {}
     for place, (node, _, parent, _, groups, _) in enumerate(lines):
         value = values[node.name]
         if isinstance(value, str):
@@ -135,11 +138,14 @@ def selective_explanation(model: Model, goal: Node, alternative: Alternative, *,
         else:
             possible = {groups[name] for name in value} if isinstance(value, tuple) else set()
         for group in possible - {""}:
-            kind = points[group]
-            depth = kind[parent].depth + 1 if parent in kind else 0
+            subtree, depth = homes.get((group, parent)) or ([], 0)
+            if not subtree:
+                subtrees[group].append(subtree)
             above = None if parent is None else lines[parent].node.name
-            kind[place] = Point(node.name, above, depth, value, len(possible) == 1)
-    return Points(goal.name, values[goal.name], tuple(points["bad"].values()), tuple(points["good"].values()))
+            subtree.append(Point(node.name, above, depth, value, len(possible) == 1))
+            homes[group, place] = subtree, depth + 1
+    weak, strong = (tuple(chain.from_iterable(kind)) for kind in subtrees.values())
+    return Points(goal.name, values[goal.name], weak, strong)
 
 
 def compare(

@@ -148,8 +148,19 @@ class _Twins:
         chances = self._inputs[redrawn]
         # Equal draws leave no gap, and the two orders of unequal ones leave the same.
         draws = np.array(np.nonzero(np.triu(np.outer(chances, chances), 1)))
-        if draws.shape[1] > MAX_VALUES:
-            return None
+        if draws.shape[1] <= MAX_VALUES and (gap := self._gap_over(redrawn, draws)) is not None:
+            return gap
+        # With one pair of draws at a time, the input is a constant and fewer pairs arise above it.
+        gap = 0.0
+        for pair in draws.T:
+            if (part := self._gap_over(redrawn, pair[:, None])) is None:
+                return None
+            gap += part
+        return gap
+
+    def _gap_over(self, redrawn: Node, draws: NDArray[np.intp]) -> float | None:
+        """What these pairs of draws add to the mean gap."""
+        chances = self._inputs[redrawn]
         pairs = {redrawn.index: draws}
         made = {redrawn.index: _attribute(redrawn, draws.shape[1], [], None)}
         weights = {str(redrawn.index): 2 * chances[draws[0]] * chances[draws[1]]}
