@@ -72,7 +72,9 @@ def play(policy, replicate, *, best, time=None):
 def _one_shot(method, replicate, time):
     terms = {"uses": JOBS, "trials_count": True} if time is None else {"time": time}
     plan = trials.plan(replicate.prior, lower_is_better=True, method=method, **terms)
-    opening = [column for column, name in enumerate(NAMES) for _ in range(plan.trials[name])]
+    # The most promising go first, in case the flips run out during the trials.
+    order = sorted(NAMES, key=plan.trials.get, reverse=True)
+    opening = [NAMES.index(name) for name in order for _ in range(plan.trials[name])]
     results = [(NAMES[column], job, replicate.flips[job, column]) for job, column in enumerate(opening)]
     choice = trials.choose([*replicate.prior, *results], lower_is_better=True, method=method)
     return opening, NAMES.index(choice)

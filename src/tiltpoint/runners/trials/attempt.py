@@ -1,6 +1,7 @@
 """One run of one command, on whichever machine the executor picks, and the folders that keep its output."""
 
 import itertools
+import json
 import os
 import re
 import shutil
@@ -9,25 +10,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePath
-from typing import NamedTuple
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.runners.process import Finished, Template, run_process
 from tiltpoint.runners.trials.inputs import Job, file_digest, text_digest
+from tiltpoint.runners.trials.records import Attempt, read_attempt, run_record
 
+_UNFINISHED = ".unfinished"
 _CANNOT_START = 127  # As shells report it.
-
-
-class Attempt(NamedTuple):
-    """What is known of a run without judging it; one line of the log."""
-
-    command: str
-    job: Job
-    finished: Finished
-    output: str
-    """The folder of its output, within the run's output folder."""
-    digest: str | None
-    """The hash of the instance's file after the run."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +35,14 @@ class Bench:
         return self.scratch / "lease"
 
     def attempt(self, command: str, template: Template, job: Job) -> Attempt:
-        """Run a command. Its output appears only once it has ended, and replaces no other."""
+        """Run a command. Its output appears only once it has ended, and replaces no other.
+
+        It leaves a receipt, so that the run is not repeated if its result is lost on the way to the log:
+        Dask redoes even the finished tasks of a worker that dies.
+        """
+        receipt = self.scratch / f"{text_digest(repr((command, job)))}.json"
+        if attempt := _read_receipt(receipt):
+            return attempt
         if not self.lease.exists():
             raise InputError(
                 f"The worker on {socket.gethostname()} cannot see {self.output}. "
@@ -66,7 +63,9 @@ class Bench:
             (folder / "stderr.txt").write_text(f"Could not start: {error}\n", encoding="utf-8")
             finished = Finished(_CANNOT_START, 0.0)
         kept = self._keep(folder, command, job).relative_to(self.output).as_posix()
-        return Attempt(command, job, finished, kept, file_digest(self.cwd / job.instance))
+        attempt = Attempt(command, job, finished, kept, file_digest(self.cwd / job.instance))
+        receipt.write_text(json.dumps(run_record(attempt)), encoding="ascii")
+        return attempt
 
     def _keep(self, folder: Path, command: str, job: Job) -> Path:
         parent = self.output / f"{_slug(PurePath(job.instance).name)}-{text_digest(job.instance)[:8]}"
@@ -81,10 +80,19 @@ class Bench:
                     raise
 
 
+def left_behind(output: Path) -> list[Attempt]:
+    """The runs completed on a bench that was killed or interrupted, oldest first."""
+    receipts = sorted(output.glob(f"{_UNFINISHED}/*/*.json"), key=lambda receipt: receipt.stat().st_mtime_ns)
+    return list(filter(None, map(_read_receipt, receipts)))
+
+
 @contextmanager
 def open_bench(output: Path, *, time_limit: float | None) -> Iterator[Bench]:
-    """A bench for the holder of the log. Whatever a killed run left unfinished is stopped and cleared."""
-    unfinished = output.resolve() / ".unfinished"
+    """A bench for the holder of the log, which replaces any other and so ends that one's commands.
+
+    Leaving ends its own, on every machine. Its receipts stay if it is left by an exception.
+    """
+    unfinished = output.resolve() / _UNFINISHED
     shutil.rmtree(unfinished, ignore_errors=True)
     bench = Bench(Path.cwd(), unfinished.parent, unfinished / os.urandom(4).hex(), time_limit)
     bench.scratch.mkdir(parents=True)
@@ -92,7 +100,15 @@ def open_bench(output: Path, *, time_limit: float | None) -> Iterator[Bench]:
     try:
         yield bench
     finally:
-        shutil.rmtree(unfinished, ignore_errors=True)
+        bench.lease.unlink(missing_ok=True)
+    shutil.rmtree(unfinished, ignore_errors=True)
+
+
+def _read_receipt(path: Path) -> Attempt | None:
+    try:
+        return read_attempt(json.loads(path.read_bytes()))
+    except (OSError, ValueError):
+        return None
 
 
 def _slug(name: str) -> str:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import cast
 
 from tiltpoint.questions.trials import Campaign, Estimate, Stop, Trial
-from tiltpoint.runners.trials.attempt import Attempt
 from tiltpoint.runners.trials.inputs import Job
 from tiltpoint.runners.trials.ledger import Ledger, RunStatus
+from tiltpoint.runners.trials.records import Attempt
 
 STRIKES = 3
 """A command that has completed nothing is set aside after failing this many jobs that others completed."""

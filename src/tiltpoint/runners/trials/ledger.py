@@ -1,22 +1,15 @@
-"""What has been run, how each run is judged, and its line in the log."""
+"""What has been run, and how each run is judged."""
 
-import math
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from enum import StrEnum
-from pathlib import Path
 
-from tiltpoint.base.errors import InputError
-from tiltpoint.files.log import Record
-from tiltpoint.runners.process import Finished
-from tiltpoint.runners.trials.attempt import Attempt
 from tiltpoint.runners.trials.inputs import Job
+from tiltpoint.runners.trials.records import Attempt, History
 
 TIMEOUT_FACTOR = 2
 """A run that is cut off counts this many time limits: its own, and one for the work that remains."""
 FAILURE_FACTOR = 10
 """A run that fails counts this many times the longest run, so that failing early never pays."""
-
-History = dict[Job, dict[str, Attempt]]
 
 
 class RunStatus(StrEnum):
@@ -88,50 +81,3 @@ class Ledger:
                 return TIMEOUT_FACTOR * attempt.finished.seconds
             case RunStatus.FAILED:
                 return FAILURE_FACTOR * self.longest
-
-
-def run_record(attempt: Attempt) -> Record:
-    """The log's line for a run."""
-    return {
-        "event": "run",
-        "instance": attempt.job.instance,
-        "repeat": attempt.job.repeat,
-        "command": attempt.command,
-        "exit": attempt.finished.exit_code,
-        "seconds": attempt.finished.seconds,
-        "output": attempt.output,
-        "digest": attempt.digest,
-    }
-
-
-def forget_record(job: Job) -> Record:
-    """The log's line that voids a job's earlier runs."""
-    return {"event": "forget", "instance": job.instance, "repeat": job.repeat}
-
-
-def read_history(records: Iterable[Record], commands: Collection[str], *, source: Path) -> History:
-    """The runs that still count, by job and command."""
-    history: History = {}
-    for number, record in enumerate(records, start=1):
-        match record:
-            case {"event": "forget", "instance": str(instance), "repeat": int(repeat)}:
-                history.pop(Job(instance, repeat), None)
-            case {
-                "event": "run",
-                "instance": str(instance),
-                "repeat": int(repeat),
-                "command": str(command),
-                "exit": int() | None as code,
-                "seconds": int() | float() as seconds,
-                "output": str(output),
-                "digest": str() | None as digest,
-            } if command in commands and 0 <= seconds < math.inf:
-                job = Job(instance, repeat)
-                attempt = Attempt(command, job, Finished(code, seconds), output, digest)
-                history.setdefault(job, {})[command] = attempt
-            case _:
-                raise InputError(
-                    f"{source}, line {number + 1}: this is no record of a run. "
-                    "Delete the line, and the work that it recorded is done again."
-                )
-    return history

@@ -13,7 +13,7 @@ from tiltpoint.files.log import Log, Record, open_log
 from tiltpoint.runners.executor import Pool, open_executor
 from tiltpoint.runners.process import Template
 from tiltpoint.runners.trials import DEFAULT_LOG
-from tiltpoint.runners.trials.attempt import Attempt, Bench, open_bench
+from tiltpoint.runners.trials.attempt import Bench, left_behind, open_bench
 from tiltpoint.runners.trials.dispatch import Dispatcher
 from tiltpoint.runners.trials.inputs import (
     Command,
@@ -25,7 +25,8 @@ from tiltpoint.runners.trials.inputs import (
     program_digests,
     shuffled_jobs,
 )
-from tiltpoint.runners.trials.ledger import Ledger, RunStatus, forget_record, read_history, run_record
+from tiltpoint.runners.trials.ledger import Ledger, RunStatus
+from tiltpoint.runners.trials.records import Attempt, forget_record, read_history, run_record
 from tiltpoint.runners.trials.report import RunReport, build_report
 
 _REPEATS_WITHOUT_INSTANCES = 1_000
@@ -86,15 +87,19 @@ def run(
     jobs = shuffled_jobs(names or [""], repeats=repeats, seed=seed)
 
     identity = _identity(templates, log, choosing=uses is not None, time_limit=time_limit)
+    resuming = log.exists()
     with (
         open_executor(workers=workers, scheduler=scheduler) as pool,
         open_log(log, kind="trials run", run=identity) as journal,
-        open_bench(output, time_limit=time_limit) as bench,
     ):
-        ledger = Ledger(templates, ok_exit=ok_exit)
-        _resume(ledger, journal, set(jobs), source=log, retry_failed=retry_failed, notify=notify)
-        dispatcher = Dispatcher(ledger, jobs, uses=uses, budget=budget, max_trials=max_trials)
-        _work(dispatcher, templates, pool, bench, journal, progress)
+        # Whoever deleted the log meant to start afresh.
+        records = _salvage(journal, output) if resuming else journal.earlier
+        with open_bench(output, time_limit=time_limit) as bench:
+            ledger = Ledger(templates, ok_exit=ok_exit)
+            stale = _resume(ledger, records, set(jobs), source=log, retry_failed=retry_failed, notify=notify)
+            journal.append(*map(forget_record, sorted(stale)))
+            dispatcher = Dispatcher(ledger, jobs, uses=uses, budget=budget, max_trials=max_trials)
+            _work(dispatcher, templates, pool, bench, journal, progress)
     return build_report(dispatcher, time_limit=time_limit, log=log, output=output)
 
 
@@ -120,19 +125,28 @@ def _identity(templates: Mapping[str, Template], log: Path, *, choosing: bool, t
     return identity
 
 
+def _salvage(journal: Log, output: Path) -> Sequence[Record]:
+    """The log's records, after adding the runs that ended too late for a stopped sitting to log them."""
+    logged = {str(record.get("output")) for record in journal.earlier}
+    late = [run_record(attempt) for attempt in left_behind(output) if attempt.output not in logged]
+    journal.append(*late)
+    return [*journal.earlier, *late]
+
+
 def _resume(
     ledger: Ledger,
-    journal: Log,
+    records: Sequence[Record],
     jobs: Collection[Job],
     *,
     source: Path,
     retry_failed: bool,
     notify: Callable[[str], None],
-) -> None:
-    history = read_history(journal.earlier, ledger.commands, source=source)
+) -> set[Job]:
+    """Enter the logged runs that still count, and return the jobs that start afresh."""
+    history = read_history(records, ledger.commands, source=source)
     listed = {job: list(runs.values()) for job, runs in history.items() if job in jobs}
     digests = {instance: file_digest(Path(instance)) for instance in {job.instance for job in listed}}
-    latest = {record["instance"]: record["digest"] for record in journal.earlier if record["event"] == "run"}
+    latest = {record["instance"]: record["digest"] for record in records if record["event"] == "run"}
     changed = {instance for instance, digest in digests.items() if digest not in (None, latest[instance])}
     # Repeats that are not wanted today are as stale as the rest.
     dropped = {job for job in history if job.instance in changed}
@@ -142,11 +156,11 @@ def _resume(
         if job not in dropped:
             for attempt in attempts:
                 ledger.add(attempt)
-    journal.append(*map(forget_record, sorted(dropped)))
     if history:
         notify(f"Resuming from {source}. Runs that still count: {ledger.count:,}.")
     if changed:
         notify(f"Instances that have changed since they ran, and start afresh: {len(changed):,}.")
+    return dropped
 
 
 def _work(
@@ -159,29 +173,22 @@ def _work(
 ) -> None:
     running: set[Future[Attempt]] = set()
     failures: list[Attempt] = []
-    try:
-        while True:
-            if progress is not None:
-                progress(*dispatcher.progress())
-            while len(running) < pool.slots and (order := dispatcher.ask()) is not None:
-                command, job = order
-                running.add(pool.executor.submit(bench.attempt, command, templates[command], job))
-            if not running:
-                return
-            # On Windows, Ctrl-C does not break an endless wait.
-            for future in wait(running, _WAKE_SECONDS, FIRST_COMPLETED).done:
-                attempt = _result(future)
-                journal.append(run_record(attempt))
-                running.remove(future)
-                dispatcher.tell(attempt)
-                if dispatcher.ledger.only_failures:
-                    failures.append(attempt)
-                    _give_up_if_hopeless(failures, bench)
-    finally:
-        bench.lease.unlink(missing_ok=True)
-        for future in wait(running, 2 * _WAKE_SECONDS).done:
-            if not future.cancelled() and future.exception() is None:
-                journal.append(run_record(future.result()))
+    while True:
+        if progress is not None:
+            progress(*dispatcher.progress())
+        while len(running) < pool.slots and (order := dispatcher.ask()) is not None:
+            command, job = order
+            running.add(pool.executor.submit(bench.attempt, command, templates[command], job))
+        if not running:
+            return
+        # On Windows, Ctrl-C does not break an endless wait.
+        ended, running = wait(running, _WAKE_SECONDS, FIRST_COMPLETED)
+        for attempt in map(_result, ended):
+            journal.append(run_record(attempt))
+            dispatcher.tell(attempt)
+            if dispatcher.ledger.only_failures:
+                failures.append(attempt)
+                _give_up_if_hopeless(failures, bench)
 
 
 def _result(future: Future[Attempt]) -> Attempt:
