@@ -104,10 +104,8 @@ def main():
     print("| Model | Job | Tiltpoint (µs) | DEXiPy (µs) | Times faster |\n| --- | --- | --- | --- | --- |")
     for name in ("car", "masc2"):
         for job, ours, theirs in jobs(name):
-            print(
-                f"| {name} | {job} | {ours * 1e6:,.{3 if ours < 1e-6 else 1}f} | {theirs * 1e6:,.0f} | {theirs / ours:,.1f} |",
-                flush=True,
-            )
+            cells = [name, job, f"{ours * 1e6:,.3f}", f"{theirs * 1e6:,.0f}", f"{theirs / ours:,.1f}"]
+            print(f"| {' | '.join(cells)} |", flush=True)
             results.append({"model": name, "job": job, "tiltpoint": ours, "dexipy": theirs})
     OUT.mkdir(exist_ok=True)
     (OUT / "analyses-speed.json").write_text(json.dumps(results, indent=1), encoding="utf-8")

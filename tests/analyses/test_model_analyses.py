@@ -10,6 +10,7 @@ import tiltpoint
 from tests.analyses.enumeration import cases, input_chances
 from tests.generate import plainly, random_alternative, random_model, rule_cases
 from tiltpoint import Attribute, InputError, Model, Status
+from tiltpoint.engine.compile import compiled
 from tiltpoint.files.dxi import attribute_elements, parse_document
 from tiltpoint.questions.analyses import sensitivity
 
@@ -159,6 +160,20 @@ def test_sobol_indices_equal_their_definitions():
             assert (entry.first_order, entry.total) == pytest.approx((first / variance, total / variance), abs=1e-9)
             interacting += entry.total > entry.first_order + 0.01
     assert interacting > 50
+
+
+def test_total_indices_are_the_same_when_summed_in_parts(monkeypatch):
+    model = tiltpoint.load(tiltpoint.example_path())
+
+    def totals():
+        return {entry.attribute: entry.total for entry in tiltpoint.sensitivity(model, goal="Economy").inputs}
+
+    def only_with_two_constants(twin, kept):
+        return compiled(twin, kept) if twin is model or sum(len(node.scale) == 1 for node in twin.inputs) > 1 else None
+
+    whole = totals()
+    monkeypatch.setattr(sensitivity, "compiled", only_with_two_constants)
+    assert totals() == pytest.approx(whole)
 
 
 def test_a_total_index_that_is_too_large_is_left_out_not_guessed(monkeypatch):

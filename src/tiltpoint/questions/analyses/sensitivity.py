@@ -5,8 +5,10 @@ again, over the variance. Both draws are followed at once, in a twin model whose
 """
 
 import math
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +28,8 @@ from tiltpoint.questions.analyses.tree import Line, outline
 from tiltpoint.questions.evaluate import evaluator
 
 _MAX_TWIN_CELLS = 20_000_000
+_MAX_HELD = 2
+"""How many linked inputs may be split into cases to make a twin fit."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,6 +131,13 @@ def _outcomes(circuit: Circuit, states: Values, size: int) -> Values:
     return np.bincount(circuit.outcomes[0], states[circuit.roots], size).astype(np.float64)
 
 
+class _Draws(NamedTuple):
+    """An input's values before and after (by cases), and each case's probability."""
+
+    pairs: NDArray[np.intp]
+    chances: Values
+
+
 class _Twins:
     """Builds twin models, in which all that depends on one input has two values: before and after a redraw."""
 
@@ -134,6 +145,9 @@ class _Twins:
         self._model, self._goal, self._inputs, self._gaps = model, goal, inputs, gaps
         self._cone = model.cone(goal)
         shared = used_twice(self._cone)
+        uses = Counter(index for node in self._cone for index in node.arguments)
+        linked = (node for node in inputs if node.index in shared)
+        self._most_linked = sorted(linked, key=lambda node: -uses[node.index])
         self._entangled: set[int] = set()
         for node in self._cone:
             if any(index in shared or index in self._entangled for index in node.arguments):
@@ -148,22 +162,35 @@ class _Twins:
         chances = self._inputs[redrawn]
         # Equal draws leave no gap, and the two orders of unequal ones leave the same.
         draws = np.array(np.nonzero(np.triu(np.outer(chances, chances), 1)))
-        if draws.shape[1] <= MAX_VALUES and (gap := self._gap_over(redrawn, draws)) is not None:
-            return gap
-        # With one pair of draws at a time, the input is a constant and fewer pairs arise above it.
+        return self._gap_in_parts({redrawn: _Draws(draws, 2 * chances[draws[0]] * chances[draws[1]])})
+
+    def _gap_in_parts(self, drawn: Mapping[Node, _Draws]) -> float | None:
+        """Where the twin is too large, sum over the cases of one input, whose links then cost nothing."""
+        if (whole := self._gap(drawn)) is not None:
+            return whole
+        node, draws = list(drawn.items())[-1]
+        if len(draws.chances) == 1:
+            unused = [other for other in self._most_linked if other not in drawn]
+            if not unused or len(drawn) > _MAX_HELD:
+                return None
+            node = unused[0]
+            values = np.flatnonzero(self._inputs[node])
+            draws = _Draws(np.tile(values, (2, 1)), self._inputs[node][values])
         gap = 0.0
-        for pair in draws.T:
-            if (part := self._gap_over(redrawn, pair[:, None])) is None:
+        for case in range(len(draws.chances)):
+            part = self._gap_in_parts({**drawn, node: _Draws(draws.pairs[:, [case]], draws.chances[[case]])})
+            if part is None:
                 return None
             gap += part
         return gap
 
-    def _gap_over(self, redrawn: Node, draws: NDArray[np.intp]) -> float | None:
-        """What these pairs of draws add to the mean gap."""
-        chances = self._inputs[redrawn]
-        pairs = {redrawn.index: draws}
-        made = {redrawn.index: _attribute(redrawn, draws.shape[1], [], None)}
-        weights = {str(redrawn.index): 2 * chances[draws[0]] * chances[draws[1]]}
+    def _gap(self, drawn: Mapping[Node, _Draws]) -> float | None:
+        """What these draws add to the mean gap."""
+        if any(len(draws.chances) > MAX_VALUES for draws in drawn.values()):
+            return None
+        pairs = {node.index: draws.pairs for node, draws in drawn.items()}
+        made = {node.index: _attribute(node, len(draws.chances), [], None) for node, draws in drawn.items()}
+        weights = {str(node.index): draws.chances for node, draws in drawn.items()}
 
         def twin(index: int) -> Attribute:
             if index not in made:
