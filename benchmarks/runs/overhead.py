@@ -40,8 +40,8 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         trials.run(COMMANDS, list("abcdefghijklmnop"), log=folder / "warm.jsonl")
-        measure("This machine", 300, folder / "short.jsonl")
-        measure("This machine", 3_000, folder / "long.jsonl")
+        measure("Local", 300, folder / "short.jsonl")
+        measure("Local", 3_000, folder / "long.jsonl")
         with LocalCluster(
             n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
         ) as cluster:

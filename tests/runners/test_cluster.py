@@ -102,11 +102,12 @@ def test_a_scheduler_without_workers_is_explained(cli, solver):
     assert "has no workers" in ran.err
 
 
-def test_an_address_without_a_scheduler_is_explained(cli, solver, monkeypatch):
+@pytest.mark.parametrize("form", ["tcp://127.0.0.1:{}", "http://127.0.0.1:{}/status"])
+def test_an_address_without_a_scheduler_is_explained(cli, solver, monkeypatch, form):
     monkeypatch.setattr(executor, "_CONNECT_SECONDS", 0.2)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
-        address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
+        address = form.format(reserved.getsockname()[1])
         ran = cli("trials", "run", *solver("good"), "jobs", "--scheduler", address)
     assert ran.status == 2
     assert f"No Dask scheduler answers at {address}" in ran.err

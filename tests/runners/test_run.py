@@ -53,6 +53,13 @@ def test_a_choice_is_explained(cli, solver):
     assert "crash failed" in ran.err
 
 
+def test_one_run_of_each_claims_no_chance(cli, solver):
+    ran = cli("trials", "run", *solver("good", "fine"), JOBS[0], "--uses", 1000)
+    assert "one run of each cannot tell" in ran.out
+    assert "--repeats" in ran.out
+    assert "%" not in ran.out
+
+
 def test_a_job_that_times_out_everywhere_is_reported(cli, solver):
     ran = cli("trials", "run", *solver("hang"), JOBS[0], "--time-limit", 0.2)
     assert ran.status == 1
@@ -213,6 +220,8 @@ def test_the_table_has_a_row_for_each_run(cli, solver):
         (["jobs", "-c", "good=other {instance}"], 'Two commands are called "good"'),
         (["jobs", "--time-limit", "nan"], "--time-limit is nan"),
         (["jobs", "--uses", 0], "--uses is 0"),
+        (["jobs", "--uses", 9], "nothing to choose"),
+        (["jobs", "--log", "."], "is a folder"),
         (["jobs", "--budget", 5], "Give --uses too"),
         (["jobs", "--ok-exit", "ten"], "such as 10,20"),
         (["jobs", "--repeats", 10**9], "Split the list"),
@@ -232,8 +241,8 @@ def test_bad_input_is_explained_before_anything_runs(cli, solver, words, message
 
 @pytest.mark.parametrize("change", [["--time-limit", 60], ["--uses", 10]])
 def test_a_different_run_does_not_take_over_the_log(cli, run, solver, change):
-    run(*solver("good"), JOBS[0])
+    run(*solver("good", "fine"), JOBS[0])
     before = LOG.read_bytes()
-    ran = cli("trials", "run", *solver("good"), JOBS[0], *change)
+    ran = cli("trials", "run", *solver("good", "fine"), JOBS[0], *change)
     assert (ran.status, LOG.read_bytes()) == (2, before)
     assert "different run" in ran.err

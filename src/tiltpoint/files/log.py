@@ -107,9 +107,7 @@ def open_log(path: Path, *, kind: str, run: Mapping[str, Any]) -> Iterator[Log]:
         # The system lifts this lock when its holder dies, so a kill leaves nothing to clear up.
         lock = FileLock(f"{path.resolve()}.lock").acquire(blocking=False)
     except Timeout as error:
-        raise InputError(
-            f"{path}: another run is writing this log. Wait for it, or choose another."
-        ) from error
+        raise InputError(f"{path}: another run is writing this log. Wait for it, or choose another.") from error
     with lock:
         reader = LogReader(path, kind=kind)
         earlier = reader.read()
@@ -140,7 +138,7 @@ def _check_same_run(path: Path, logged: Record, wanted: Record) -> None:
     if changes:
         raise InputError(
             f"{path}: this log belongs to a different run. What differs: {listing(changes)}.\n"
-            "Go back to those settings to resume it, or choose another place to start afresh."
+            "Go back to those settings to resume it, or name another log to start afresh."
         )
 
 

@@ -12,6 +12,11 @@ from tiltpoint.questions.trials import Stop
 from tiltpoint.runners.trials.ledger import FAILURE_FACTOR, TIMEOUT_FACTOR, RunStatus
 from tiltpoint.runners.trials.report import Run, RunReport, Standing
 
+_REASONS = {
+    Stop.NO_INSTANCES: "The instances have run out. To use each again, raise --repeats.",
+    Stop.ONE_ALTERNATIVE: "The other commands only failed.",
+}
+
 
 def show_report(report: RunReport) -> None:
     """Print the answer, each command's standing, and how to read them."""
@@ -22,8 +27,7 @@ def show_report(report: RunReport) -> None:
         say(f"No choice: no command completed a run. {spent}.", style="bold")
     else:
         say(_verdict(report.standings), style="bold")
-        more = " To use each again, add --repeats." if report.stop is Stop.NO_INSTANCES else ""
-        say(f"{spent}. {report.stop}{more}")
+        say(f"{spent}. {_REASONS.get(report.stop, report.stop)}")
     say()
     print_table(
         ["Command", "Done", "Failed", "Timed out", "Time spent", "Time a run", "Chance best"],
@@ -84,8 +88,10 @@ def _record(run: Run) -> dict[str, Any]:
 def _row(standing: Standing) -> list[str]:
     counts = [f"{count:,}" for count in (standing.done, standing.failed, standing.timed_out)]
     start = [standing.command, *counts, _duration(standing.seconds)]
-    if standing.mean is None or standing.sd is None or standing.chance is None:
+    if standing.mean is None:
         return [*start, "left out" if standing.failed else "not run", ""]
+    if standing.sd is None or standing.chance is None:
+        return [*start, _duration(standing.mean), ""]
     return [*start, f"{_duration(standing.mean)} ± {_duration(standing.sd)}", _percent(standing.chance)]
 
 
@@ -93,7 +99,9 @@ def _verdict(standings: Sequence[Standing]) -> str:
     best = standings[0]
     if unrun := [s.command for s in standings if not s.done + s.failed + s.timed_out]:
         return f"{best.command} leads, but these have not run yet: {listing(unrun)}."
-    return f"Use {best.command}. The chance that it is best is {_percent(best.chance or 0)}."
+    if best.chance is None:
+        return f"{best.command} leads, but one run of each cannot tell how surely."
+    return f"Use {best.command}. The chance that it is best is {_percent(best.chance)}."
 
 
 def _percent(chance: float) -> str:

@@ -1,9 +1,10 @@
 """The one seam for slow outside work: a ``concurrent.futures.Executor``, local or Dask's."""
 
+import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from tiltpoint.base.errors import InputError, require_extra
@@ -60,15 +61,22 @@ def open_executor(*, workers: int | None = None, scheduler: str | None = None) -
 def _cluster(address: str) -> Iterator[Pool]:
     require_extra("dask", "Working on a cluster", "distributed")
     from distributed import Client
+    from distributed.comm import get_address_host_port
 
     try:
+        # A client given a malformed address hangs as it is cleared away.
+        get_address_host_port(address)
         client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise InputError(
             f"No Dask scheduler answers at {address}. "
             'Start one with "dask scheduler" and give the address that it prints, such as tcp://HOST:8786.'
         ) from error
-    with client:
+    with ExitStack() as stack:
+        logger = logging.getLogger("distributed.client")
+        logger.addFilter(_has_no_traceback)
+        stack.callback(logger.removeFilter, _has_no_traceback)
+        stack.enter_context(client)
         threads = sum(client.nthreads().values())
         if not threads:
             raise InputError(
@@ -76,6 +84,11 @@ def _cluster(address: str) -> Iterator[Pool]:
             )
         # Dask would otherwise answer a repeated task from memory, and a trial must really be repeated.
         yield Pool(client.get_executor(pure=False), threads)
+
+
+def _has_no_traceback(record: logging.LogRecord) -> bool:
+    """A client that loses its scheduler logs a page of its own internals; its tasks report the loss."""
+    return not record.exc_info
 
 
 def ordered_map(

@@ -39,7 +39,7 @@ class Standing:
     mean: float | None
     """The estimated seconds a run, charges included."""
     sd: float | None
-    """The uncertainty about ``mean``."""
+    """The uncertainty about ``mean``; unknown, like ``chance``, until some command has run twice."""
     chance: float | None
     """The chance that its mean is the lowest."""
 
@@ -90,7 +90,10 @@ def build_report(dispatcher: Dispatcher, *, time_limit: float | None, log: Path,
         for attempt in ledger
     )
     estimates = dispatcher.estimates()
-    standings = tuple(_standing(name, runs, estimates.get(name)) for name in dispatcher.ranking())
+    spread_known = any(estimate.observations > 1 for estimate in estimates.values())
+    standings = tuple(
+        _standing(name, runs, estimates.get(name), spread_known=spread_known) for name in dispatcher.ranking()
+    )
     return RunReport(
         choice=standings[0].command if standings[0].done else None,
         standings=standings,
@@ -104,15 +107,17 @@ def build_report(dispatcher: Dispatcher, *, time_limit: float | None, log: Path,
     )
 
 
-def _standing(command: str, runs: Iterable[Run], estimate: Estimate | None) -> Standing:
+def _standing(command: str, runs: Iterable[Run], estimate: Estimate | None, *, spread_known: bool) -> Standing:
     own = [run for run in runs if run.command == command]
     ends = Counter(run.status for run in own)
-    belief = (None, None, None) if estimate is None else (estimate.mean, estimate.sd, estimate.chance)
+    sd, chance = (estimate.sd, estimate.chance) if estimate is not None and spread_known else (None, None)
     return Standing(
         command,
         ends[RunStatus.DONE],
         ends[RunStatus.FAILED],
         ends[RunStatus.TIMED_OUT],
         sum(run.seconds for run in own),
-        *belief,
+        None if estimate is None else estimate.mean,
+        sd,
+        chance,
     )

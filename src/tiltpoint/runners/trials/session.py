@@ -69,6 +69,8 @@ def run(
     """
     _check_numbers(uses=uses, time_limit=time_limit, repeats=repeats, budget=budget, max_trials=max_trials)
     log = Path(log)
+    if log.is_dir():
+        raise InputError(f"{log} is a folder. Name a file for the log, such as {log / DEFAULT_LOG}.")
     output = log.with_name(f"{log.stem}-output")
     given = [Path(instances)] if isinstance(instances, str | Path) else instances
     names = expand_instances(given, own=[log, log.with_name(f"{log.name}.lock"), output])
@@ -80,6 +82,8 @@ def run(
         lines = [commands] if isinstance(commands, str) else commands
         commands = name_commands((None, command) for command in lines)
     templates = parse_commands(commands, with_instances=bool(names))
+    if uses is not None and len(templates) == 1:
+        raise InputError("There is one command, so nothing to choose. Add another, or leave out --uses.")
     if scheduler is None:
         for template in templates.values():
             template.check_program()
