@@ -1,12 +1,16 @@
 """``tiltpoint reach``."""
 
 import argparse
+import sys
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import TYPE_CHECKING
 
+from tiltpoint.base.errors import InputError
 from tiltpoint.base.progress import Progress
 from tiltpoint.base.table import Table
 from tiltpoint.cli._asking import SHOWN, Asked, add_all_argument, add_asking_arguments, add_worker_arguments, say_more
+from tiltpoint.cli._reports import EXTENSIONS, Reports, add_report_arguments
 from tiltpoint.files.frames import joined
 from tiltpoint.files.tables.layout import take
 from tiltpoint.model.alternatives import Alternatives
@@ -19,25 +23,31 @@ from tiltpoint.questions.inquiry import Inquiry
 from tiltpoint.questions.portfolio import BLOCKED, Tally
 from tiltpoint.questions.reach import advise
 
+if TYPE_CHECKING:
+    from tiltpoint.present.charts import Chart
+
 _FOR_PEOPLE = 3
+_CHARTS = {"levels": "the cost of each outcome", "trade-off": "cost against the number of changes"}
 
 
 def configure(parser: argparse.ArgumentParser, *, target: bool = True) -> None:
-    add_asking_arguments(parser, target=target, extra=[".dxi", ".tab"])
+    add_asking_arguments(parser, target=target, extra=[".dxi", ".tab", *EXTENSIONS])
     parser.add_argument(
         "--plans",
         type=int,
         metavar="N",
-        help=f"the N cheapest plans (default: 1 in files; in the terminal, {_FOR_PEOPLE} that differ in substance)",
+        help=f"the N cheapest plans (default: 1 in tables; otherwise {_FOR_PEOPLE} that differ in substance)",
     )
     parser.add_argument("--varied", action="store_true", help="plans that differ in substance, not the next cheapest")
     add_all_argument(parser)
     add_worker_arguments(parser)
+    add_report_arguments(parser, _CHARTS if target else {"levels": _CHARTS["levels"]})
 
 
 def run(args: argparse.Namespace, pose: Pose = resolve) -> None:
     asked = Asked(args, pose)
-    for_people = args.plans is None and (args.varied or asked.output.kind is None)
+    reports = Reports(asked)
+    for_people = args.plans is None and (args.varied or asked.output.kind in (None, "html", "zip"))
     plans = _FOR_PEOPLE if for_people else 1 if args.plans is None else args.plans
     varied = for_people or args.varied
     ask = partial(advise, plans=plans, varied=varied)
@@ -72,13 +82,29 @@ def run(args: argparse.Namespace, pose: Pose = resolve) -> None:
         return data_bytes(asked.inputs.model, alternatives) if tab else model_bytes(asked.inputs.model, alternatives)
 
     with progress_bar("Finding plans") as progress:
+        chart = partial(_chart, asked, reports.language)
+        reported = reports.files(progress, chart, pages=sys.maxsize if args.all else None, plans=plans, varied=varied)
         asked.output.emit(
             terminal=terminal,
             table=table,
             json=lambda: ({"alternative": name, **advice_record(ask(one))} for name, one in asked.inquiries(progress)),
-            extra={".dxi": partial(for_dexi, False), ".tab": partial(for_dexi, True)},
+            extra={".dxi": partial(for_dexi, False), ".tab": partial(for_dexi, True), **reported},
             like=asked.first.table,
         )
+
+
+def _chart(asked: Asked, language: str) -> "Chart":
+    from tiltpoint.present.charts.plans import levels_chart, trade_off_chart
+    from tiltpoint.questions.choices import levels, trade_off
+
+    if len(asked.first.alternatives) > 1:
+        raise InputError(
+            'This chart is of one alternative. Choose it with --alternative NAME, or chart them all with "portfolio".'
+        )
+    inquiry = Inquiry(asked.question, asked.first.alternatives[0], asked.effort)
+    if asked.args.chart == "trade-off":
+        return trade_off_chart(trade_off(inquiry), language=language)
+    return levels_chart(levels(inquiry), language=language)
 
 
 def _with_plans(asked: Asked, ask: Callable[[Inquiry], Advice], progress: Progress, *, originals: bool) -> Alternatives:

@@ -64,7 +64,8 @@ def levers_chart(portfolio: Portfolio, *, language: str = "en", most: int = 10, 
     say = Language(language)
 
     def group(lever: Lever) -> _Group:
-        text = say("chart.lever", count=lever.lifts, cost=float(f"{lever.cost / lever.lifts:.3g}"))
+        mean = lever.cost / lever.lifts
+        text = say("chart.lever", count=lever.lifts, cost=round(mean, 2) if mean >= 1 else float(f"{mean:.2g}"))
         if lever.value is None:
             return say("word.action", name=lever.name), [_Bar(lever.lifts, text)]
         value = say.value(lever.value, model.find(lever.name).scale if model else None)
@@ -139,7 +140,12 @@ def _bars(say: Language, title: str, about: list[str], groups: Sequence[_Group])
             y2={"field": "bottom"},
             color={"field": "colour", "type": "nominal", "scale": None},
         ),
-        layer("bar", {"type": "text", "align": "left", "dx": 5, "fontSize": 12, "color": _MUTED}, x=length, **text),
+        layer(
+            "bar",
+            {"type": "text", "align": "left", "dx": {"expr": "datum.length ? 5 : 0"}, "fontSize": 12, "color": _MUTED},
+            x=length,
+            **text,
+        ),
     ]
     said = (
         say("word.pair", name=label, value=", ".join(bar.text for bar in bars)) if bars else label

@@ -1,0 +1,32 @@
+"""File names made from the names of alternatives."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+_MAX_BYTES = 120
+_DEVICES = re.compile(r"(CON|CONIN\$|CONOUT\$|PRN|AUX|NUL|(COM|LPT)[0-9¹²³]) *(\..*)?", re.IGNORECASE)
+
+
+def file_name(name: str) -> str:
+    """A report's file name that is valid on Windows, macOS and Linux, and names no folder."""
+    return f"{_stem(name)}.html"
+
+
+def distinct_file_names(names: Iterable[str]) -> Iterator[str]:
+    """``file_name`` of each, numbered where they would clash on a system that ignores case."""
+    taken = set()
+    for stem in map(_stem, names):
+        candidate, number = stem, 1
+        while candidate.upper().casefold() in taken:
+            number += 1
+            candidate = f"{stem} ({number})"
+        taken.add(candidate.upper().casefold())
+        yield f"{candidate}.html"
+
+
+def _stem(name: str) -> str:
+    words = " ".join(unicodedata.normalize("NFC", name).split())
+    allowed = "".join(c if c.isprintable() and c not in '<>:"/\\|?*' else "_" for c in words)
+    stem = allowed.encode()[:_MAX_BYTES].decode(errors="ignore").strip(". ")
+    return f"_{stem}" if not stem or _DEVICES.fullmatch(stem) else stem
