@@ -1,0 +1,188 @@
+/** What surrounds the views: the bar at the top, notices, dropped files and shortcuts. */
+import { useEffect, useErrorBoundary, useState } from "preact/hooks";
+import { connection } from "./api";
+import { tasks } from "./asking";
+import { choose, close, drop, openExample } from "./files";
+import { IconButton, Menu, Tabs } from "./parts/controls";
+import { Empty, Problem, Progress } from "./parts/feedback";
+import { Icon } from "./parts/Icon";
+import { message, opened, redo, undo, update, VIEWS, work } from "./store";
+import { count } from "./text";
+import type { Opened } from "./types";
+import { AlternativeView } from "./views/alternative/AlternativeView";
+import { ModelView } from "./views/ModelView";
+import { PortfolioView } from "./views/PortfolioView";
+import { SearchView } from "./views/SearchView";
+import { TrialsView } from "./views/TrialsView";
+import { Welcome } from "./views/Welcome";
+
+const NOTICE_MS = 8000;
+
+export function Shell() {
+  const dragging = useDropping();
+  const { view } = work.value;
+  const now = opened.value;
+  useEffect(() => {
+    addEventListener("keydown", shortcuts);
+    return () => removeEventListener("keydown", shortcuts);
+  }, []);
+
+  return (
+    <>
+      <header class="top">
+        <h1>
+          <img src="icon.svg" alt="" width="26" height="26" /> Tiltpoint
+        </h1>
+        {now && (
+          <>
+            <Tabs label="Views" names={VIEWS} current={view} onChange={(name) => update({ view: name })} />
+            <Files opened={now} />
+          </>
+        )}
+      </header>
+      <main>
+        {connection.value === "no key" ? (
+          <Empty title="This page needs its key">
+            <p>
+              Open the whole address that <code>tiltpoint serve</code> printed. It keeps other users of this computer
+              away from your files.
+            </p>
+          </Empty>
+        ) : (
+          now && <View key={view} opened={now} />
+        )}
+      </main>
+      <Notices />
+      {dragging && <div class="dropping">Drop a model, a table, a scenario or a log</div>}
+    </>
+  );
+}
+
+function View({ opened: now }: { opened: Opened }) {
+  const [failure, retry] = useErrorBoundary(reportError);
+  const { view } = work.value;
+  if (failure) {
+    return (
+      <Problem text={`This view could not be drawn (${failure}). Your work is safe.`}>
+        <button type="button" onClick={retry}>
+          Try again
+        </button>
+      </Problem>
+    );
+  }
+  if (view === "Trials") return <TrialsView />;
+  if (view === "Search") return <SearchView />;
+  if (!now.model) return <Welcome />;
+  if (view === "Model") return <ModelView model={now.model} />;
+  if (now.problem) {
+    return (
+      <Empty title="The alternatives no longer fit the model">
+        <Problem text={now.problem} />
+        <p>Put the file right and save it, or open another table. Your work is kept meanwhile.</p>
+      </Empty>
+    );
+  }
+  return view === "Portfolio" ? <PortfolioView /> : <AlternativeView />;
+}
+
+function Files({ opened: { files, rows, model } }: { opened: Opened }) {
+  return (
+    <div class="files">
+      {model && (
+        <p>
+          {[files.model, files.table, files.mapping].filter(Boolean).join(" · ")}
+          {rows > 0 && <span> · {count(rows, "alternative")}</span>}
+        </p>
+      )}
+      <Menu label="Open" icon="folder">
+        <button type="button" onClick={() => choose("model")}>
+          Model… <small>.dxi</small>
+        </button>
+        <button type="button" disabled={!model} onClick={() => choose("table")}>
+          Table of alternatives… <small>Excel, CSV</small>
+        </button>
+        <button type="button" disabled={!model} onClick={() => choose("scenario")}>
+          Scenario… <small>TOML, Excel</small>
+        </button>
+        <button type="button" disabled={!model} onClick={() => choose("mapping")}>
+          Mapping of your columns… <small>TOML, Excel</small>
+        </button>
+        <hr />
+        <button type="button" onClick={() => choose("observations")}>
+          Observations of trials… <small>Excel, CSV</small>
+        </button>
+        <button type="button" onClick={() => choose("log")}>
+          Log of a search… <small>.jsonl</small>
+        </button>
+        <hr />
+        <button type="button" onClick={() => openExample(["model", "table", "scenario"])}>
+          The example farms
+        </button>
+        {(["table", "mapping"] as const).map(
+          (role) =>
+            files[role] && (
+              <button type="button" onClick={() => close(role)}>
+                Close the {role}
+              </button>
+            ),
+        )}
+      </Menu>
+    </div>
+  );
+}
+
+function Notices() {
+  const notice = message.value;
+  useEffect(() => {
+    if (!notice || notice.bad) return;
+    const timer = setTimeout(() => (message.value = null), NOTICE_MS);
+    return () => clearTimeout(timer);
+  }, [notice]);
+  const dismiss = <IconButton icon="close" label="Dismiss" onClick={() => (message.value = null)} />;
+  return (
+    <aside class="notices" aria-label="Notices">
+      {connection.value === "lost" && <Problem text="Tiltpoint has stopped. Start it again with: tiltpoint serve" />}
+      {tasks.value.map((task) => (
+        <Progress key={task.job} label={task.label} running={task} />
+      ))}
+      {notice?.bad && <Problem text={notice.text}>{dismiss}</Problem>}
+      <div role="status">
+        {notice && !notice.bad && (
+          <div class="note good">
+            <Icon name="check" />
+            <p>{notice.text}</p>
+            {dismiss}
+          </div>
+        )}
+      </div>
+    </aside>
+  );
+}
+
+/** Opens files that are dropped anywhere, and tells whether some are being held over the page. */
+function useDropping(): boolean {
+  const [dragging, setDragging] = useState(false);
+  useEffect(() => {
+    const listening = new AbortController();
+    for (const type of ["dragover", "dragleave", "drop"] as const) {
+      const listener = (event: DragEvent) => {
+        if (!event.dataTransfer?.types.includes("Files")) return;
+        event.preventDefault();
+        setDragging(type === "dragover");
+        if (type === "drop") drop(event.dataTransfer);
+      };
+      addEventListener(type, listener, { signal: listening.signal });
+    }
+    return () => listening.abort();
+  }, []);
+  return dragging;
+}
+
+function shortcuts(event: KeyboardEvent): void {
+  const typing = (event.target as Element).matches("textarea, input:not([type=checkbox], [type=radio])");
+  const undoable = work.value.view === "Alternative" || work.value.view === "Portfolio";
+  const key = event.key.toLowerCase();
+  if (typing || !undoable || !(event.ctrlKey || event.metaKey) || (key !== "z" && key !== "y")) return;
+  event.preventDefault();
+  (key === "y" || event.shiftKey ? redo : undo)();
+}

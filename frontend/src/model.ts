@@ -1,0 +1,61 @@
+/** Looking things up in the open model. */
+import { computed } from "@preact/signals";
+import { opened, scenario } from "./store";
+import type { Place, ScaleValue } from "./types";
+
+export interface Attribute extends Place {
+  /** Where the model defines it, among all its lines. */
+  line: number;
+  arguments: string[];
+  usedBy: string[];
+}
+
+export const attributes = computed(() => {
+  const places = opened.value?.model?.attributes ?? [];
+  const found = new Map<string, Attribute>();
+  places.forEach((place, line) => {
+    if (place.kind !== "link") found.set(place.attribute, { ...place, line, arguments: [], usedBy: [] });
+  });
+  for (const { attribute, parent } of places) {
+    if (parent === null) continue;
+    const above = places[parent]!.attribute;
+    found.get(above)!.arguments.push(attribute);
+    found.get(attribute)!.usedBy.push(above);
+  }
+  return found;
+});
+
+export const goals = computed(() =>
+  [...attributes.value.values()].filter(({ kind, evaluable }) => kind === "aggregate" && evaluable),
+);
+
+export const goal = computed(() => scenario.value.goal ?? opened.value?.model?.goal ?? null);
+
+export const isOrdered = (place: Place) => place.order === "ascending" || place.order === "descending";
+
+export const worstFirst = (place: Place): ScaleValue[] =>
+  place.order === "descending" ? place.values.toReversed() : place.values;
+
+const marked = computed(() => [...attributes.value.values()].some(({ values }) => values.some(({ group }) => group)));
+
+/** The colour of a value: as the model marks it or, in a model that marks none, by the ends of its scale. */
+export function tone(place: Place, value: ScaleValue): "bad" | "good" | "neutral" {
+  if (marked.value || !isOrdered(place)) return value.group || "neutral";
+  const ranked = worstFirst(place);
+  return value === ranked[0] ? "bad" : value === ranked.at(-1) ? "good" : "neutral";
+}
+
+/** For each attribute that the scenario fixes, the entry under `fix` that does so. */
+export const fixedBy = computed(() => {
+  const found = new Map<string, string>();
+  const mark = (name: string, by: string) => {
+    if (found.has(name)) return;
+    found.set(name, by);
+    for (const below of attributes.value.get(name)?.arguments ?? []) mark(below, by);
+  };
+  // Aggregates go first: an input under a fixed one stays fixed even if its own entry is removed.
+  const fixed = scenario.value.fix ?? [];
+  for (const name of fixed) for (const below of attributes.value.get(name)?.arguments ?? []) mark(below, name);
+  for (const name of fixed) mark(name, name);
+  return found;
+});

@@ -1,0 +1,133 @@
+/** What shows while waiting, and when there is nothing else to show. */
+import type { ComponentChildren } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { ask } from "../api";
+import type { Answer, Running } from "../asking";
+import { whole } from "../text";
+import { Icon } from "./Icon";
+
+const PROGRESS_MS = 400;
+
+/** Appears only once the work has taken a while. */
+export function Progress({ label, running }: { label: string; running: Running }) {
+  const [state, setState] = useState<{ job: string; done: number; total: number | null }>();
+  const { job } = running;
+  useEffect(() => {
+    const poll = () => ask<typeof state>("progress", { job }).then((news) => setState({ ...news!, job }), stop);
+    const timer = setInterval(poll, PROGRESS_MS);
+    const stop = () => clearInterval(timer);
+    return stop;
+  }, [job]);
+  if (state?.job !== job) return null;
+  return (
+    <div class="progress">
+      <span role="status">{label}…</span>
+      {state.total ? (
+        <progress aria-label={label} value={state.done} max={state.total} />
+      ) : (
+        <progress aria-label={label} />
+      )}
+      {!!state.total && <span class="quiet">{`${whole(state.done)} of ${whole(state.total)}`}</span>}
+      <button type="button" onClick={running.cancel}>
+        Cancel
+      </button>
+    </div>
+  );
+}
+
+export function Problem({ text, children }: { text: string; children?: ComponentChildren }) {
+  return (
+    <div class="note bad" role="alert">
+      <Icon name="alert" />
+      <p class="lines">{text}</p>
+      {children}
+    </div>
+  );
+}
+
+interface AwaitProps<T> {
+  answer: Answer<T>;
+  label: string;
+  children(data: T): ComponentChildren;
+  /** Shown beside a refusal. */
+  remedy?: ComponentChildren;
+}
+
+/** An answer, or why there is none. The previous one stays, faded, until the next arrives. */
+export function Await<T>({ answer, label, children, remedy }: AwaitProps<T>) {
+  return (
+    <>
+      {answer.running && <Progress label={label} running={answer.running} />}
+      {answer.error && <Problem text={answer.error}>{remedy}</Problem>}
+      {answer.cancelled && (
+        <div class="note">
+          <p>Cancelled.</p>
+          <button type="button" onClick={answer.again}>
+            Start again
+          </button>
+        </div>
+      )}
+      {answer.data !== undefined && (
+        <div class="answer stack" aria-busy={answer.stale}>
+          {children(answer.data)}
+        </div>
+      )}
+    </>
+  );
+}
+
+export function Empty({ title, children }: { title: string; children: ComponentChildren }) {
+  return (
+    <section class="empty">
+      <h2>{title}</h2>
+      {children}
+    </section>
+  );
+}
+
+export function Figure({ label, children, note }: { label: string; children: ComponentChildren; note?: string }) {
+  return (
+    <div class="figure">
+      <dt>{label}</dt>
+      <dd>
+        {children} {note && <small>{note}</small>}
+      </dd>
+    </div>
+  );
+}
+
+/** A share from 0 to 1, beside its figure. */
+export function Bar({ share, children }: { share: number; children: ComponentChildren }) {
+  return (
+    <span class="bar">
+      <i style={{ "--share": share }} />
+      <span>{children}</span>
+    </span>
+  );
+}
+
+/** A table that scrolls, also by keyboard, where it is too wide. */
+export function Table({
+  label,
+  head,
+  children,
+}: {
+  label: string;
+  head: ComponentChildren[];
+  children: ComponentChildren;
+}) {
+  return (
+    <div class="scroll" role="region" aria-label={label} tabIndex={0}>
+      <table>
+        <thead>
+          <tr>
+            {head.map((cell) => (
+              <th scope="col">{cell}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>{children}</tbody>
+      </table>
+    </div>
+  );
+}

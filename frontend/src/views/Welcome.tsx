@@ -1,0 +1,48 @@
+import { choose, openExample } from "../files";
+import { Icon } from "../parts/Icon";
+import { opened } from "../store";
+
+export function Welcome() {
+  return (
+    <section class="welcome">
+      <h2>What would tip this decision?</h2>
+      <p class="lead">
+        Open a DEX model, and find the cheapest changes that take each alternative to a better outcome.
+      </p>
+      <div class="dropzone">
+        <Icon name="file" />
+        <p>
+          <b>Drop a .dxi model here</b>
+          <br />
+          with a table of alternatives in Excel or CSV, if you have one
+        </p>
+        <div class="row">
+          <button type="button" class="primary" onClick={() => choose()}>
+            Choose files
+          </button>
+          <button type="button" onClick={() => openExample(["model", "table", "scenario"])}>
+            Try the example farms
+          </button>
+        </div>
+        <p class="quiet">
+          <Icon name="shield" /> Your files stay on this computer. Up to {opened.value!.upload_limit / 1e6} MB at a
+          time.
+        </p>
+      </div>
+      <ol class="steps">
+        <li>
+          <b>Say what you want</b> Pick a target, lock what cannot change, and put a cost on the rest.
+        </li>
+        <li>
+          <b>Compare the plans</b> The first is proven cheapest, and each shows its path up to the goal.
+        </li>
+        <li>
+          <b>Hand it over</b> Take away a report that a farmer can read, or every plan in Excel.
+        </li>
+      </ol>
+      <a class="quiet" href="licences.txt" target="_blank">
+        Third-party licences
+      </a>
+    </section>
+  );
+}

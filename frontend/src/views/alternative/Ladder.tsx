@@ -1,0 +1,76 @@
+import { useAnswer, type Answer } from "../../asking";
+import { isOrdered, tone, worstFirst } from "../../model";
+import { Icon } from "../../parts/Icon";
+import { entry, same } from "../../records";
+import { amend } from "../../store";
+import { exact, outcomeText } from "../../text";
+import type { Advice, Outcome, Place, Plan } from "../../types";
+import { valueTarget } from "../QuestionBar";
+import { nameText, type Asked, type Planned, type Values } from "./asked";
+
+interface Level {
+  value: string;
+  status: Advice["status"];
+  cost: number | null;
+}
+
+interface LadderProps {
+  goal: Place;
+  asked: Asked;
+  values: Values | undefined;
+  planned: Answer<Planned>;
+  plan: Plan | undefined;
+}
+
+const holds = (outcome: Outcome | undefined, name: string) => [outcome].flat().includes(name);
+
+/** The goal's scale: where the alternative stands, what each other value would cost, and a way to aim at it. */
+export function Ladder({ goal, asked, values, planned, plan }: LadderProps) {
+  const levels = useAnswer<Level[]>("alternative/levels", planned.stale || !planned.data ? null : asked);
+  const now = entry(values?.now, goal.attribute);
+  const original = entry(values?.original, goal.attribute);
+  const ranked = worstFirst(goal);
+  const lowest = ranked.findIndex(({ name }) => holds(now, name));
+
+  function caption(name: string): string {
+    if (holds(now, name)) return Array.isArray(now) ? "possible now" : "now";
+    const level = planned.data && levels.data?.find(({ value }) => value === name);
+    if (!level || level.status === "reached") return "";
+    if (level.cost !== null) return `cost ${exact(level.cost)}${level.status === "optimal" ? "" : " or less"}`;
+    return level.status === "impossible" ? "out of reach" : "undecided";
+  }
+
+  return (
+    <>
+      <div class="headline" aria-live="polite">
+        {values && now !== undefined && (
+          <>
+            <p class="quiet">{goal.attribute}</p>
+            <h2 class="title">
+              {nameText(values.name)} is <b>{outcomeText(now)}</b>
+              {!same(now, original) && <small> with your changes, and {outcomeText(original ?? null)} without</small>}
+            </h2>
+          </>
+        )}
+      </div>
+      <div class="ladder" role="group" aria-label="Aim at a value" aria-busy={levels.stale && !!levels.data}>
+        {ranked.map((value, at) => {
+          const reached = !holds(now, value.name) && holds(plan?.outcome, value.name);
+          return (
+            <button
+              type="button"
+              class={`${tone(goal, value)} ${holds(now, value.name) ? "now" : ""} ${reached ? "aimed" : ""}`}
+              title={`Aim at ${value.name}`}
+              onClick={() => amend(valueTarget(value.name, isOrdered(goal) && at < lowest))}
+            >
+              <b>{value.name}</b>
+              <small>
+                {reached && <Icon name="arrow" label="The plan's outcome" />} {caption(value.name)}
+              </small>
+            </button>
+          );
+        })}
+      </div>
+    </>
+  );
+}

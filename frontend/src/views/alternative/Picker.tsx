@@ -1,0 +1,44 @@
+import { useState } from "preact/hooks";
+import { useAnswer } from "../../asking";
+import { Dialog, SearchField } from "../../parts/controls";
+import { Await } from "../../parts/feedback";
+import { entry } from "../../records";
+import { work } from "../../store";
+import { whole } from "../../text";
+import { nameText } from "./asked";
+
+export function Picker({ title, onPick, onClose }: { title: string; onPick(name: string): void; onClose(): void }) {
+  const [text, setText] = useState("");
+  const found = useAnswer<{ names: string[]; total: number }>("alternative/find", { text });
+  const pick = (name: string) => (onClose(), onPick(name));
+
+  function pickFirst(event: KeyboardEvent) {
+    if (event.key !== "Enter" || found.stale || !found.data?.names.length) return;
+    event.preventDefault();
+    pick(found.data.names[0]!);
+  }
+
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <div onKeyDown={pickFirst}>
+        <SearchField label="Find by name" value={text} onChange={setText} />
+      </div>
+      <Await answer={found} label="Searching">
+        {({ names, total }) => (
+          <>
+            <div class="options">
+              {[...names, ""].map((name) => (
+                <button type="button" onClick={() => pick(name)}>
+                  {nameText(name)}
+                  {entry(work.value.draft.edits, name) && <span class="tag">changed</span>}
+                  {!name && <small>starts with every input in the middle of its scale</small>}
+                </button>
+              ))}
+            </div>
+            {total > names.length && <p class="quiet">{whole(total - names.length)} more. Type to narrow them down.</p>}
+          </>
+        )}
+      </Await>
+    </Dialog>
+  );
+}

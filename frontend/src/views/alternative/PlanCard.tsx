@@ -1,0 +1,65 @@
+import type { ComponentChildren } from "preact";
+import { Icon } from "../../parts/Icon";
+import { Move } from "../../parts/Value";
+import { count, exact, outcomeText } from "../../text";
+import type { Change, Plan } from "../../types";
+
+interface PlanCardProps {
+  plan: Plan;
+  title: ComponentChildren;
+  badge?: ComponentChildren;
+  selected?: boolean;
+  onClick?(): void;
+  /** The plan is meant to make things worse, so its steps down need no warning. */
+  downward?: boolean;
+  children?: ComponentChildren;
+}
+
+/** What to change, and the aggregates that this moves on the way up to the goal. */
+export function PlanCard({ plan, title, badge, selected, onClick, downward, children }: PlanCardProps) {
+  const direct = plan.changes.filter((change) => !change.actions).length;
+  return (
+    <article class={`plan ${selected ? "selected" : ""}`} onClick={onClick}>
+      <header>
+        <h3>{title}</h3>
+        {badge}
+      </header>
+      <p class="cost">
+        Cost <b>{exact(plan.cost)}</b>{" "}
+        <span class="quiet">· {count(direct + (plan.actions?.length ?? 0), "change")}</span>
+      </p>
+      {plan.actions?.map((action) => (
+        <p class="action">
+          <span class="tag">action</span> {action}
+        </p>
+      ))}
+      <ol class="path">
+        {plan.changes.map((change) => (
+          <li class="change">
+            <b>{change.attribute}</b>
+            <Move change={change} />
+            <Remarks change={change} downward={downward} />
+          </li>
+        ))}
+        {plan.effects?.map((effect) => (
+          <li class="effect">
+            <span>{effect.attribute}</span>
+            <span class="to">
+              {effect.worsens && !downward && <Icon name="fall" label="Falls to" />} {outcomeText(effect.to)}
+            </span>
+          </li>
+        ))}
+      </ol>
+      {children && <footer>{children}</footer>}
+    </article>
+  );
+}
+
+function Remarks({ change, downward }: { change: Change; downward?: boolean }) {
+  const remarks = [
+    change.threshold !== change.to && change.threshold,
+    change.worsens && !downward && "a step down",
+    change.actions && `by ${change.actions.join(" + ")}`,
+  ].filter(Boolean);
+  return remarks.length ? <small>{remarks.join(" · ")}</small> : null;
+}

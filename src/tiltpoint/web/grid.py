@@ -1,0 +1,88 @@
+"""Sorting and filtering a table for the page, by each column's distinct cells."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tiltpoint.base.names import fold
+from tiltpoint.base.numbers import parse_number
+from tiltpoint.base.table import Column
+from tiltpoint.files.cells import cell_text
+
+_MOST_CHOICES = 30
+
+
+class GridColumn:
+    """``scale`` lists the values that sort in an order of their own."""
+
+    def __init__(self, column: Column, scale: Sequence[str] = ()) -> None:
+        self.column, self._scale = column, {fold(name): rank for rank, name in enumerate(scale)}
+
+    def text(self, row: int) -> str:
+        return cell_text(self.column.cells[self.column.codes[row]])
+
+    def choices(self) -> list[str] | None:
+        """The column's texts in order, if they are few enough to choose from."""
+        codes = np.unique(self.column.codes)
+        if len(codes) > _MOST_CHOICES and len({self._texts[code] for code in codes.tolist()}) > _MOST_CHOICES:
+            return None
+        return list(dict.fromkeys(self._texts[code] for code in codes[np.argsort(self._ranks[codes])].tolist()))
+
+    def equal_to(self, text: str) -> NDArray[np.bool_]:
+        return np.array([own == text for own in self._texts], bool).take(self.column.codes)
+
+    def containing(self, text: str) -> NDArray[np.bool_]:
+        wanted = fold(text)
+        return np.array([wanted in own for own in self._folded], bool).take(self.column.codes)
+
+    def sorted(self, rows: NDArray[np.intp], *, descending: bool) -> NDArray[np.intp]:
+        """Empty cells come last either way, and equal ones keep their order."""
+        codes = self.column.codes[rows]
+        empty = np.array([not text for text in self._texts], bool)
+        return rows[np.lexsort((self._ranks[codes] * (-1 if descending else 1), empty[codes]))]
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return [cell_text(cell) for cell in self.column.cells]
+
+    @cached_property
+    def _folded(self) -> list[str]:
+        return [fold(text) for text in self._texts]
+
+    @cached_property
+    def _ranks(self) -> NDArray[np.intp]:
+        keys = [self._key(text) for text in self._folded]
+        ranks = {key: rank for rank, key in enumerate(sorted(set(keys)))}
+        return np.array([ranks[key] for key in keys], np.intp)
+
+    def _key(self, text: str) -> tuple[int, float, str]:
+        if text in self._scale:
+            return 0, self._scale[text], ""
+        number = parse_number(text, ",.")
+        return (2, 0, text) if number is None else (1, number, "")
+
+
+class Narrowing(TypedDict):
+    """The rows wanted, and their order. Columns go by name."""
+
+    text: str
+    equal: Mapping[str, str]
+    sort: str | None
+    descending: bool
+
+
+def narrowed(columns: Mapping[str, GridColumn], size: int, narrowing: Narrowing) -> NDArray[np.intp]:
+    """The rows that hold the ``text`` in some column and pass every filter. Columns that are gone are ignored."""
+    wanted = np.ones(size, bool)
+    if narrowing["text"].strip():
+        wanted = np.any([column.containing(narrowing["text"]) for column in columns.values()], axis=0)
+    for name, text in narrowing["equal"].items():
+        if name in columns:
+            wanted &= columns[name].equal_to(text)
+    rows = np.flatnonzero(wanted)
+    if (sort := narrowing["sort"]) is not None and sort in columns:
+        return columns[sort].sorted(rows, descending=narrowing["descending"])
+    return rows

@@ -1,0 +1,57 @@
+"""From what the page says to what the library is asked."""
+
+import threading
+from collections.abc import Callable, Collection, Mapping
+from typing import TypedDict
+
+from tiltpoint.engine.accept import circuit_of
+from tiltpoint.files.mapping import find_input
+from tiltpoint.model.alternatives import Alternative, encode
+from tiltpoint.model.attribute import Node
+from tiltpoint.model.cells import Value
+from tiltpoint.model.model import Model
+from tiltpoint.problem.question import Question, resolve
+from tiltpoint.problem.scenario import Scenario
+from tiltpoint.questions.inquiry import USUAL_EFFORT, Inquiry
+from tiltpoint.web.jobs import JobClock
+from tiltpoint.web.scenarios import Keys, from_page
+from tiltpoint.web.session import Call
+
+Asking = Callable[[Model, Scenario], Question]
+_compiling = threading.Lock()
+
+
+class Edited(TypedDict):
+    """An alternative by name, and the inputs that were changed on the page."""
+
+    name: str
+    edits: Mapping[str, Value]
+
+
+def title(alternative: Edited) -> str:
+    """Its name in files, which must not pass changed values off as the alternative's own."""
+    return (alternative["name"] or "Scratch") + " (changed)" * bool(alternative["edits"])
+
+
+def edited(call: Call, alternative: Edited, needed: Collection[Node]) -> Alternative:
+    model = call.workspace.model
+    positions = [model.position[find_input(model, name).index] for name in alternative["edits"]]
+    given = encode(model, alternative["edits"], ())
+    start = call.workspace.alternative(alternative["name"], needed)
+    changed = start.having({position: given.vague.get(position, given.values[position]) for position in positions})
+    return changed._replace(numbers={**changed.numbers, **given.numbers})
+
+
+def question_of(call: Call, scenario: Keys, asking: Asking = resolve) -> Question:
+    question = asking(call.workspace.model, from_page(scenario))
+    # Clicks made while a large model compiles would otherwise each start to compile it again.
+    with _compiling:
+        call.job.check()
+        circuit_of(question)
+    return question
+
+
+def inquire(call: Call, alternative: Edited, scenario: Keys, asking: Asking = resolve) -> Inquiry:
+    question = question_of(call, scenario, asking)
+    start = edited(call, alternative, question.inputs)
+    return Inquiry(question, start, USUAL_EFFORT, JobClock(USUAL_EFFORT.time_limit, call.job))

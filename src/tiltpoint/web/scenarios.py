@@ -1,0 +1,52 @@
+"""Scenarios as the page holds them: the keys of the file, with null for an infinite cost."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from tiltpoint.model.model import Model
+from tiltpoint.problem.question import resolve, resolve_moves
+from tiltpoint.problem.scenario import Scenario
+
+Keys = Mapping[str, Any]
+
+
+def from_page(keys: Keys) -> Scenario:
+    def restored(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: restored(entry) for key, entry in value.items()}
+        if isinstance(value, list):
+            return [restored(entry) for entry in value]
+        return math.inf if value is None else value
+
+    return Scenario.from_mapping(restored(keys))
+
+
+def for_page(model: Model, scenario: Scenario) -> Keys:
+    """A scenario, checked against the model and in its spelling, so that the page can match names exactly."""
+    if scenario.goal is None and model.default_goal is None:
+        resolve_moves(model, scenario)
+    else:
+        resolve(model, scenario)
+
+    def attribute(name: str) -> str:
+        return model.find(name).name
+
+    def value(name: str, written: str) -> str:
+        scale = model.find(name).scale
+        return scale.values[scale.index(written)]
+
+    keys = scenario.to_mapping()
+    if scenario.goal is not None:
+        keys["goal"] = attribute(scenario.goal)
+    for key in keys.keys() & {"fix", "keep"}:
+        keys[key] = [attribute(name) for name in keys[key]]
+    for key in keys.keys() & {"cost", "only", "measure"}:
+        keys[key] = {attribute(name): entry for name, entry in keys[key].items()}
+    if scenario.allow:
+        keys["allow"] = {attribute(name): [value(name, v) for v in values] for name, values in scenario.allow.items()}
+    required = {attribute(name): value(name, written) for name, written in scenario.require.items()}
+    # Two spellings of one attribute are two requirements, and both must stay.
+    if required and len(required) == len(scenario.require):
+        keys["require"] = required
+    return keys

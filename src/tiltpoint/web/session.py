@@ -1,0 +1,175 @@
+"""All that the server holds, in memory only: the open files, and the page's own record of the work."""
+
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.files.dxi import parse_model
+from tiltpoint.files.scenario import parse_scenario
+from tiltpoint.files.scenario_sheets import FORMS
+from tiltpoint.files.tables import is_workbook
+from tiltpoint.files.tables.workbook import Workbook
+from tiltpoint.files.text import open_input, read_limited
+from tiltpoint.web.jobs import Job
+from tiltpoint.web.scenarios import Keys, for_page
+from tiltpoint.web.workspace import File, Workspace
+
+MAX_UPLOAD_BYTES = 200_000_000
+
+Role = Literal["model", "table", "mapping", "scenario", "observations", "log"]
+_WATCHED: tuple[Role, ...] = ("model", "mapping", "table", "log")
+_OF_MODEL: tuple[Role, ...] = ("model", "table", "mapping", "scenario")
+
+
+class Notice(NamedTuple):
+    text: str
+    bad: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Opened:
+    """The open files. Any change makes a new one, so a request sees one state from start to end."""
+
+    files: Mapping[Role, File] = field(default_factory=dict)
+    workspace: Workspace | None = None
+    revision: int = 0
+    notice: Notice | None = None
+
+
+class Session:
+    def __init__(self) -> None:
+        self.opened = Opened()
+        self.first_scenario: Keys | None = None
+        """The scenario given on the command line, for the page to start from."""
+        self.kept: tuple[int, Any] = (0, None)
+        """The page's work and its version. The server never looks inside."""
+        self.jobs: dict[str, Job] = {}
+        self._watched: dict[Role, tuple[Path, object]] = {}
+        self._lock = threading.RLock()
+
+    def open(self, files: Mapping[Role, File], check: Callable[[], None] = lambda: None) -> Keys | None:
+        """Open all of these files or, if one is bad or ``check`` raises, none. Returns the scenario among them."""
+        with self._lock:
+            staying = {role: file for role, file in self.opened.files.items() if role not in files}
+            if "model" in files:
+                staying = {role: file for role, file in staying.items() if role not in _OF_MODEL}
+            opened = self._with({**staying, **files})
+            scenario = None
+            if any(role in _OF_MODEL for role in files):
+                if opened.workspace is None:
+                    raise InputError("A table, mapping or scenario belongs to a model. Open the .dxi file too.")
+                scenario = _checked(opened.workspace, files)
+            check()
+            self.opened = opened
+            self._watched = {role: entry for role, entry in self._watched.items() if role in staying}
+            return scenario
+
+    def open_paths(self, paths: Mapping[Role, Path]) -> None:
+        """Open the files named on the command line, which are the only ones that the server ever reads."""
+        watched = {role: (path, _stamp(path)) for role, path in paths.items() if role in _WATCHED}
+        self.first_scenario = self.open({role: read_file(path) for role, path in paths.items()})
+        self._watched = watched
+
+    def close(self, role: Role) -> None:
+        with self._lock:
+            going = _OF_MODEL if role == "model" else (role,)
+            self.opened = self._with({other: file for other, file in self.opened.files.items() if other not in going})
+            self._watched = {other: entry for other, entry in self._watched.items() if other not in going}
+
+    def reopen(self, role: Role, file: File) -> None:
+        """Take the new contents of an open file.
+
+        A model and a table that no longer fit each other are both kept, since the other may be saved next.
+        Questions about alternatives are refused meanwhile.
+        """
+        with self._lock:
+            if self.opened.files.get(role, file) == file:
+                return
+            try:
+                opened = self._with({**self.opened.files, role: file})
+            except InputError as error:
+                self._tell(Notice(f"{error}\nThe page still shows the file as it was before.", bad=True))
+                return
+            text = f"{file.name} was saved again, and the page now shows it."
+            if role == "table" and _holds_scenario(file):
+                text += " The scenario is as it was: open the workbook as a scenario to take its own."
+            self.opened = replace(opened, notice=None if role == "log" else Notice(text))
+
+    def look_for_changes(self) -> None:
+        """Read again those files from the command line that have been saved since."""
+        if not self._lock.acquire(blocking=False):
+            return
+        try:
+            for role, (path, stamp) in self._watched.items():
+                # A file that is being saved may be missing or locked for a moment.
+                with suppress(InputError):
+                    if (now := _stamp(path)) != stamp:
+                        self.reopen(role, read_file(path))
+                        self._watched[role] = path, now
+        finally:
+            self._lock.release()
+
+    def keep(self, version: int, work: Any) -> None:
+        self.kept = max(self.kept, (version, work), key=lambda kept: kept[0])
+
+    def _tell(self, notice: Notice) -> None:
+        self.opened = replace(self.opened, revision=self.opened.revision + 1, notice=notice)
+
+    def _with(self, files: Mapping[Role, File]) -> Opened:
+        """The state with these files. What was already read from them, or compiled, is kept."""
+        before, workspace = self.opened.files, self.opened.workspace
+        if "model" not in files:
+            workspace = None
+        elif workspace is None or files["model"] is not before["model"]:
+            model = parse_model(files["model"].data, files["model"].name)
+            workspace = Workspace(model, files.get("table"), files.get("mapping"))
+        elif (files.get("table"), files.get("mapping")) != (workspace.table, workspace.mapping):
+            workspace = Workspace(workspace.model, files.get("table"), files.get("mapping"))
+        return Opened(files, workspace, self.opened.revision + 1)
+
+
+@dataclass(frozen=True)
+class Call:
+    """One request's view of the session."""
+
+    session: Session
+    opened: Opened
+    job: Job
+
+    @property
+    def workspace(self) -> Workspace:
+        if self.opened.workspace is None:
+            raise InputError("No model is open. Open a .dxi file.")
+        return self.opened.workspace
+
+
+def read_file(path: Path) -> File:
+    with open_input(path) as stream:
+        return File(path.name, read_limited(stream, str(path), MAX_UPLOAD_BYTES, "a file for the workbench"))
+
+
+def _stamp(path: Path) -> object:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
+def _checked(workspace: Workspace, files: Mapping[Role, File]) -> Keys | None:
+    """Refuse new ``files`` that do not fit the model, and give the scenario that they hold."""
+    if "table" in files or "mapping" in files:
+        workspace.rows()
+    source = files.get("scenario")
+    if source is None and "table" in files and _holds_scenario(files["table"]):
+        source = files["table"]
+    return source and for_page(workspace.model, parse_scenario(source.data, source.name))
+
+
+def _holds_scenario(table: File) -> bool:
+    """Whether this is a workbook like the template, whose limits must not be passed over."""
+    return is_workbook(table.data) and any(map(Workbook(table.data, table.name).names.matches, FORMS))

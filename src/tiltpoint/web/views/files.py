@@ -1,0 +1,89 @@
+"""Opening files, and keeping the page up to date."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, get_args
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.files.examples import example_path
+from tiltpoint.questions.analyses.tree import describe
+from tiltpoint.web.session import MAX_UPLOAD_BYTES, Call, Opened, Role, read_file
+from tiltpoint.web.workspace import File
+
+_EXAMPLES: dict[Role, str] = {
+    "model": "farm.dxi",
+    "table": "farms.csv",
+    "scenario": "scenario.toml",
+    "observations": "suppliers.csv",
+}
+
+
+def pulse(call: Call, *, revision: int | None, version: int) -> dict[str, Any]:
+    """Whatever is newer than the page's ``revision`` of the files and ``version`` of the work."""
+    session = call.session
+    session.look_for_changes()
+    opened, (kept_version, work) = session.opened, session.kept
+    news: dict[str, Any] = {"version": kept_version}
+    if opened.revision != revision:
+        news["opened"] = _summary(opened)
+    if kept_version > version:
+        news["work"] = work
+    if not kept_version:
+        news["scenario"] = session.first_scenario
+    return news
+
+
+def keep(call: Call, *, version: int, work: object) -> None:
+    call.session.keep(version, work)
+
+
+def progress(call: Call, *, job: str) -> dict[str, int | None]:
+    running = call.session.jobs.get(job, call.job)
+    return {"done": running.done, "total": running.total}
+
+
+def open_upload(call: Call, *, parts: Sequence[Mapping[str, Any]], again: bool, data: bytes) -> dict[str, Any]:
+    """``data`` holds the files end to end. ``again`` says that they are new contents of open ones."""
+    files: dict[Role, File] = {}
+    start = 0
+    for part in parts:
+        role, name, size = part["role"], part["name"], part["size"]
+        if role not in get_args(Role):
+            raise InputError(f'{name}: the workbench has no use for a "{role}".')
+        if role in files:
+            raise InputError(f"{files[role].name} and {name} would both be the {role}. Open one of them.")
+        files[role] = File(name, data[start : start + size])
+        start += size
+    if not again:
+        return _open(call, files)
+    for role, file in files.items():
+        call.session.reopen(role, file)
+    return {}
+
+
+def open_example(call: Call, *, roles: Sequence[Role]) -> dict[str, Any]:
+    return _open(call, {role: read_file(example_path(name)) for role, name in _EXAMPLES.items() if role in roles})
+
+
+def close(call: Call, *, role: Role) -> dict[str, Any]:
+    call.session.close(role)
+    return {"opened": _summary(call.session.opened), "roles": [role], "scenario": None}
+
+
+def _open(call: Call, files: Mapping[Role, File]) -> dict[str, Any]:
+    scenario = call.session.open(files, call.job.check)
+    return {"opened": _summary(call.session.opened), "roles": list(files), "scenario": scenario}
+
+
+def _summary(opened: Opened) -> dict[str, Any]:
+    workspace = opened.workspace
+    names = workspace.rows().names if workspace and not workspace.problem else ()
+    return {
+        "revision": opened.revision,
+        "files": {role: file.name for role, file in opened.files.items()},
+        "model": workspace and workspace.model.memo("description", lambda: describe(workspace.model)),
+        "rows": len(names),
+        "first": names[0] if names else None,
+        "problem": workspace and workspace.problem,
+        "notice": opened.notice,
+        "upload_limit": MAX_UPLOAD_BYTES,
+    }

@@ -1,0 +1,69 @@
+"""The Alternative view: the analyses under its plans."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from tiltpoint.model.alternatives import Alternative
+from tiltpoint.model.attribute import Node
+from tiltpoint.problem.advice import Advice, Change, Plan
+from tiltpoint.questions.analyses import alternatives as analyses
+from tiltpoint.questions.choices import best_within, shared_changes, trade_off
+from tiltpoint.questions.fired import FiredRule, fired_rules
+from tiltpoint.questions.margin import margin_question
+from tiltpoint.questions.measure import Measurements, measure
+from tiltpoint.questions.reach import advise
+from tiltpoint.questions.settled import Settled, settled_by, today_question
+from tiltpoint.web.inquiries import Edited, edited, inquire
+from tiltpoint.web.scenarios import Keys
+from tiltpoint.web.session import Call
+
+
+def rules(call: Call, *, alternative: Edited, scenario: Keys, plan: Mapping[str, Any]) -> tuple[FiredRule, ...]:
+    """``plan`` is one that the page was given."""
+
+    def changes(records: Sequence[Mapping[str, Any]]) -> tuple[Change, ...]:
+        return tuple(Change(record["attribute"], record["from"], record["to"]) for record in records)
+
+    shown = Plan(plan["cost"], changes(plan["changes"]), effects=changes(plan.get("effects", ())))
+    return fired_rules(inquire(call, alternative, scenario), shown)
+
+
+def settled(call: Call, *, alternative: Edited, goal: str) -> Settled:
+    return settled_by(inquire(call, alternative, {"goal": goal}, today_question))
+
+
+def choices(call: Call, *, alternative: Edited, scenario: Keys, budget: float | None) -> dict[str, Any]:
+    inquiry = inquire(call, alternative, scenario)
+    return {
+        "affordable": None if budget is None else best_within(inquiry, budget),
+        "trade_off": trade_off(inquiry),
+        "shared": shared_changes(inquiry),
+    }
+
+
+def margin(call: Call, *, alternative: Edited, scenario: Keys, count: int) -> Advice:
+    return advise(inquire(call, alternative, scenario, margin_question), plans=count, varied=True)
+
+
+def measurements(call: Call, *, alternative: Edited, scenario: Keys) -> Measurements:
+    return measure(inquire(call, alternative, scenario))
+
+
+def plus_minus(call: Call, *, alternative: Edited, goal: str) -> analyses.PlusMinus:
+    node, start = _under(call, alternative, goal)
+    return analyses.plus_minus(call.workspace.model, node, start, steps=None, method="set", like_dexi=False)
+
+
+def points(call: Call, *, alternative: Edited, goal: str) -> analyses.Points:
+    return analyses.selective_explanation(call.workspace.model, *_under(call, alternative, goal), like_dexi=False)
+
+
+def compare(call: Call, *, base: Edited, alternative: Edited, goal: str) -> tuple[analyses.Compared, ...]:
+    _, other = _under(call, alternative, goal)
+    return analyses.compare(call.workspace.model, *_under(call, base, goal), [other], like_dexi=False)
+
+
+def _under(call: Call, alternative: Edited, goal: str) -> tuple[Node, Alternative]:
+    model = call.workspace.model
+    node = model.goal(goal)
+    return node, edited(call, alternative, model.inputs_of(node))

@@ -1,0 +1,110 @@
+"""The Portfolio view."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.base.table import Column, Table
+from tiltpoint.files.frames import joined
+from tiltpoint.files.tables import table_bytes
+from tiltpoint.files.tables.layout import separator_of, take, unique_names
+from tiltpoint.model.attribute import Node
+from tiltpoint.present.advice import answer_columns
+from tiltpoint.present.charts.plans import levers_chart, outcomes_chart
+from tiltpoint.problem.question import Question
+from tiltpoint.questions.inquiry import USUAL_EFFORT
+from tiltpoint.questions.portfolio import Portfolio, standing, tally_levers
+from tiltpoint.questions.reach_many import advise_all
+from tiltpoint.web.grid import GridColumn, Narrowing, narrowed
+from tiltpoint.web.inquiries import question_of
+from tiltpoint.web.scenarios import Keys
+from tiltpoint.web.session import Call
+from tiltpoint.web.workspace import File
+
+_LEVERS = 7
+
+
+@dataclass(frozen=True, eq=False)
+class _Answered:
+    portfolio: Portfolio
+    table: Table
+    """As ``tiltpoint reach`` writes it."""
+    columns: Mapping[str, GridColumn]
+    """As the page shows it: names, results, and then the user's own columns."""
+
+
+def summary(call: Call, *, scenario: Keys) -> dict[str, Any]:
+    answered = _answered(call, scenario)
+    portfolio = answered.portfolio
+    return {
+        "target": portfolio.target,
+        "total": portfolio.total,
+        "counts": portfolio.counts,
+        "cost": portfolio.cost,
+        "charts": [outcomes_chart(portfolio), levers_chart(portfolio, most=_LEVERS)],
+        "columns": [{"name": name, "choices": column.choices()} for name, column in answered.columns.items()],
+    }
+
+
+def rows(call: Call, *, scenario: Keys, narrowing: Narrowing, start: int, size: int) -> dict[str, Any]:
+    answered = _answered(call, scenario)
+    found = chosen_rows(call, scenario, narrowing)
+    start = start if start < len(found) else 0
+    page = found[start : start + size].tolist()
+    names = call.workspace.rows().names
+    return {
+        "total": len(found),
+        "start": start,
+        "columns": list(answered.columns),
+        "rows": [{"name": names[row], "cells": [c.text(row) for c in answered.columns.values()]} for row in page],
+    }
+
+
+def as_file(call: Call, *, scenario: Keys, narrowing: Narrowing, format: str) -> File:
+    table = take(_answered(call, scenario).table, chosen_rows(call, scenario, narrowing))
+    separator = ";" if separator_of(call.workspace.rows().table) == ";" else ","
+    return File(f"plans.{format}", table_bytes(table, format, separator=separator))
+
+
+def chosen_rows(call: Call, scenario: Keys, narrowing: Narrowing) -> NDArray[np.intp]:
+    answered = _answered(call, scenario)
+    return narrowed(answered.columns, len(answered.table), narrowing)
+
+
+def _answered(call: Call, scenario: Keys) -> _Answered:
+    question = question_of(call, scenario)
+    return call.workspace.latest(question.scenario.key, lambda: _answer(call, question))
+
+
+def _answer(call: Call, question: Question) -> _Answered:
+    model, given = question.model, call.workspace.rows(question.inputs)
+    if not given.names:
+        raise InputError("This model stores no alternatives. Open a table of them.")
+    answers = advise_all(question, given.alternatives, progress=call.job.progress)
+    portfolio = tally_levers(question, given.alternatives, answers, USUAL_EFFORT).portfolio(question)
+    _, results = answer_columns(answers, numbered=False, actions=bool(question.moves.actions))
+    table = joined(given.table, results)
+
+    result = {column.name: column for column in results}
+    outcomes = _worst_first(question.goal)
+    columns = {
+        "alternative": GridColumn(Column.of("alternative", given.names)),
+        "standing": GridColumn(Column("standing", [standing(advice) for advice in answers.kinds], answers.kind)),
+        **{name: GridColumn(result.pop(name), outcomes) for name in ("outcome before", "outcome after")},
+        **{name: GridColumn(result.pop(name)) for name in ("cost", "changes")},
+        **{name: GridColumn(column) for name, column in result.items()},
+    }
+    own = [column for column in given.table.columns if column.name != "alternative"]
+    for name, column in zip(unique_names((column.name for column in own), columns), own, strict=True):
+        meant = model.matches(column.name)
+        columns[name] = GridColumn(column, _worst_first(meant[0]) if meant else ())
+    return _Answered(portfolio, table, columns)
+
+
+def _worst_first(node: Node) -> list[str]:
+    scale = node.declared_scale
+    return [] if scale is None else [scale.values[v] for v in sorted(range(len(scale)), key=scale.ranks.__getitem__)]

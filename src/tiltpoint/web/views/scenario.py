@@ -1,0 +1,25 @@
+"""The scenario as the files that the commands read."""
+
+from tiltpoint.files.scenario import parse_scenario, scenario_toml
+from tiltpoint.web.scenarios import Keys, for_page, from_page
+from tiltpoint.web.session import Call
+from tiltpoint.web.workspace import File
+
+
+def as_text(call: Call, *, scenario: Keys) -> str:
+    return scenario_toml(from_page(scenario))
+
+
+def from_text(call: Call, *, text: str) -> Keys:
+    return for_page(call.workspace.model, parse_scenario(text.encode(), "scenario"))
+
+
+def as_file(call: Call, *, scenario: Keys, format: str) -> File:
+    """TOML, or the template workbook with the scenario and the alternatives filled in."""
+    if format == "toml":
+        return File("scenario.toml", as_text(call, scenario=scenario).encode())
+    from tiltpoint.files.template import template_bytes
+
+    workspace = call.workspace
+    table = workspace.editable()
+    return File(f"{workspace.model.name}.xlsx", template_bytes(workspace.model, table, from_page(scenario)))

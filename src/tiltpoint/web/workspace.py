@@ -1,0 +1,131 @@
+"""A model with its alternatives, read from the bytes of their files."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.base.table import Table
+from tiltpoint.files.alternatives import Reader, alternatives_table, editable_table
+from tiltpoint.files.columns import expected_columns
+from tiltpoint.files.documents import at
+from tiltpoint.files.mapping import parse_mapping
+from tiltpoint.files.tables import parse_table
+from tiltpoint.model.alternatives import Alternative, Alternatives, encode_stored
+from tiltpoint.model.attribute import Node
+from tiltpoint.model.model import Model
+
+_T = TypeVar("_T")
+SCRATCH = ""
+"""The name of an alternative that is always there, with each input in the middle of its scale."""
+
+
+class File(NamedTuple):
+    name: str
+    data: bytes
+
+
+class Rows(NamedTuple):
+    table: Table
+    """What results are added to."""
+    alternatives: Alternatives
+    names: Sequence[str]
+    """All different, so that changes made on the page follow their alternative when rows move."""
+    absent: Collection[Node]
+    """The inputs that have no column."""
+
+
+@dataclass(frozen=True, eq=False)
+class Workspace:
+    """Without a table, the alternatives are those stored in the model."""
+
+    model: Model
+    table: File | None = None
+    mapping: File | None = None
+    _latest: list[tuple[Hashable, Any]] = field(default_factory=list)
+
+    @property
+    def problem(self) -> str | None:
+        """Why the alternatives cannot be read, if they cannot."""
+        return self._rows if isinstance(self._rows, str) else None
+
+    def rows(self, needed: Collection[Node] = ()) -> Rows:
+        """The alternatives. Each of the ``needed`` inputs must have a column."""
+        if isinstance(self._rows, str):
+            raise InputError(self._rows)
+        if any(node in self._rows.absent for node in needed):
+            # The reader's refusal names the columns that may have been meant.
+            self._read(needed)
+        return self._rows
+
+    def alternative(self, name: str, needed: Collection[Node]) -> Alternative:
+        if name == SCRATCH:
+            return Alternative([len(node.declared_scale or "?") // 2 for node in self.model.inputs])
+        return self.rows(needed).alternatives[self.row(name)]
+
+    def row(self, name: str) -> int:
+        names = self.rows().names
+        try:
+            return names.index(name)
+        except ValueError:
+            raise InputError(f'There is no longer an alternative called "{name}". Choose another.') from None
+
+    def latest(self, key: Hashable, build: Callable[[], _T]) -> _T:
+        """What ``build`` gives, kept until another ``key`` is asked for. For results as large as the table."""
+        kept = dict(self._latest)
+        value: _T = kept[key] if key in kept else build()
+        self._latest[:] = [(key, value)]
+        return value
+
+    def editable(self) -> Table | None:
+        """The alternatives in the model's own words, which need no mapping."""
+        rows = self.rows()
+        if not rows.names:
+            return None
+        return editable_table(self._reader(()), rows.table, rows.alternatives)
+
+    def _reader(self, needed: Collection[Node]) -> Reader:
+        if self.mapping is None:
+            return Reader(self.model, needed)
+        return Reader(self.model, needed, parse_mapping(self.mapping.data, self.mapping.name, self.model))
+
+    @cached_property
+    def _rows(self) -> Rows | str:
+        try:
+            return self._read(())
+        except InputError as error:
+            return str(error)
+
+    def _read(self, needed: Collection[Node]) -> Rows:
+        model, reader = self.model, self._reader(needed)
+        if self.table is None:
+            with at(model.name):
+                stored = encode_stored(model) if model.alternatives else Alternatives.of(model, [])
+            return Rows(alternatives_table(model, stored), stored, _distinct_names(stored), ())
+
+        table = parse_table(self.table.data, self.table.name, expected=expected_columns(model, reader.mapping))
+        given = reader.roles(table).inputs
+        if not given:
+            raise InputError(f"{table.source}: no column is named after an input of {model.name}. Open its own model.")
+        if not len(table):
+            raise InputError(f"{table.source}: there are no alternatives under the header. Add a row for each.")
+        alternatives = reader.read(table)
+        if reader.is_from_dexi(table):
+            table = editable_table(reader, table, alternatives)
+        absent = {node for position, node in enumerate(model.inputs) if position not in given}
+        return Rows(table, alternatives, _distinct_names(alternatives), absent)
+
+
+def _distinct_names(alternatives: Alternatives) -> list[str]:
+    names = [alternatives.name(row) for row in range(len(alternatives))]
+    taken = {SCRATCH, *names}
+    seen = Counter([SCRATCH])
+    for row, name in enumerate(names):
+        seen[name] += 1
+        if seen[name] > 1:
+            while (numbered := f"{name} ({seen[name]})".strip()) in taken:
+                seen[name] += 1
+            names[row] = numbered
+    return names
