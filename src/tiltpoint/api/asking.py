@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from tiltpoint.base.errors import InputError
@@ -29,6 +30,8 @@ class Asking(ScenarioKeys, total=False):
 def read_scenario(source: ScenarioSource, keys: Mapping[str, Any]) -> Scenario:
     """A scenario, its contents or its file, amended by ``keys``."""
     if source is None:
+        if all(type(value) is str for value in keys.values()):
+            return _worded(**keys)
         source = _PLAIN
     elif isinstance(source, Mapping):
         source = Scenario.from_mapping(source)
@@ -37,6 +40,12 @@ def read_scenario(source: ScenarioSource, keys: Mapping[str, Any]) -> Scenario:
 
         source = load_scenario(source)
     return source.amended(**keys)
+
+
+@lru_cache
+def _worded(**keys: str) -> Scenario:
+    """A goal and a target alone, the usual case, are read only once."""
+    return _PLAIN.amended(**keys)
 
 
 def read_asking(model: Model, options: Mapping[str, Any], pose: Pose = resolve) -> tuple[Question, Effort]:

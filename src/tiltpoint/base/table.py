@@ -1,9 +1,11 @@
 """A table of cells, whatever file or frame it came from."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, time, timedelta
-from typing import Any, Self
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, AnyStr, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +30,36 @@ class Column:
     def values(self) -> list[Cell]:
         """The cell of each row."""
         return [self.cells[code] for code in self.codes.tolist()]
+
+
+class Phrases(Sequence[Cell]):
+    """Cells that each join some of ``parts``: cell ``i`` those in ``pieces[bounds[i]:bounds[i + 1]]``, if any.
+
+    They are built when first read, so that a frame that holds UTF-8 can skip Python's own strings.
+    """
+
+    def __init__(self, parts: Sequence[str], pieces: NDArray[np.intp], bounds: NDArray[np.intp], between: str) -> None:
+        self._parts, self._pieces, self._bounds, self._between = parts, pieces, bounds, between
+
+    def __len__(self) -> int:
+        return len(self._bounds) - 1
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._cells[index]
+
+    def __iter__(self) -> Iterator[Cell]:
+        return iter(self._cells)
+
+    @cached_property
+    def _cells(self) -> list[str | None]:
+        return self._joined(self._parts, self._between)
+
+    def encoded(self) -> list[bytes | None]:
+        return self._joined([part.encode() for part in self._parts], self._between.encode())
+
+    def _joined(self, parts: Sequence[AnyStr], between: AnyStr) -> list[AnyStr | None]:
+        spelled, join = np.array(parts, object)[self._pieces].tolist(), between.join
+        return [join(spelled[begin:end]) or None for begin, end in pairwise(self._bounds.tolist())]
 
 
 @dataclass(frozen=True, eq=False)

@@ -108,7 +108,7 @@ class Batch:
         size = math.ceil(len(rows) / math.ceil(len(rows) / block_size(circuit, width)))
         for begin in range(0, len(rows), size):
             block = rows[begin : begin + size]
-            leaves = np.concatenate([table.take(codes.take(block), 2, None, "wrap") for table, codes in narrow], axis=1)
+            leaves = np.concatenate([table.take(codes.take(block), 2) for table, codes in narrow], axis=1)
             roots = accepted(self._question, circuit, self._today.take(block, 1), len(stage.actions))
             terms = lightest_many(circuit, leaves.reshape(-1, len(block)), roots.T, ceiling)
             weights = np.where(terms.weights < ceiling, terms.weights, math.inf)

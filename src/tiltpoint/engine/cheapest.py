@@ -18,6 +18,7 @@ from tiltpoint.engine.joins import Indices, spread
 Weights = NDArray[np.unsignedinteger[Any]]
 
 _BLOCK_BYTES = 8192
+_SMALL_CIRCUIT = 5000
 _STATE_BYTES = 48_000_000
 _CACHE_BYTES = 200_000
 """Two arrays of this size stay in a core's own cache."""
@@ -101,34 +102,48 @@ def lightest_many(circuit: Circuit, leaves: Weights, accepted: NDArray[np.bool_]
     states[1 : circuit.levels[0]] = leaves
     room = max(1, _CACHE_BYTES // (count * leaves.itemsize))
     top = np.full(count, ceiling, leaves.dtype)
+    # In a small circuit, noting every state's first lightest row costs less than searching for the few needed.
+    small = len(circuit) < _SMALL_CIRCUIT and np.diff(circuit.begins).max() < 256
+    from_end = np.ones(states.shape, np.uint8) if small else None
     for first, left, right in _rectangles(circuit, 1 << room.bit_length() - 1):
-        sums = states.take(left, 0, None, "wrap")
-        sums += states.take(right, 0, None, "wrap")
-        np.minimum(sums[0] if len(sums) == 1 else sums.min(axis=0), top, out=states[first : first + left.shape[1]])
+        own = slice(first, first + left.shape[1])
+        sums = states.take(left, 0)
+        sums += states.take(right, 0)
+        np.minimum(sums[0] if len(sums) == 1 else sums.min(axis=0), top, out=states[own])
+        if from_end is not None and len(sums) > 1:
+            tight = (sums == states[own]).view(np.uint8)
+            tight *= np.arange(len(sums), 0, -1, np.uint8)[:, None, None]
+            tight.max(axis=0, out=from_end[own])
 
     at_roots = np.where(accepted, states[circuit.roots], top)
     weights = at_roots.min(axis=0)
     who = np.flatnonzero((weights > 0) & (weights < ceiling))
-    state, weight = circuit.roots[at_roots.argmin(axis=0)[who]], weights[who]
-    flat, lengths = states.ravel(), np.diff(circuit.begins)
+    state = circuit.roots[at_roots.argmin(axis=0)[who]]
     found = [(who[:0], who[:0])]
     while len(who):
-        at_leaf = state < circuit.levels[0]
-        found.append((who[at_leaf], state[at_leaf] - 1))
-        who, state, weight = who[~at_leaf], state[~at_leaf], weight[~at_leaf]
-        sizes = lengths[state]
-        rows, owner = spread(circuit.begins[state], sizes), np.repeat(np.arange(len(who)), sizes)
-        each = who[owner]
-        on_left = flat[circuit.left[rows] * count + each]
-        tight = np.flatnonzero(on_left + flat[circuit.right[rows] * count + each] == weight[owner])
-        chosen = tight[np.flatnonzero(np.diff(owner[tight], prepend=-1))]
-        rows, on_left = rows[chosen], on_left[chosen]
-        weight = np.concatenate([on_left, weight - on_left])
-        heavy = np.flatnonzero(weight)
-        state = np.concatenate([circuit.left[rows], circuit.right[rows]])[heavy]
-        who, weight = np.tile(who, 2)[heavy], weight[heavy]
+        inner = state >= circuit.levels[0]
+        ended, going = np.flatnonzero(~inner), np.flatnonzero(inner)
+        found.append((who[ended], state[ended] - 1))
+        who, state = who[going], state[going]
+        if from_end is None:
+            rows = _first_tight(circuit, states, state, who)
+        else:
+            rows = circuit.begins[1:][state] - from_end.take(state * count + who)
+        who, state = np.concatenate([who, who]), np.concatenate([circuit.left[rows], circuit.right[rows]])
+        heavy = np.flatnonzero(states.take(state * count + who) != 0)
+        who, state = who[heavy], state[heavy]
     alternatives, used = (np.concatenate(part) for part in zip(*found, strict=True))
     return Terms(weights, alternatives, used)
+
+
+def _first_tight(circuit: Circuit, states: Weights, state: Indices, who: Indices) -> Indices:
+    """For pairs of a state and an alternative: the state's first row that has its weight."""
+    count = states.shape[1]
+    sizes = circuit.begins[1:][state] - circuit.begins[state]
+    rows, each = spread(circuit.begins[state], sizes), np.repeat(who, sizes)
+    sums = states.take(circuit.left[rows] * count + each) + states.take(circuit.right[rows] * count + each)
+    tight = np.flatnonzero(sums == np.repeat(states.take(state * count + who), sizes))
+    return rows[tight[np.searchsorted(tight, np.cumsum(sizes) - sizes)]]
 
 
 _Rectangle = tuple[int, Indices, Indices]
@@ -140,7 +155,7 @@ def _rectangles(circuit: Circuit, room: int) -> list[_Rectangle]:
 
     def cut() -> Iterator[_Rectangle]:
         lengths = np.diff(circuit.begins)
-        edges = np.union1d(circuit.levels, np.flatnonzero(np.diff(lengths)) + 1).tolist()
+        edges = sorted({*circuit.levels, *(np.flatnonzero(np.diff(lengths)) + 1).tolist()})
         for first, end in pairwise(edges):
             step = max(1, room // lengths[first])
             for state in range(first, end, step):

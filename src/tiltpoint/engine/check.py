@@ -33,7 +33,7 @@ class Checker:
         self.model, self._tops, self._start, self._clock = model, tops, start, clock
         self.lookup: Lookup = lookup(model, *tops)
         self._today = self.lookup.one(start.values)
-        self._known = all([self._today[top.index] != VAGUE for top in tops])
+        self._known = VAGUE not in [self._today[top.index] for top in tops]
         self.cases: list[Case] = []
         """The cases in which some plan has failed. They are the likeliest to fail the next."""
         self._latest: tuple[Choice, list[int] | Joint | None] | None = None
@@ -103,7 +103,7 @@ class Checker:
         ends = choice.applied(start.values)
         if self._known:
             after = self.lookup.one(ends)
-            if all([after[top.index] != VAGUE for top in self._tops]):
+            if VAGUE not in [after[top.index] for top in self._tops]:
                 return after
         uncertain = {}
         for position, weights in start.vague.items():
@@ -130,7 +130,7 @@ class Checker:
 
 
 def _meets(conditions: Conditions, today: Sequence[int], after: Sequence[int]) -> bool:
-    return all([accepts.item(today[node.index], after[node.index]) for node, accepts in conditions.items()])
+    return all(accepts.item(today[node.index], after[node.index]) for node, accepts in conditions.items())
 
 
 def _met(conditions: Conditions, joint: Joint) -> Mask:

@@ -79,8 +79,7 @@ class Circuit:
         states[1 : self.levels[0]] = leaves
         take, add_up = states.take, plus.reduceat
         for own_states, own_rows, left, right, begins in self._steps:
-            # The indices are in range by construction; "wrap" only skips NumPy's slower check.
-            products = times(take(left, 0, None, "wrap"), take(right, 0, None, "wrap"), rows[own_rows])
+            products = times(take(left, 0), take(right, 0), out=rows[own_rows])
             add_up(products, begins, 0, None, states[own_states])
         return states, rows
 

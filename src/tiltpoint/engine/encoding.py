@@ -108,7 +108,10 @@ class Encoding:
         parameters.catch_sigint_signal = False
         parameters.max_time_in_seconds = clock.left()
         parameters.absolute_gap_limit = 0
-        exec(__import__("os").environ.get("TUNE", ""))
+        # Plans are short, which suits a search by unsatisfiable cores; the linear relaxation is loose.
+        parameters.optimize_with_core = True
+        parameters.linearization_level = parameters.cp_model_probing_level = parameters.symmetry_level = 0
+        parameters.max_presolve_iterations = 1
         status = solver.solve(self.program)
         if status == cp_model.MODEL_INVALID:
             raise RuntimeError(self.program.validate())

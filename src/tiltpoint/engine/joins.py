@@ -85,7 +85,9 @@ def renumber(keys: Indices) -> tuple[Indices, Indices]:
 def spread(begins: Indices, counts: Indices) -> Indices:
     """The ranges that start at ``begins`` and are ``counts`` long, end to end."""
     ends = np.cumsum(counts)
-    return np.arange(ends[-1] if len(ends) else 0) + np.repeat(begins - ends + counts, counts)
+    ranges: Indices = np.repeat(begins - ends + counts, counts)
+    ranges += np.arange(len(ranges))
+    return ranges
 
 
 def _keys(factors: Sequence[Factor], variables: Sequence[int], sizes: Mapping[int, int]) -> tuple[Indices, int]:

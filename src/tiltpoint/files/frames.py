@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.base.table import Cell, Column, Table
+from tiltpoint.base.table import Cell, Column, Phrases, Table
 from tiltpoint.files.cells import cell_text, plain_cell
 from tiltpoint.files.tables.layout import distinct, unique_names
 
@@ -129,7 +129,7 @@ def _from_pandas(name: str, series: "pd.Series[Any]") -> Column:
 
 def _uniform(column: Column) -> list[Any]:
     """The cells as one type, which frames need: floats if all are numbers, and text if they are mixed."""
-    kinds = {float if isinstance(cell, float) else type(cell) for cell in column.cells if cell is not None}
+    kinds = {float if issubclass(kind, float) else kind for kind in set(map(type, column.cells)) - {type(None)}}
     if len(kinds) < 2:
         return list(column.cells)
     convert: Any = float if kinds == {int, float} else cell_text
@@ -140,6 +140,8 @@ def polars_series(column: Column) -> "pl.Series":
     """A column as a polars series."""
     import polars as pl
 
+    if isinstance(column.cells, Phrases):
+        return pl.Series(column.name, column.cells.encoded(), pl.Binary).cast(pl.String).gather(column.codes)
     return pl.Series(column.name, _uniform(column)).gather(column.codes)
 
 

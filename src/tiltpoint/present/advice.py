@@ -1,14 +1,13 @@
 """Advice as words, JSON-ready records and table columns."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from tiltpoint.base.table import Cell, Column, Table
+from tiltpoint.base.table import Cell, Column, Phrases, Table
 from tiltpoint.engine.joins import Indices, spread
 from tiltpoint.problem.advice import ALREADY_BEST, ALREADY_WORST, Advice, Change, Known, Plan, Status
 from tiltpoint.questions.portfolio import Lever, Portfolio
@@ -114,22 +113,20 @@ def answer_columns(answers: Answers, *, numbered: bool, actions: bool) -> tuple[
     codes = spread(firsts[answers.kind], counts[answers.kind]) if numbered else firsts[answers.kind]
 
     def of_advice(name: str, cell: Callable[[Advice], Cell]) -> Column:
-        return Column(name, [cell(advice) for advice, _ in lines], codes)
+        return Column(name, [*(cell(advice) for advice, _ in lines), ""], codes)
 
-    def of_plan(name: str, cell: Callable[[Plan], Cell]) -> Column:
-        return Column(name, [None if plan is None else cell(plan) for _, plan in lines], codes)
+    def of_plan(name: str, cell: Callable[[Plan], Cell], sample: Cell = "") -> Column:
+        # No row holds the sample. It gives the column its type even where no row has a plan.
+        return Column(name, [*(None if plan is None else cell(plan) for _, plan in lines), sample], codes)
 
     changes = of_plan("changes", plan_text)
     if len(answers.owners):
-        owners, texts = _joined([change_text(change) for change in answers.changes], answers.owners, answers.pieces)
-        places = codes.copy()
-        places[owners] = len(lines) + np.arange(len(owners))
-        changes = Column("changes", [*changes.cells, *texts], places)
+        changes = _with_pieces(changes, answers)
     numbers = [n if advice.plans else None for advice in answers.kinds for n in range(1, max(len(advice.plans), 1) + 1)]
     return rows, [
         of_advice("status", lambda advice: advice.status.value),
-        *[Column("plan", numbers, codes)] * numbered,
-        of_plan("cost", lambda plan: float(plan.cost)),
+        *[Column("plan", [*numbers, 0], codes)] * numbered,
+        of_plan("cost", lambda plan: float(plan.cost), 0.0),
         changes,
         *[of_plan("actions", lambda plan: _BETWEEN.join(plan.actions) or None)] * actions,
         of_advice("outcome before", lambda advice: known_text(advice.outcome)),
@@ -164,8 +161,12 @@ def notes(advice: Advice) -> list[str]:
     return said
 
 
-def _joined(texts: Sequence[str], owners: Indices, pieces: Indices) -> tuple[Indices, list[str]]:
-    """The rows that own pieces, and each one's pieces as one text."""
-    ends = np.flatnonzero(np.diff(owners, append=-1)) + 1
-    parts = np.array(texts, object)[pieces].tolist()
-    return owners[ends - 1], [_BETWEEN.join(parts[begin:end]) for begin, end in pairwise([0, *ends.tolist()])]
+def _with_pieces(changes: Column, answers: Answers) -> Column:
+    """``changes``, with those of the rows that were answered together filled in."""
+    whole = [text for text in changes.cells if text and isinstance(text, str)]
+    parts = [*whole, *map(change_text, answers.changes)]
+    pieces = np.concatenate([np.arange(len(whole)), len(whole) + answers.pieces])
+    counts = np.bincount(answers.owners, minlength=len(changes.codes))
+    lengths = np.concatenate([[0, *map(bool, changes.cells)], counts])
+    codes = np.where(counts, len(changes.cells) + np.arange(len(counts)), changes.codes)
+    return Column(changes.name, Phrases(parts, pieces, np.cumsum(lengths), _BETWEEN), codes)

@@ -136,16 +136,16 @@ class Moves:
     ) -> Change:
         """An input's move in the user's words. ``ends`` pairs up with the values that it may have today."""
         scale, starts = self.scales[position], start.possible(position)
-        thresholds = start.thresholds.get(position, scale.thresholds)
-        after = sorted(set(ends))
-        movers = (self.actions[number] for number in actions)
+        ranks, thresholds = scale.ranks, start.thresholds.get(position, scale.thresholds)
+        after = ends if len(ends) == 1 else sorted(set(ends))
+        movers = [self.actions[number] for number in actions]
         return Change(
             self.names[position],
             start.numbers.get(position, known(scale, starts)),
             known(scale, after),
-            any(scale.ranks[end] < scale.ranks[begin] for begin, end in zip(starts, ends, strict=True)),
+            True in [ranks[end] < ranks[starts[case]] for case, end in enumerate(ends)],
             thresholds.crossing(after[0]) if thresholds is not None and len(after) == 1 else None,
-            tuple(action.name for action in movers if position in action.sets or position in action.steps),
+            tuple([action.name for action in movers if position in action.sets or position in action.steps]),
             direct,
         )
 

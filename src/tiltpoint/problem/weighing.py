@@ -34,7 +34,7 @@ class Weighing:
     @classmethod
     def fit(cls, prices: Numbers, dearest: float, changes: int, overshoot: int) -> Self:
         """The coarsest unit for ``prices``, given the most that a plan can cost, change and overshoot."""
-        prices = np.unique(prices[(prices > 0) & (prices < math.inf)])
+        prices = np.sort(prices[(prices > 0) & (prices < math.inf)])
         if not len(prices):
             return cls(0, 1, changes + 1, overshoot + 1, True)
         room = _EXACT_UP_TO / ((changes + 1) * (overshoot + 1) * 2)
