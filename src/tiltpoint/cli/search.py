@@ -1,0 +1,203 @@
+"""``tiltpoint search``."""
+
+import argparse
+import math
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tiltpoint.api.search import box_task, check_time_limit, model_task
+from tiltpoint.base.errors import InputError, require_extra
+from tiltpoint.base.numbers import parse_number
+from tiltpoint.base.table import Cell, Table
+from tiltpoint.cli._inputs import Inputs as ModelInputs
+from tiltpoint.cli._inputs import add_input_arguments
+from tiltpoint.cli._output import Output, add_output_arguments
+from tiltpoint.cli._scenario import add_limit_arguments, scenario_of
+from tiltpoint.files.documents import at
+from tiltpoint.files.scales import load_scales, require_one, start_in
+from tiltpoint.files.tables import read_table
+from tiltpoint.present.advice import advice_record, known_text, notes, plan_text
+from tiltpoint.present.advice_terminal import costs_text, print_advice, wrapped
+from tiltpoint.present.charts import to_svg
+from tiltpoint.present.charts.search import cost_chart
+from tiltpoint.present.terminal import progress_bar, say
+from tiltpoint.problem.advice import Advice
+from tiltpoint.problem.scenario import Scenario
+from tiltpoint.questions.search.bayes import TREES
+from tiltpoint.questions.search.inputs import Inputs
+from tiltpoint.questions.search.ledger import Call, Outcome
+from tiltpoint.questions.search.search import BUDGETS, Search, Settings
+from tiltpoint.questions.search.wanted import Between, Wanted
+from tiltpoint.runners.command_box import CommandBox
+from tiltpoint.runners.executor import open_executor
+from tiltpoint.runners.process import Template
+from tiltpoint.runners.searching import BoxError, Run, Task
+
+_FOR_PEOPLE = 3
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.description = (
+        "Search a black box for the cheapest change. MODEL is a .dxi file to treat as opaque or, "
+        "with --program, a TOML file that gives the program's [scales] and its [start]."
+    )
+    add_input_arguments(parser, table_help="a table with the alternative to start from (default: the one in MODEL)")
+    box = parser.add_argument_group("an outside program")
+    box.add_argument(
+        "--program", metavar="COMMAND", help='reads and writes a table, such as "python box.py {input} {output}"'
+    )
+    box.add_argument("--outcome-column", metavar="NAME", help="where its table has several new columns")
+    box.add_argument("--outcome", action="append", metavar="VALUE", help="a possible outcome; repeat to list them all")
+    box.add_argument("--at-least", type=float, metavar="NUMBER", help="accept outcomes from this number up")
+    box.add_argument("--at-most", type=float, metavar="NUMBER", help="accept outcomes up to this number")
+
+    limits = add_limit_arguments(parser)
+    limits.add_argument("--max-changes", type=int, metavar="N", help="the most changes that a plan may make")
+    limits.add_argument("--accept", action="append", metavar="VALUE", help="a wanted outcome; may be repeated")
+    limits.add_argument("--goal", metavar="ATTRIBUTE", help="for a .dxi file: the aggregate in question")
+    limits.add_argument("--to", metavar="TARGET", help='for a .dxi file: as in "reach" (default: better)')
+    limits.add_argument("--or-worse", action="store_true", default=None, help="the value in --to, or worse")
+
+    how = parser.add_argument_group("search")
+    budgets = ", ".join(f"{budget:,} for {method}" for method, budget in BUDGETS.items())
+    how.add_argument("--budget", type=int, metavar="N", help=f"the most alternatives to try (default: {budgets})")
+    how.add_argument("--time-limit", type=float, metavar="SECONDS", help="stop after this long")
+    how.add_argument("--log", type=Path, metavar="FILE", help="record each call here, and resume from it")
+    how.add_argument("--plans", type=int, metavar="N", help="the N cheapest plans (default: those that tie for first)")
+    how.add_argument("--seed", type=int, default=0, metavar="N", help="the same seed repeats a search")
+    how.add_argument("--method", choices=list(BUDGETS), default="guided", help="bayes is the 2020 paper's")
+    how.add_argument("--trees", type=int, default=TREES, metavar="N", help=f"for bayes (default: {TREES:,})")
+    how.add_argument("--batch", type=int, metavar="N", help="alternatives to try at a time (default: 8; bayes, 10)")
+    how.add_argument("--workers", type=int, metavar="N", help="split each batch among this many runs of the box")
+    how.add_argument("--scheduler", metavar="ADDRESS", help="run the box on this Dask cluster")
+    add_output_arguments(parser, extra=[".svg"])
+
+
+def run(args: argparse.Namespace) -> None:
+    output, scenario = Output(args), scenario_of(args)
+    if args.log is not None and output.path is not None and args.log.resolve() == output.path.resolve():
+        raise InputError(f"{args.log} is both the log and the output. Give them different names.")
+    if output.kind == "svg":
+        require_extra("report", "Drawing a chart", "vl_convert")
+    check_time_limit(args.time_limit)
+    settings = Settings(**{key: getattr(args, key) for key in ("method", "budget", "batch", "plans", "seed", "trees")})
+    leaving = threading.Event()
+    name, task = _model_task(args, scenario) if args.program is None else _program_task(args, scenario, leaving)
+    if isinstance(task, Advice):
+        _report(args, output, name, task, ())
+        return
+    if output.kind is None:
+        say(f"Target: {task.wanted}.", style="bold")
+        wrapped(costs_text(scenario), 0)
+    with open_executor(workers=args.workers, scheduler=args.scheduler) as (executor, slots):
+        search = Search(task.space, replace(settings, workers=slots))
+        searching = Run(task, search, executor, slots)
+        try:
+            with progress_bar("Calling the box") as progress:
+                advice = searching.finish(log=args.log, time_limit=args.time_limit, progress=progress)
+        except BoxError as error:
+            if error.advice is not None and error.advice.plans:
+                _report(args, output, name, error.advice, search.ledger.calls)
+            raise
+        finally:
+            leaving.set()
+    if searching.resumed:
+        say(f"{searching.resumed:,} answers came from {args.log}. If the box has changed, use a new log.", stderr=True)
+    _report(args, output, name, advice, search.ledger.calls)
+
+
+def _model_task(args: argparse.Namespace, scenario: Scenario) -> tuple[str, Task | Advice]:
+    own = (args.outcome_column, args.outcome, args.at_least, args.at_most)
+    if args.model.suffix.lower() == ".toml" or any(value is not None for value in own):
+        raise InputError('Name the program to search, as in --program "python box.py {input} {output}".')
+    inputs = ModelInputs(args)
+    goal = inputs.model.goal(scenario.goal)
+    _, alternatives = inputs.read(inputs.model.inputs_of(goal))
+    require_one([alternatives.name(row) for row in range(len(alternatives))])
+    accept = args.accept and [goal.scale.values[goal.scale.index(value)] for value in args.accept]
+    return alternatives.name(0), model_task(inputs.model, goal, alternatives[0], scenario, accept)
+
+
+def _program_task(args: argparse.Namespace, scenario: Scenario, leaving: threading.Event) -> tuple[str, Task]:
+    if args.model.suffix.lower() == ".dxi" or args.mapping or args.values:
+        raise InputError("--program goes with a TOML file of scales, not with a .dxi file, --mapping or --values.")
+    command = Template.parse(args.program, optional=["input", "output"])
+    if args.scheduler is None:
+        command.check_program()
+    scales, start = load_scales(args.model)
+    name = "Start"
+    if args.table is not None:
+        chosen = args.alternative or [None]
+        if len(chosen) > 1:
+            require_one(chosen)
+        name, start = start_in(read_table(args.table, sheet=args.sheet, expected=scales), scales, chosen[0])
+    elif start is None or args.alternative:
+        raise InputError(f"{args.model}: give the values to start from under [start], or give a table after it.")
+    with at(str(args.table or args.model)):
+        inputs = Inputs.read(scales, start)
+
+    wanted, numeric = _wanted(args)
+    deadline = None if args.time_limit is None else time.time() + args.time_limit
+    box = CommandBox(command, args.outcome_column, numeric, deadline)
+    if args.scheduler is None:
+        box = replace(box, cancelled=leaving.is_set)
+    return name, box_task(box, inputs, wanted, scenario, {"program": command.words, "column": args.outcome_column})
+
+
+def _wanted(args: argparse.Namespace) -> tuple[Wanted, bool]:
+    """What is accepted, and whether the outcomes are to be read as numbers."""
+    bounded = args.at_least is not None or args.at_most is not None
+    if bounded == bool(args.accept):
+        raise InputError("Say which outcomes are wanted, either with --accept, or with --at-least and --at-most.")
+    numbers = {text: parse_number(text, ".") for text in (*(args.accept or ()), *(args.outcome or ()))}
+    numeric = None not in numbers.values()
+
+    def read(texts: Sequence[str]) -> list[Outcome]:
+        return [(numbers[text] or 0) if numeric else text for text in texts]
+
+    outcomes = args.outcome and read(args.outcome)
+    if not bounded:
+        return Wanted(read(args.accept), outcomes), numeric
+    between = Between(
+        -math.inf if args.at_least is None else args.at_least, math.inf if args.at_most is None else args.at_most
+    )
+    if not between.low <= between.high or not numeric:
+        raise InputError("--at-least and --at-most need outcomes that are numbers, and the first may not be higher.")
+    return Wanted(between, outcomes), True
+
+
+def _report(args: argparse.Namespace, output: Output, name: str, advice: Advice, calls: Sequence[Call]) -> None:
+    def terminal() -> None:
+        shown = args.plans or _FOR_PEOPLE
+        print_advice(name, replace(advice, plans=advice.plans[:shown]))
+        if len(advice.plans) > shown:
+            say(f"  {len(advice.plans):,} plans of this cost were found. --format json lists them all.")
+        say(f"  Calls: {advice.calls:,}.")
+
+    def table() -> Table:
+        plans = advice.plans[: args.plans or 1] or (None,)
+        rows: list[dict[str, Cell]] = [
+            {
+                "alternative": name,
+                "status": advice.status.value,
+                **({"plan": number if plan else None} if (args.plans or 1) > 1 else {}),
+                "cost": plan.cost if plan else None,
+                "changes": plan_text(plan) if plan else None,
+                "outcome before": known_text(advice.outcome),
+                "outcome after": known_text(plan.outcome) if plan else None,
+                "calls": advice.calls,
+                "note": " ".join(notes(advice)) or None,
+            }
+            for number, plan in enumerate(plans, 1)
+        ]
+        return Table.of({column: [row[column] for row in rows] for column in rows[0]})
+
+    output.emit(
+        terminal=terminal,
+        table=table,
+        json=lambda: [{"alternative": name, **advice_record(advice)}],
+        extra={".svg": lambda: to_svg(cost_chart(calls))},
+    )
