@@ -21,7 +21,7 @@ from tiltpoint.problem.advice import Advice
 from tiltpoint.problem.question import Pose, resolve
 from tiltpoint.questions.inquiry import Inquiry
 from tiltpoint.questions.portfolio import BLOCKED, Tally
-from tiltpoint.questions.reach import advise
+from tiltpoint.questions.reach import advise, check_count
 
 if TYPE_CHECKING:
     from tiltpoint.present.charts import Chart
@@ -49,6 +49,7 @@ def run(args: argparse.Namespace, pose: Pose = resolve) -> None:
     reports = Reports(asked)
     for_people = args.plans is None and (args.varied or asked.output.kind in (None, "html", "zip"))
     plans = _FOR_PEOPLE if for_people else 1 if args.plans is None else args.plans
+    check_count(plans)
     varied = for_people or args.varied
     ask = partial(advise, plans=plans, varied=varied)
 

@@ -127,7 +127,7 @@ def _bars(say: Language, title: str, about: list[str], groups: Sequence[_Group])
 
     def layer(part: str, mark: dict[str, Any], **encoding: Any) -> dict[str, Any]:
         only = {"filter": {"field": "part", "equal": part}}
-        return {"transform": [only], "mark": {**mark, "aria": False}, "encoding": encoding}
+        return {"transform": [only], "mark": mark, "encoding": encoding}
 
     layers = [
         layer("label", {"type": "text", "align": "left", "fontSize": 13, "color": _INK}, x={"value": 0}, **text),
@@ -153,5 +153,7 @@ def _bars(say: Language, title: str, about: list[str], groups: Sequence[_Group])
     )
     description = printable(f"{title}. {say('word.separator').join(said)}")
     specification = chart(title, rows, width=_WIDTH, height=top - _GAP, layer=layers, description=description)
-    specification["title"] = {"text": title, "subtitle": about, "subtitleColor": _MUTED, "offset": 12, "aria": False}
+    specification["title"] = {"text": title, "subtitle": about, "subtitleColor": _MUTED, "offset": 12}
+    # Vega's own labels for screen readers are in English. The description serves instead.
+    specification["config"]["aria"] = False
     return specification

@@ -150,7 +150,7 @@ class Pages:
         return bool(permitted.sum() == len(permitted))
 
     def _value(self, node: Node, value: Outcome) -> str:
-        return self._say.value(tuple(value) if isinstance(value, dict) else value, node.scale)
+        return self._words.present_value(node, tuple(value) if isinstance(value, dict) else value)
 
     def _choices(self, start: Alternative, advice: Advice) -> Iterator[Comparison]:
         """Only those that add to the page's plans."""

@@ -26,7 +26,8 @@ class Worded(NamedTuple):
     """The description of the new value."""
     remarks: list[str]
     """The numbers to get to, and the actions that do it."""
-    worsens: bool
+    warning: str
+    """That this is, or may be, a step down. Empty where that is the aim."""
 
 
 class Wording:
@@ -59,6 +60,11 @@ class Wording:
         scale = self.model.find(name).scale
         return self.say.value(scale.values[scale.index(value)], scale)
 
+    def present_value(self, node: Node, value: Known | None) -> str:
+        """An attribute's value today, which is "unknown" if it could be anything."""
+        anything = isinstance(value, tuple) and len(value) == len(node.scale)
+        return self.say.value(None if anything else value, node.scale)
+
     def values(self, name: str, values: Sequence[str]) -> str:
         either = self.say.either(self.value(name, value) for value in values)
         return self.say("word.pair", name=self.model.find(name).name, value=either)
@@ -79,7 +85,7 @@ class Wording:
         say, node = self.say, self.model.find(change.attribute)
         scale = node.scale
         own = start.thresholds.get(self.model.position[node.index]) if node.is_input else None
-        before = say.value(change.before, scale)
+        before = self.present_value(node, change.before)
         if own is not None and isinstance(change.before, float):
             name = scale.values[own.values[own.interval(change.before)]]
             before = f"{say.value(name)} ({say.quantity(change.before, own)})"
@@ -88,6 +94,7 @@ class Wording:
         if change.actions:
             actions = " + ".join(self._quoted(action) for action in change.actions)
             remarks.append(say("plan.directly_after" if change.direct else "plan.by", actions=actions))
+        step = "perhaps_down" if isinstance(change.before, tuple) or after is None else "step_down"
         return Worded(
             node.name,
             about(node),
@@ -95,7 +102,7 @@ class Wording:
             say.value(change.after, scale),
             "" if after is None else scale.descriptions[after].strip(),
             [remark for remark in remarks if remark],
-            change.worsens,
+            say(f"plan.{step}") if change.worsens and not self.losing else "",
         )
 
     @staticmethod

@@ -1,0 +1,42 @@
+"""Reading a report back, and small models to write reports on."""
+
+from lxml import html
+
+import tiltpoint
+from tiltpoint import Attribute, Model
+
+MARKUP = "<script>alert(1)</script> <b x=\"'>&amp; {{ 7*7 }} {count} $a$"
+
+
+def text_of(element):
+    return " ".join(" ".join(element.itertext()).split())
+
+
+class Read:
+    """A report's tree, and the words that a person meets in it."""
+
+    def __init__(self, source):
+        self.tree = html.fromstring(source)
+        self.text = text_of(self.tree.body)
+
+    def of_class(self, name):
+        return [text_of(element) for element in self.tree.find_class(name)]
+
+    @property
+    def labels(self):
+        return " ".join(self.tree.xpath("//@aria-label | //@data-label | //@aria-roledescription | //title/text()"))
+
+
+def report(folder, model, alternatives=None, **options):
+    tiltpoint.report(model, alternatives, output=folder / "report.html", **options)
+    return Read((folder / "report.html").read_text("utf-8"))
+
+
+def counting(size, mark=""):
+    """The goal's value is the number of inputs that are on. No name is a word of any language."""
+    off, on = f"0{mark}", f"1{mark}"
+    scale = tiltpoint.Scale([off, on], descriptions=[mark, mark])
+    inputs = [Attribute(f"X{n}{mark}", scale, description=mark) for n in range(size)]
+    values = [f"V{n}{mark}" for n in range(size + 1)]
+    goal = Attribute(f"G{mark}", values, inputs, lambda *given: values[given.count(on)])
+    return Model(goal, name=f"M{mark}", description=mark), {each.name: off for each in inputs}
