@@ -8,6 +8,13 @@ import numpy as np
 from scipy import optimize, sparse
 
 
+def at_least(node, value, to=None):
+    """The indices of ``value`` and all above it; or, with ``to``, of the "better" ones or the "best"."""
+    ranks = node.scale.ranks
+    least = len(ranks) - 1 if to == "best" else ranks[node.scale.index(value)] + (to == "better")
+    return [index for index, rank in enumerate(ranks) if rank >= least]
+
+
 class Program:
     """The constraints that the rules below ``tops`` put on the attributes' values."""
 

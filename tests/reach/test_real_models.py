@@ -8,14 +8,8 @@ import polars as pl
 import pytest
 
 import tiltpoint
-from benchmarks.reach.peers import Highs
+from benchmarks.reach.peers import Highs, at_least
 from tests.generate import random_alternative
-
-
-def accepted(node, now, to):
-    rank = node.scale.ranks
-    least = {"better": rank[node.scale.index(now)] + 1, "best": len(rank) - 1, "keep": rank[node.scale.index(now)]}[to]
-    return [value for value in range(len(rank)) if rank[value] >= least]
 
 
 def cost_of(advice):
@@ -32,14 +26,14 @@ def test_the_large_models(shared, name, starts):
         start = random_alternative(rng, model)
         today = tiltpoint.evaluate(model, start)
         for to in ("better", "best"):
-            wanted = {goal: accepted(goal, today[goal.name], to)}
+            wanted = {goal: at_least(goal, today[goal.name], to)}
             options, prices = {}, {}
             if number % 3:
                 prices = {node.name: rng.choice([0, 0.5, 1, 2.5, 7, math.inf]) for node in model.inputs}
                 options["cost"] = prices
             if number % 3 == 2:
                 options |= {"keep": [kept.name], "max_changes": 3}
-                wanted[kept] = accepted(kept, today[kept.name], "keep")
+                wanted[kept] = at_least(kept, today[kept.name])
             least = program.solve(start, wanted, prices, options.get("max_changes"))
             assert cost_of(tiltpoint.reach(model, start, to=to, engine="solver", **options)) == least
             advice = tiltpoint.reach(model, start, to=to, **options)
@@ -64,7 +58,7 @@ def test_every_finished_root_of_every_other_model(shared):
             for _ in range(2):
                 start, value = random_alternative(rng, model), rng.randrange(len(goal.scale))
                 name = goal.scale.values[value]
-                wanted = accepted(goal, name, "keep") if goal.scale.ordered else [value]
+                wanted = at_least(goal, name) if goal.scale.ordered else [value]
                 advice = tiltpoint.reach(model, start, goal=goal.name, to=f"value:{name}")
                 assert cost_of(advice) == program.solve(start, {goal: wanted}), path.name
                 asked += 1
@@ -84,4 +78,4 @@ def test_plans_hold_for_every_value_of_three_unknown_inputs(shared, name):
         for values in product(*(node.scale.values for node in unknown)):
             case = start | {node.name: value for node, value in zip(unknown, values, strict=True)}
             now, then = (tiltpoint.evaluate(model, each)[goal.name] for each in (case, advice.plans[0].apply(case)))
-            assert goal.scale.index(then) in (accepted(goal, now, "better") or [len(goal.scale) - 1])
+            assert goal.scale.index(then) in (at_least(goal, now, "better") or [len(goal.scale) - 1])

@@ -81,4 +81,4 @@ def portfolio(
     question, effort = read_asking(model, options)
     alternatives = Reader(model, question.inputs, load_mapping(mapping, model)).read_frame(frame)
     answers = advise_all(question, alternatives, effort=effort, progress=progress)
-    return tally_levers(question, alternatives, answers, effort).portfolio(question)
+    return tally_levers(question, alternatives, answers, effort, progress).portfolio(question)

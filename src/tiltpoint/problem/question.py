@@ -1,7 +1,6 @@
 """A scenario, resolved against a model."""
 
 from collections.abc import Callable, Mapping
-from functools import cached_property
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.model.attribute import Node
@@ -40,10 +39,7 @@ class Question:
         self.inputs = tuple(sorted((*below, *self.extra), key=lambda node: node.index))
         """The inputs that an alternative must give."""
         self.positions = tuple(model.position[node.index] for node in self.inputs)
-
-    @cached_property
-    def tariff(self) -> Tariff:
-        return Tariff(self.moves, self.positions)
+        self.tariff = Tariff(self.moves, self.positions)
 
     def _conditions(self, *, strict: bool) -> Conditions:
         conditions = {self.goal: self.target.accepts}

@@ -8,7 +8,6 @@ import copy
 import heapq
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 from itertools import islice
 from typing import NamedTuple, Self
 
@@ -69,7 +68,7 @@ class Tariff:
             self._prices[own], self._overshoot[own] = quote.prices, quote.overshoot
             if uneven:
                 self._uneven.add(position)
-        self._own: Mapping[int, Numbers] = {}
+        self._fit({})
 
     def with_costs(self, step_costs: Mapping[int, Numbers]) -> Self:
         """This tariff, weighed so that it also fits alternatives' own costs per step."""
@@ -77,31 +76,27 @@ class Tariff:
         if not any(map(len, own.values())):
             return self
         tariff = copy.copy(self)
-        for derived in ("weighing", "table", "stages"):
-            tariff.__dict__.pop(derived, None)
-        tariff._own = own
+        tariff._fit(own)
         return tariff
 
-    @cached_property
-    def weighing(self) -> Weighing:
-        tables = [self.moves.prices[position] for position in self.positions]
-        actions = np.array([action.cost for action in self.moves.actions if action.cost < math.inf])
-        dearest = sum(table[table < math.inf].max() for table in tables) + actions.sum()
-        dearest += sum(costs.max(initial=0) * self.last[position] for position, costs in self._own.items())
-        free = self.moves.scenario.one_sided
-        uneven = self._uneven.union(position for position, costs in self._own.items() if free or (costs == 0).any())
-        with self.moves.scenario.at("cost"):
-            return Weighing.fit(
-                np.concatenate([actions, *self._own.values(), *(table.ravel() for table in tables)]),
+    def _fit(self, own: Mapping[int, Numbers]) -> None:
+        moves = self.moves
+        tables = [moves.prices[position] for position in self.positions]
+        actions = np.array([action.cost for action in moves.actions])
+        offered = actions[actions < math.inf]
+        dearest = sum(table[table < math.inf].max() for table in tables) + offered.sum()
+        dearest += sum(costs.max(initial=0) * self.last[position] for position, costs in own.items())
+        uneven = self._uneven.union(p for p, costs in own.items() if moves.scenario.one_sided or (costs == 0).any())
+        with moves.scenario.at("cost"):
+            self.weighing = Weighing.fit(
+                np.concatenate([offered, *own.values(), *(table.ravel() for table in tables)]),
                 dearest,
-                len(self.positions) + len(actions),
+                len(self.positions) + len(offered),
                 sum(int(self.last[position]) for position in uneven),
             )
-
-    @cached_property
-    def table(self) -> Numbers:
+        self.table = self.weigh(Quote(self._prices, self._overshoot, np.ones(len(self._prices), bool)))
         """Option weights for each input and each known start, without actions or costs of one's own."""
-        return self.weigh(Quote(self._prices, self._overshoot, np.ones(len(self._prices), bool)))
+        self.stages = Stages(moves, self.weighing.weigh(actions))
 
     def weigh(self, quote: Quote) -> Numbers:
         """Starts by options."""
@@ -157,10 +152,6 @@ class Tariff:
         start, nearer = values[:, None, None], values[:, None]
         further = self.on_the_way(position, start, start, nearer) & (nearer != values) & (nearer != start)
         return bool((further & (prices[:, None, :] <= prices[:, :, None]) & (prices[:, None, :] < math.inf)).any())
-
-    @cached_property
-    def stages(self) -> "Stages":
-        return Stages(self.moves, self.weighing.weigh(np.array([action.cost for action in self.moves.actions])))
 
 
 def counting_only(weights: Numbers) -> Numbers:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tiltpoint.base.progress import Progress
 from tiltpoint.engine.lookup import lookup
 from tiltpoint.model.alternatives import Alternatives
 from tiltpoint.model.rules import VAGUE
@@ -98,7 +99,9 @@ def tally(answers: Answers) -> Tally:
     return counted
 
 
-def tally_levers(question: Question, alternatives: Alternatives, answers: Answers, effort: Effort) -> Tally:
+def tally_levers(
+    question: Question, alternatives: Alternatives, answers: Answers, effort: Effort, progress: Progress | None = None
+) -> Tally:
     """``tally``, and each single change tried on each alternative that has a plan."""
     counted = tally(answers)
     evaluator, moves = lookup(question.model, *question.kept), question.moves
@@ -106,7 +109,10 @@ def tally_levers(question: Question, alternatives: Alternatives, answers: Answer
     known = evaluator.crisp & (alternatives.values[list(question.positions)].max(axis=0) != VAGUE)
     levers = list(_single_changes(question))
 
-    for row in np.flatnonzero(waiting & ~known).tolist():
+    alone = np.flatnonzero(waiting & ~known).tolist()
+    for done, row in enumerate(alone):
+        if progress is not None:
+            progress(done, len(alone))
         inquiry = Inquiry(question, alternatives[row], effort)
         for name, value, choice in levers:
             if inquiry.works(choice):

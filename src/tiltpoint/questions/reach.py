@@ -24,8 +24,7 @@ def advise(inquiry: Inquiry, *, plans: int = 1, varied: bool = False, might: boo
     earlier ones use costs double, and leaves out something from each. ``might`` also looks for a plan that
     only might work.
     """
-    if not 1 <= plans <= MAX_PLANS:
-        raise InputError(f"Ask for 1 to {MAX_PLANS} plans, not {plans}.")
+    check_count(plans)
     question, options = inquiry.question, inquiry.options
     outcome = inquiry.outcome()
     unknown = tuple([question.moves.names[position] for position in inquiry.unknown])
@@ -71,6 +70,11 @@ def advise(inquiry: Inquiry, *, plans: int = 1, varied: bool = False, might: boo
         reason = NOT_SURE if uncertain else BLOCKED
     lower_bound = options.weighing.cost(bound) if bound < math.inf else bound
     return Advice(status, tuple(described), outcome, reason, lower_bound, ties, unknown, risky)
+
+
+def check_count(plans: int) -> None:
+    if plans not in range(1, MAX_PLANS + 1):
+        raise InputError(f"Ask for 1 to {MAX_PLANS} plans, not {plans}.")
 
 
 def already(question: Question) -> str:

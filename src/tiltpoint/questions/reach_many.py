@@ -18,7 +18,7 @@ from tiltpoint.problem.advice import Advice, Change, Plan, Status
 from tiltpoint.problem.moves import Mask
 from tiltpoint.problem.question import Question
 from tiltpoint.questions.inquiry import USUAL_EFFORT, Effort, Inquiry
-from tiltpoint.questions.reach import BLOCKED, advise, already
+from tiltpoint.questions.reach import BLOCKED, advise, already, check_count
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +46,7 @@ def advise_all(
     progress: Progress | None = None,
 ) -> Answers:
     """What ``advise`` says of each row. Rows without unknowns share their circuit passes."""
+    check_count(plans)
     total, done = len(alternatives), 0
 
     def advance(rows: int) -> None:

@@ -36,7 +36,9 @@ class Job:
         answers = advise_all(
             question, alternatives, plans=self.plans, varied=self.varied, effort=self.effort, progress=progress
         )
-        counted = tally_levers(question, alternatives, answers, self.effort) if self.levers else tally(answers)
+        counted = (
+            tally_levers(question, alternatives, answers, self.effort, progress) if self.levers else tally(answers)
+        )
         return Answered(answers, counted)
 
 

@@ -1,0 +1,97 @@
+"""Particular promises, each on the smallest model that shows it."""
+
+import random
+
+import pytest
+
+import tiltpoint
+from benchmarks.models import generate
+from tiltpoint import Attribute, Continuous, Cut, Discretise, InputError, Model, Scale
+
+LEVELS = ["low", "medium", "high"]
+
+
+def weakest(*children, scale=LEVELS):
+    return Model(Attribute("goal", scale, children, lambda *names: scale[min(map(LEVELS.index, names))]))
+
+
+def test_a_plan_names_the_threshold_and_the_side_that_the_bound_is_on():
+    dose = Attribute("dose", Continuous("descending", "kg"))
+    model = Model(Attribute("goal", LEVELS, [dose], Discretise([Cut(80, False), 120], LEVELS[::-1])))
+    assert tiltpoint.reach(model, {"dose": 121}).plans[0].changes[0][:3] == (
+        "dose",
+        121,
+        "at least 80 and at most 120 kg",
+    )
+    (plan,) = tiltpoint.reach(model, {"dose": 80}).plans
+    assert plan.changes[0].threshold == "below 80 kg"
+    assert tiltpoint.evaluate(model, plan.apply({"dose": 80}))["goal"] == "high"
+
+
+def test_a_step_down_is_marked():
+    model = Model(Attribute("goal", LEVELS, [Attribute("x", LEVELS)], ["low", "high", "medium"]))
+    assert tiltpoint.reach(model, {"x": "high"}).plans[0].changes[0].worsens
+    assert not tiltpoint.reach(model, {"x": "low"}).plans[0].changes[0].worsens
+
+
+def test_free_changes_are_never_made_needlessly():
+    model = weakest(Attribute("x", LEVELS), Attribute("y", LEVELS))
+    advice = tiltpoint.reach(model, {"x": "low", "y": "medium"}, cost={"x": 0, "y": 0}, plans=5)
+    assert [[change[:3] for change in plan.changes] for plan in advice.plans] == [[("x", "low", "medium")]]
+
+
+def test_costs_add_up_as_decimals():
+    x, y, z = (Attribute(name, ["no", "yes"]) for name in "xyz")
+    model = Model(Attribute("goal", ["no", "yes"], [x, y, z], lambda x, y, z: "yes" if x == y == "yes" else z))
+    advice = tiltpoint.reach(model, dict.fromkeys("xyz", "no"), cost={"x": 0.1, "y": 0.2, "z": 0.3}, plans=2)
+    assert [(plan.cost, len(plan.changes)) for plan in advice.plans] == [(0.3, 1), (0.3, 2)]
+    rounded = tiltpoint.reach(model, dict.fromkeys("xyz", "no"), cost={"x": 1 / 3, "y": 1 / 7, "z": 2**0.5})
+    assert rounded.plans[0].cost == pytest.approx(10 / 21, rel=1e-9)
+
+
+def test_a_plan_tells_of_undoing_a_side_effect():
+    model = weakest(Attribute("x", LEVELS), Attribute("y", LEVELS))
+    action = {"name": "swap", "cost": 1, "steps": {"x": 1, "y": -1}}
+    (plan,) = tiltpoint.reach(model, {"x": "low", "y": "medium"}, action=[action], cost={"y": 2}).plans
+    assert plan.cost == 3
+    assert [(c.attribute, c.after, c.direct) for c in plan.changes] == [("x", "medium", False), ("y", "medium", True)]
+
+
+def test_a_value_called_better_is_never_guessed_at():
+    model = weakest(Attribute("x", LEVELS), scale=["worse", "same", "better"])
+    with pytest.raises(InputError, match='"value:better" or "better than now"'):
+        tiltpoint.reach(model, {"x": "low"}, to="better")
+    assert tiltpoint.reach(model, {"x": "low"}, to="value:better").plans[0].cost == 2
+    assert tiltpoint.reach(model, {"x": "low"}, to="better than now").plans[0].cost == 1
+
+
+def test_an_unfinished_part_stops_only_what_depends_on_it():
+    done = Attribute("done", LEVELS, [Attribute("x", LEVELS)], LEVELS)
+    model = Model(Attribute("goal", LEVELS, [done, Attribute("later", None)]))
+    assert tiltpoint.reach(model, {"x": "low"}, goal="done").status == "optimal"
+    with pytest.raises(InputError, match='depends on "later", which has no scale'):
+        tiltpoint.reach(model, {"x": "low"})
+
+
+def test_an_unordered_goal_needs_a_named_target():
+    model = Model(Attribute("goal", Scale(LEVELS, "unordered"), [Attribute("x", LEVELS)], LEVELS))
+    with pytest.raises(InputError, match="unordered"):
+        tiltpoint.reach(model, {"x": "high"})
+    assert tiltpoint.reach(model, {"x": "high"}, to="medium").plans[0].outcome == "medium"
+
+
+def test_a_missing_input_is_an_error_not_an_unknown():
+    with pytest.raises(InputError, match='Is "yy" meant to be "y"'):
+        tiltpoint.reach(weakest(Attribute("x", LEVELS), Attribute("y", LEVELS)), {"x": "low", "yy": "low"})
+
+
+@pytest.mark.parametrize("time_limit", [1e-9, 1])
+def test_nothing_is_called_proven_when_time_runs_out(time_limit):
+    model = generate(300, links=200)
+    start = {node.name: random.Random(node.index).choice(["low"] * 4 + ["medium"]) for node in model.inputs}
+    advice = tiltpoint.reach(model, start, to="best", engine="solver", time_limit=time_limit)
+    assert advice.status == ("best found" if advice.plans else "undecided")
+    assert "time limit" in advice.reason
+    for plan in advice.plans:
+        assert advice.lower_bound <= plan.cost
+        assert tiltpoint.evaluate(model, plan.apply(start))["goal"] == "high"
