@@ -36,16 +36,16 @@ def readings(text: str) -> dict[str, float]:
 def parse_number(text: str, decimal: str = "") -> float | None:
     """The number in ``text``, or ``None`` if it is not one. 15% is 0.15.
 
-    ``decimal`` is the mark that settles "1,234" and "1.234". Without it the point is a decimal point and
-    the comma is refused as ambiguous; with ",." both are refused.
+    "1,234" and "1.234" have two readings, and are refused unless ``decimal`` settles them: "" takes the point
+    for a decimal mark, ",?" the comma, and ",." neither. "." and "," also make the other a thousands separator.
     """
     found = readings(text)
     if len(set(found.values())) < 2:
         return next(iter(found.values()), None)
     if decimal in found:
         return found[decimal]
-    if not decimal and "." in text:
-        return found["."]
+    if (mark := {"": ".", ",?": ","}.get(decimal)) and mark in text:
+        return found[mark]
     small, large = sorted(found.values(), key=abs)
     raise InputError(
         f'"{text}" could mean {small:.15g} or {large:.15g}. Leave out the thousands separator, or add a final 0.'

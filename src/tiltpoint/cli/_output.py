@@ -67,6 +67,10 @@ class Output:
             paths = [value for key, value in vars(args).items() if key != "output" and isinstance(value, Path)]
             refuse_overwriting(self.path, [*paths, *inputs])
 
+    def separator(self, like: Table | None) -> str:
+        """The separator for a CSV file: the one asked for, that of the user's table ``like``, or this computer's."""
+        return self._separator or _customary_separator(like)
+
     def emit(
         self,
         *,
@@ -93,7 +97,7 @@ class Output:
                 result = table()
                 write_delimited([result] if isinstance(result, Table) else result, stream, self._separator or ",")
             else:
-                dump_table(table(), stream, kind, separator=self._separator or _customary_separator(like))
+                dump_table(table(), stream, kind, separator=self.separator(like))
 
         if self.kind is None:
             terminal()

@@ -19,7 +19,7 @@ from tiltpoint.files.columns import Roles, assign, dexi_listing
 from tiltpoint.files.dxi import data_settings
 from tiltpoint.files.frames import column_names, from_frame
 from tiltpoint.files.mapping import FIX, NAMES, TableMapping
-from tiltpoint.files.tables.layout import HEAD_ROWS, SavedTable, distinct, unique_names
+from tiltpoint.files.tables.layout import HEAD_ROWS, SavedTable, distinct, noting_encoding, unique_names
 from tiltpoint.model.alternatives import Alternatives
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.cells import UNKNOWN, Weights, read_position, read_quantity, read_value, write_value
@@ -50,9 +50,10 @@ class Reader:
 
     def read(self, table: Table) -> Alternatives:
         """A table's alternatives. One message reports all of its bad cells."""
-        roles = self.roles(table)
-        columns = dict(enumerate(table.columns))
-        return self._encode(table, columns, roles, self._names(table, roles), self._base(table, roles))
+        with noting_encoding(table):
+            roles = self.roles(table)
+            columns = dict(enumerate(table.columns))
+            return self._encode(table, columns, roles, self._names(table, roles), self._base(table, roles))
 
     def read_frame(self, frame: Any) -> Alternatives:
         """The alternatives in a polars or pandas frame, without their names."""
@@ -143,6 +144,7 @@ class Reader:
                 vague[position] = ([value if isinstance(value, tuple) else () for value, _ in read], column.codes)
             if thresholds is not None:
                 numbers[position] = np.array([number for _, number in read])[column.codes]
+                _check_percentages(table, column, thresholds, faults)
         costs = self._step_costs(table, columns, roles, faults)
         faults.check()
         return Alternatives(values, names, vague, costs, numbers, self.mapping.thresholds)
@@ -213,6 +215,20 @@ class _Cells:
         return self._spellings.names[self._spellings.find(text, problem="", choices="")]
 
 
+def _check_percentages(table: Table, column: Column, thresholds: Thresholds, faults: Faults) -> None:
+    """Excel stores 15% as 0.15, which would quietly fall below every threshold given in per cent."""
+    from_workbook = isinstance(table, SavedTable) and table.from_workbook
+    if from_workbook and "%" in thresholds.unit and all(abs(cut.at) > 1 for cut in thresholds.cuts if cut.at):
+        stored = {code: cell for code, cell in enumerate(column.cells) if isinstance(cell, float) and cell}
+        if stored and all(abs(cell) <= 1 for cell in stored.values()) and thresholds.cuts:
+            cell = next(iter(stored.values()))
+            problem = (
+                f"{number_text(cell)} could mean {number_text(cell)}% or {number_text(100 * cell)}%. "
+                "Format the column as text, and type each number with its % sign."
+            )
+            faults.add(np.flatnonzero(np.isin(column.codes, list(stored))).tolist() or [0], column.name, problem)
+
+
 def _cost(cell: Cell, decimal: str) -> float:
     cost = math.inf if fold(cell_text(cell)) in (FIX, "fixed") else read_number(cell, decimal)
     if cost < 0 or MAX_COST < cost < math.inf:
@@ -267,7 +283,7 @@ def _input_cells(scale: Scale, alternatives: Alternatives, position: int) -> lis
 
     def cell(row: int, value: int) -> Cell:
         if value == VAGUE:
-            return write_value(scale, weights[at[row]]) if weights[at[row]] else None
+            return write_value(scale, weights[at[row]]) if weights and weights[at[row]] else None
         return scale.values[value] if numbers is None or math.isnan(numbers[row]) else float(numbers[row])
 
     return [cell(row, value) for row, value in enumerate(alternatives.values[position].tolist())]

@@ -50,11 +50,16 @@ def read_number(cell: Cell, decimal: str = "") -> float:
 
 def decimal_mark(table: Table, cells: Iterable[Cell]) -> str:
     """What settles "1,234" and "1.234" among ``cells``: the others, or else the file's separator."""
-    found = (readings(cell) for cell in cells if isinstance(cell, str) and ("," in cell or "." in cell))
-    shown = {mark for marks in found if len(marks) == 1 for mark in marks}
-    if shown:
-        return "".join(sorted(shown))
-    return ",." if separator_of(table) == ";" else ""
+    marked = (cell for cell in cells if isinstance(cell, str) and ("," in cell or "." in cell))
+    clear = [(*marks, cell) for cell in marked if len(marks := readings(cell)) == 1]
+    shown = {mark for mark, _ in clear}
+    if len(shown) != 1:
+        return ",." if shown or separator_of(table) == ";" else ""
+    mark = shown.pop()
+    # People mix "2,5" and "1.125" in one column, so only a clear case proves that thousands are separated.
+    if any(("." if mark == "," else ",") in cell for _, cell in clear):
+        return mark
+    return ",?" if mark == "," else ""
 
 
 class Faults:

@@ -1,13 +1,14 @@
 """What scenario and mapping files share: each is TOML, or a sheet with one setting in each row."""
 
 import io
+import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import date, time, timedelta
 from typing import Any, NamedTuple
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.base.names import NameIndex, listing
+from tiltpoint.base.names import NameIndex, fold, listing
 from tiltpoint.base.table import Cell, Table
 from tiltpoint.files.cells import cell_text, decimal_mark, read_number
 from tiltpoint.files.tables import is_workbook, parse_table
@@ -16,7 +17,7 @@ from tiltpoint.files.text import FilePath, decode, open_input, read_limited
 MAX_TOML_BYTES = 2_000_000
 MAX_DOCUMENT_BYTES = 100_000_000
 """A workbook may hold the alternatives too."""
-_NOTES = ("", "note", "notes", "comment", "description", "help", "scale")
+_NOTES = re.compile(r"|scale|help|(note|remar|comment|descri|source|opomb|opis).*")
 
 
 def read_document(path: FilePath) -> bytes:
@@ -36,7 +37,7 @@ def parse_toml(data: bytes, source: str) -> dict[str, Any]:
 
     text = decode(read_limited(io.BytesIO(data), source, MAX_TOML_BYTES, "a TOML file"), source)
     try:
-        return tomllib.loads("\n".join(text.splitlines()) if "\n" not in text else text)
+        return tomllib.loads(re.sub("\r\n?", "\n", text).replace("\xa0", " "))
     except (ValueError, RecursionError) as error:
         raise InputError(
             f"{source}: this is not valid TOML: {error}. Put straight quotes around text, and around names with "
@@ -73,11 +74,10 @@ class Entry(NamedTuple):
 
 def entries(table: Table, columns: Collection[str], required: Collection[str]) -> list[Entry]:
     """A sheet's rows under the names of ``columns``. Apart from those, only columns of notes may be there."""
-    notes = NameIndex(_NOTES)
     found: dict[str, list[Cell]] = {}
     with at(table.source):
         for column in table.columns:
-            if not notes.matches(column.name):
+            if not _NOTES.fullmatch(fold(column.name)):
                 if (name := choose(column.name, (*columns, "note"), "column")) in found:
                     raise InputError(f'The column "{name}" is there twice. Keep one.')
                 found[name] = column.values()

@@ -1,7 +1,6 @@
 """Reading ``.dxi`` files, as classic DEXi and DEXiWin write them."""
 
 import math
-import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -13,6 +12,8 @@ from lxml import etree
 from numpy.typing import NDArray
 
 from tiltpoint.base.errors import InputError
+from tiltpoint.files.text import FilePath, open_input
+from tiltpoint.model.assemble import MAX_ATTRIBUTES
 from tiltpoint.model.attribute import Attribute, Node
 from tiltpoint.model.cells import Value
 from tiltpoint.model.model import Model
@@ -21,6 +22,7 @@ from tiltpoint.model.scale import Continuous, Order, Scale
 from tiltpoint.model.thresholds import Cut
 
 MAX_MODEL_BYTES = 50_000_000
+MAX_RULE_WEIGHTS = 30_000_000
 _ORDERS = {"": Order.ASCENDING, "ASC": Order.ASCENDING, "DESC": Order.DESCENDING, "NONE": Order.UNORDERED}
 _TRUE = ("TRUE", "1", "T", "YES")
 _ZERO = ord("0")
@@ -52,20 +54,17 @@ def data_settings(model: Model) -> DataSettings:
     return model.settings if isinstance(model, SavedModel) else DataSettings()
 
 
-def load(path: str | os.PathLike[str]) -> Model:
+def load(path: FilePath) -> Model:
     """Read a model, with its stored alternatives, from a ``.dxi`` file."""
-    try:
-        with Path(path).open("rb") as stream:
-            data = stream.read(MAX_MODEL_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the name of the model.") from error
-    return parse_model(data, str(path))
+    with open_input(path) as stream:
+        return parse_model(stream.read(MAX_MODEL_BYTES + 1), str(path))
 
 
 def parse_model(data: bytes, source: str) -> Model:
     """Read a model from the bytes of the file called ``source``."""
     document = parse_document(data, source)
     try:
+        _check_size(document)
         linking = _text(document, "SETTINGS/LINKING") or _text(document, "LINKING")
         model = SavedModel(
             [_attribute(element) for element in document.iterchildren("ATTRIBUTE")],
@@ -110,6 +109,19 @@ def attribute_elements(parent: Element) -> Iterator[Element]:
 def stored_elements(parent: Element) -> list[Element]:
     """An attribute's stored values, or under the root the alternatives' names."""
     return list(parent.iterchildren("OPTION", "ALTERNATIVE"))
+
+
+def _check_size(document: Element) -> None:
+    """A rule takes one character in the file, but a weight for each of its attribute's values in memory."""
+    weights = 0
+    for count, element in enumerate(attribute_elements(document)):
+        rules = len(element.findtext("FUNCTION/LOW", "")) + sum(map(len, element.iterchildren("TABLE", "DISCRETIZE")))
+        weights += rules and rules * len(element.findall("SCALE/SCALEVALUE"))
+        if weights > MAX_RULE_WEIGHTS or count >= MAX_ATTRIBUTES:
+            raise InputError(
+                f"A model may have {MAX_ATTRIBUTES:,} attributes, and {MAX_RULE_WEIGHTS:,} rules times values. "
+                "Split this one."
+            )
 
 
 def _text(element: Element, path: str) -> str:

@@ -74,9 +74,11 @@ def evaluated(model: Model, alternatives: Alternatives) -> dict[int, Spread]:
         if node.declared_scale is not None:
             values = alternatives.values[position]
             given[node.index] = spread = (np.arange(len(node.scale))[:, None] == values).astype(np.float64)
-            for row in np.flatnonzero(values == VAGUE).tolist():
+            spread[:, values == VAGUE] = 1
+            if position in alternatives.vague:
                 weights, at = alternatives.vague[position]
-                spread[:, row] = weights[at[row]] or 1
+                for row in np.flatnonzero(values == VAGUE).tolist():
+                    spread[:, row] = weights[at[row]] or 1
     steps = [node for node in model.order if node.children and node.index not in model.faults]
     blocks = [
         propagate(steps, {index: spread[:, begin : begin + _BLOCK] for index, spread in given.items()}, {}, "set", True)

@@ -192,18 +192,19 @@ def scenario_rows(scenario: Scenario) -> dict[str, list[dict[str, Cell]]]:
     return {
         "Scenario": [{"setting": key, "value": "yes" if keys.get(key) is True else keys.get(key)} for key in SETTINGS],
         "Moves": [dict(move) for move in scenario.move],
-        "Actions": [
-            {"action": action["name"], "cost": action["cost"], "input": name, key: value}
-            for action in scenario.action
-            for key in ("set", "steps")
-            for name, value in action.get(key, {}).items()
-        ],
+        "Actions": [row for action in scenario.action for row in _action_rows(action)],
         "Forbid": [
             {"combination": number, "input": name, "values": _listed(values)}
             for number, combination in enumerate(scenario.forbid, 1)
             for name, values in combination.items()
         ],
     }
+
+
+def _action_rows(action: Mapping[str, Any]) -> list[dict[str, Cell]]:
+    moved = ({"input": name, key: value} for key in ("set", "steps") for name, value in action.get(key, {}).items())
+    first, *rest = [{"action": action["name"], **row} for row in moved] or [{"action": action["name"]}]
+    return [{**first, "cost": action["cost"]}, *rest]
 
 
 def attribute_cells(scenario: Scenario) -> Iterator[tuple[str, str, Cell]]:

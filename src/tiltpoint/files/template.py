@@ -27,7 +27,7 @@ _GUIDE = {
     "Inputs": "What each input costs to change, and which cannot change.",
     "Aggregates": "What must not get worse, and further goals.",
     "Moves": "Prices of particular changes, which replace the cost per step.",
-    "Actions": "Several inputs moved together at one price. Use one row for each input.",
+    "Actions": "Several inputs moved together at one price. Use one row for each input, and give the price once.",
     "Forbid": "Values that cannot go together. Rows with the same number make one combination.",
 }
 _HELP = {
@@ -89,13 +89,14 @@ class _Template:
         sheet.set_column(0, 0, 16, self._book.add_format({"bold": True, "valign": "top"}))
         sheet.set_column(1, 1, 100, self._book.add_format({"text_wrap": True, "valign": "top"}))
         rows = [
-            ("Model", f"{self._model.name}\n{self._model.description}".strip()[:2000]),
+            ("Model", f"{self._model.name}\n{self._model.description}".strip()[:600]),
             ("", ""),
             *_GUIDE.items(),
             ("", ""),
             ("Then run", "tiltpoint reach MODEL.dxi THIS.xlsx --scenario THIS.xlsx"),
         ]
         for number, row in enumerate(rows):
+            sheet.set_row(number, 16 * sum(len(line) // 105 + 1 for line in row[1].split("\n")[:20]))
             for place, text in enumerate(row):
                 write_cell(sheet, number, place, text)
 

@@ -24,7 +24,7 @@ Weights = tuple[float, ...]
 Value = str | float | Collection[str] | Mapping[str, float] | None
 """A value's name, a number, several possible names, names with weights, or ``None`` or "*" for unknown."""
 
-UNKNOWN = ("", "*", "?", "na", "<undefined>")
+UNKNOWN = ("", "*", "?", "na", "nan", "<undefined>")
 TRUTHS = {True: ("true", "vrai", "yes", "oui", "da"), False: ("false", "faux", "no", "non", "ne")}
 _EXCEL_TRUTHS = {"true": True, "vrai": True, "false": False, "faux": False}
 _LONGEST = 10_000

@@ -5,15 +5,16 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 
 import numpy as np
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.table import Cell, Table
-from tiltpoint.files.tables.layout import FORMULA_STARTS, HEAD_ROWS, Matcher, arrange, find_layout
+from tiltpoint.files.tables.layout import FORMULA_STARTS, MAX_COLUMNS, Matcher, arrange, find_layout
 from tiltpoint.files.text import as_text, mixed_encodings
 
 MAX_LINE = 2_000_000
@@ -22,24 +23,27 @@ _DECLARED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _HARMLESS = re.compile(r"[+-]+|[+-][0-9]*[.,]?[0-9]+(?:[eE][+-]?[0-9]+)? ?%?")
 # Excel splits at the separator of its own language, whichever one the file uses, so a cell can start mid-text.
 _INNER_FORMULA = re.compile(r'(?<=[,;\t\n])(?="*(?:[=@]|[+-][^,;\t]*[(|!]))')
+_TRIED_LINES = 50
 _WRITTEN_CELLS = 200_000
 
 
 def read_delimited(stream: BinaryIO, source: str, match: Matcher, chunk_rows: int | None) -> Iterator[Table]:
     """The table in a text file, whatever its encoding and separator."""
-    lines = _lines(stream, source)
-    head = list(islice(lines, HEAD_ROWS))
+    text = as_text(stream, source)
+    lines = _lines(text, source)
+    head = list(islice(lines, _TRIED_LINES))
     if head and (declared := _DECLARED.fullmatch(head[0])) and declared[1] in _SEPARATORS:
         separator, head[0] = declared[1], "\n"
     else:
         separator = max(_SEPARATORS, key=partial(_fit, head, match))
     rows = _rows(chain(head, lines), separator, source)
-    return arrange(rows, source, match, separator=separator, chunk_rows=chunk_rows)
+    for table in arrange(rows, source, match, separator=separator, chunk_rows=chunk_rows):
+        yield replace(table, encoding=text.encoding)
 
 
-def _lines(stream: BinaryIO, source: str) -> Iterator[str]:
+def _lines(text: TextIO, source: str) -> Iterator[str]:
     try:
-        for line in iter(partial(as_text(stream, source).readline, MAX_LINE), ""):
+        for line in iter(partial(text.readline, MAX_LINE), ""):
             if len(line) == MAX_LINE:
                 raise InputError(f"{source}: a line may have {MAX_LINE:,} characters at most. Is this a table?")
             yield line
@@ -47,17 +51,19 @@ def _lines(stream: BinaryIO, source: str) -> Iterator[str]:
         raise mixed_encodings(source) from None
 
 
-def _rows(lines: Iterable[str], separator: str, source: str) -> Iterator[list[str]]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    done = 0
-    try:
-        for row in reader:
-            yield row
-            done += 1
-    except csv.Error as error:
-        raise InputError(
-            f"{source}, row {done + 1}: this is not valid CSV ({error}). Look for a quotation mark that is not closed."
-        ) from None
+def _rows(lines: Iterator[str], separator: str, source: str) -> Iterator[list[str]]:
+    dialect = csv.reader((), delimiter=separator, skipinitialspace=True, strict=True).dialect
+    for number, line in enumerate(lines, 1):
+        try:
+            # Most lines have no quotes, and splitting those is over twice as fast as the csv module.
+            yield (
+                next(csv.reader(chain([line], lines), dialect)) if '"' in line else line.rstrip("\r\n").split(separator)
+            )
+        except csv.Error as error:
+            raise InputError(
+                f"{source}, row {number}: this is not valid CSV ({error}). "
+                "Look for a quotation mark that is not closed."
+            ) from None
 
 
 def _fit(head: list[str], match: Matcher, separator: str) -> tuple[int, int, int]:
@@ -67,7 +73,7 @@ def _fit(head: list[str], match: Matcher, separator: str) -> tuple[int, int, int
         rows.extend(csv.reader(head, delimiter=separator, skipinitialspace=True))
     widths = Counter(len(row) for row in rows if len(row) > 1)
     agreeing, width = max(((times, width) for width, times in widths.items()), default=(0, separator == ","))
-    return find_layout(rows, match).matches, agreeing, width
+    return find_layout([row[:MAX_COLUMNS] for row in rows], match).matches, agreeing, width
 
 
 def inert(text: str) -> str:

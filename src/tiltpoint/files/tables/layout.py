@@ -1,11 +1,13 @@
 """Finding the table in a grid of cells: under a title, among empty rows and columns, or on its side."""
 
+from array import array
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain, count, islice, zip_longest
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +24,10 @@ MAX_TURNED_CELLS = 5_000_000
 HEAD_ROWS = 200
 """The rows that decide the layout."""
 _TITLE_ROWS = 30
-_BATCH_CELLS = 20_000
+_BATCH_ROWS = 100
+"""Few enough for their strings to stay in the processor's cache, which halves the time."""
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_GUARDED = frozenset(f"'{start}" for start in FORMULA_STARTS)
 
 Row = Sequence[Cell]
 Matcher = Callable[[Cell], Sequence[int]]
@@ -39,11 +44,26 @@ class SavedTable(Table):
     """The rows in the chunks before this one."""
     opening: Sequence[Cell] = ()
     """The first cells of the file's first column."""
+    encoding: str = "utf-8"
+    from_workbook: bool = False
 
     def place(self, row: int, column: str) -> str:
         if self.turned and self.lines is not None:
             return f'{self.source}, column {self.lines[row]}, row "{column}"'
         return super().place(row, column)
+
+
+@contextmanager
+def noting_encoding(table: Table) -> Iterator[None]:
+    """Add the likely cause to a message about accented text, if the file's encoding had to be guessed."""
+    try:
+        yield
+    except InputError as error:
+        if not isinstance(table, SavedTable) or table.encoding.lower().startswith("utf") or str(error).isascii():
+            raise
+        raise InputError(
+            f'{error}\nThe file was read as {table.encoding}. If its accents look wrong, save it as "CSV UTF-8".'
+        ) from None
 
 
 def separator_of(table: Table) -> str | None:
@@ -96,11 +116,13 @@ def find_layout(head: Sequence[Row], match: Matcher) -> Layout:
 
 def arrange(
     rows: Iterable[Row], source: str, match: Matcher, *, separator: str | None = None, chunk_rows: int | None = None
-) -> Iterator[Table]:
+) -> Iterator[SavedTable]:
     """The table in ``rows``, whole or in chunks; always at least one. With a ``separator``, all cells are text."""
     rest = iter(rows)
-    head = list(islice(rest, HEAD_ROWS))
-    _check_width(max(map(len, head), default=0), source)
+    head = []
+    for row in islice(rest, HEAD_ROWS):
+        _check_width(len(row), source)
+        head.append(row)
     layout = find_layout(head, match)
     if layout.turned:
         head, rest = _turn(chain(head, rest), layout.header, source, match), iter(())
@@ -186,7 +208,7 @@ class _Shape(NamedTuple):
             padded = [*row, *[""] * (self.width - len(row))]
             if len(row) < self.named or any(map(_filled, padded[self.width :])):
                 raise InputError(
-                    f"{self.source}, row {line}: it has {len(row)} cells, but the header has {self.named}. "
+                    f"{self.source}, row {line}: the header has {self.named} cells, and this row has {len(row)}. "
                     "Give one cell for each column, with quotes around any that holds the separator."
                 )
             if stray := [position + 1 for position in dropped if _filled(padded[position])]:
@@ -198,35 +220,29 @@ def _encode(
     numbered: Iterator[tuple[int, Row]], names: list[str], source: str, *, text: bool
 ) -> tuple[list[int], tuple[Column, ...]]:
     if not text:
-        found = list(numbered)
-        columns = (distinct(name, (row[place] for _, row in found)) for place, name in enumerate(names))
-        return [line for line, _ in found], tuple(columns)
+        typed = list(numbered)
+        columns = (distinct(name, (row[place] for _, row in typed)) for place, name in enumerate(names))
+        return [line for line, _ in typed], tuple(columns)
     lines: list[int] = []
-    seen: list[dict[Hashable, int]] = [defaultdict(count().__next__) for _ in names]
-    parts: list[NDArray[np.uint32]] = [np.empty((0, len(names)), np.uint32)]
-    # Small batches keep the rows' strings in the processor's cache, and never hold many at once.
-    while batch := list(islice(numbered, _BATCH_CELLS // len(names) + 1)):
+    seen: list[dict[str, int]] = [defaultdict(count().__next__) for _ in names]
+    codes = [array("I") for _ in names]
+    while batch := list(islice(numbered, _BATCH_ROWS)):
         numbers, rows = zip(*batch, strict=True)
         lines.extend(numbers)
         check_size(len(lines), len(names), source)
-        codes = map(dict.__getitem__, seen * len(rows), chain.from_iterable(rows))
-        parts.append(np.fromiter(codes, np.uint32, len(rows) * len(names)).reshape(len(rows), -1))
-    grid = np.concatenate(parts)
+        for known, found, cells in zip(seen, codes, zip(*rows, strict=True), strict=True):
+            found.fromlist(list(map(known.__getitem__, cells)))
     return lines, tuple(
-        Column(name, _text_cells(cells), grid[:, place].astype(np.min_scalar_type(len(cells))))
-        for place, (name, cells) in enumerate(zip(names, seen, strict=True))
+        Column(name, _text_cells(cells), np.array(found, np.min_scalar_type(len(cells))))
+        for name, cells, found in zip(names, seen, codes, strict=True)
     )
 
 
-def _text_cells(cells: Iterable[Any]) -> list[Cell]:
+def _text_cells(cells: Iterable[str]) -> list[Cell]:
     """Empty text becomes ``None``, and the apostrophe that keeps text from being a formula is dropped."""
     return [
         (cell[1:] if cell[:2] in _GUARDED and cell.count("'") % 2 else cell) if cell.strip() else None for cell in cells
     ]
-
-
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-_GUARDED = frozenset(f"'{start}" for start in FORMULA_STARTS)
 
 
 def unique_names(names: Iterable[str], taken: Collection[str] = ()) -> list[str]:

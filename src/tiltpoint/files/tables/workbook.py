@@ -2,11 +2,14 @@
 
 import io
 import math
+import re
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta
-from typing import Any, BinaryIO
+from typing import IO, Any, BinaryIO
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
@@ -19,6 +22,7 @@ MAX_WORKBOOK_BYTES = 100_000_000
 MAX_UNPACKED_BYTES = 500_000_000
 MAX_SHEET_CELLS = 20_000_000
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_TEXT = 1_048_576, 16_384, 32_767
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})([0-9]{1,9})"[^<>/]*>')
 _WIDEST = 60
 _TIME_FORMATS = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:mm:ss", timedelta: "[h]:mm:ss"}
 
@@ -67,13 +71,15 @@ class Workbook:
         if len(likely) > 1:
             sheets = " or ".join(f'"{name}"' for name in likely)
             raise InputError(f"{self.source}: the table could be in sheet {sheets}. Choose one with --sheet.")
-        return next(arrange(grids[likely[0]], self.place(likely[0]), match))
+        return replace(next(arrange(grids[likely[0]], self.place(likely[0]), match)), from_workbook=True)
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
         try:
             yield
-        except (CalamineError, zipfile.BadZipFile) as error:
+        except InputError:
+            raise
+        except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
             raise InputError(
                 f"{self.source}: this workbook is damaged, or locked by a password ({error}). Save it again as .xlsx."
             ) from None
@@ -83,6 +89,25 @@ def _check_unpacked(data: bytes, source: str) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise InputError(f"{source}: this workbook unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB. Use CSV.")
+        # One stray cell far from the table would make calamine allocate gigabytes for the empty ones between.
+        for member in archive.infolist():
+            if member.filename.endswith(".xml"):
+                with archive.open(member) as stream:
+                    _check_extent(stream, source)
+
+
+def _check_extent(sheet: IO[bytes], source: str) -> None:
+    rows = columns = 0
+    while block := sheet.read(1 << 20):
+        if cells := _FILLED_CELL.findall(block):
+            letters, numbers = map(set, zip(*cells, strict=True))
+            rows = max(rows, *map(int, numbers))
+            columns = max(columns, *(sum((c - 64) * 26**i for i, c in enumerate(name[::-1])) for name in letters))
+        if rows * columns > MAX_SHEET_CELLS:
+            raise InputError(
+                f"{source}: a sheet reaches row {rows:,} and column {columns:,}, past the limit of "
+                f"{MAX_SHEET_CELLS:,} cells. Delete stray cells far from the table, or use CSV."
+            )
 
 
 @contextmanager
