@@ -1,5 +1,9 @@
 """Which trials are worth buying before choosing one of several alternatives."""
 
+from typing import Any
+
+from tiltpoint.base.table import Table
+from tiltpoint.files import frames, observations, tables
 from tiltpoint.present import notebook
 from tiltpoint.questions.trials import Belief, Campaign, Estimate, Observation, Plan, Stop, Trial, choose, plan
 from tiltpoint.runners.trials.report import RunReport
@@ -18,5 +22,34 @@ __all__ = [
     "Trial",
     "choose",
     "plan",
+    "read_beliefs",
+    "read_observations",
     "run",
 ]
+
+
+def read_observations(
+    source: Any,
+    *,
+    sheet: str | None = None,
+    alternative: str | None = None,
+    instance: str | None = None,
+    outcome: str | None = None,
+) -> list[Observation]:
+    """The observations in a file or a polars or pandas frame, long or wide. Empty cells are left out.
+
+    ``alternative``, ``instance`` and ``outcome`` name the columns, where the header does not tell.
+    """
+    columns = observations.Columns(alternative, instance, outcome)
+    return observations.read_observed(_table(source, sheet, columns), columns).observations
+
+
+def read_beliefs(source: Any, *, sheet: str | None = None) -> dict[str, Belief]:
+    """The beliefs in a file or frame with the columns alternative, mean, sd and sigma."""
+    return observations.read_beliefs(_table(source, sheet, None))
+
+
+def _table(source: Any, sheet: str | None, columns: observations.Columns | None) -> Table:
+    if frames.is_frame(source):
+        return frames.from_frame(source)
+    return tables.read_table(source, sheet=sheet, expected=observations.expected(columns))

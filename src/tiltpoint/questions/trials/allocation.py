@@ -6,6 +6,7 @@ Only a shortlist is searched, and it grows while the plan uses much of it, which
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tiltpoint.questions.trials.normal import Floats, Ints
 from tiltpoint.questions.trials.utility import Outlay, Utility
@@ -163,7 +164,7 @@ class _Search:
         enough = gain + _TOLERANCE * abs(gain) if np.isfinite(gain) else gain
         return (plans[at], float(gains[at])) if gains[at] > enough else None
 
-    def _single_changes(self, plan: Ints) -> tuple[Ints, Ints, Floats, np.typing.NDArray[np.bool_]]:
+    def _single_changes(self, plan: Ints) -> tuple[Ints, Ints, Floats, NDArray[np.bool_]]:
         """Other counts for each alternative, the change in gain that each may bring, and which fit."""
         who, rung = np.nonzero(self.worthwhile & (plan == 0)[:, None])
         sampled = np.flatnonzero(plan)
@@ -198,8 +199,9 @@ class _Search:
         step = counts - plan[who]
         spend = np.abs(step) * (self.unit[3, who] + 1e-100 if self.utility.budget < np.inf else 1)
         ranked = np.argsort(-estimates / spend, kind="stable")
-        givers = list(dict.fromkeys(who[ranked][step[ranked] < 0].tolist()))[:_PARTNERS]
-        takers = list(dict.fromkeys(who[ranked][step[ranked] > 0].tolist()))[:_PARTNERS]
+        partners = _PARTNERS if tight else _PARTNERS // 2
+        givers = list(dict.fromkeys(who[ranked][step[ranked] < 0].tolist()))[:partners]
+        takers = list(dict.fromkeys(who[ranked][step[ranked] > 0].tolist()))[:partners]
         room = self.limits - self.utility.parts(self.everyone, plan).sum(axis=1)
 
         moves = {(at, sign, at, 0) for at in {*givers, *takers} for sign in (1, -1)}

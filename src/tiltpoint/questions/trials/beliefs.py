@@ -1,4 +1,4 @@
-"""Independent normal beliefs about the alternatives' means, for plans made in advance."""
+"""Independent normal beliefs about the alternatives' means, for plans made in advance and for chances."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,7 +8,11 @@ import numpy as np
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import listing
 from tiltpoint.questions.trials.normal import Floats
+from tiltpoint.questions.trials.posterior import Posterior, between, posterior
 from tiltpoint.questions.trials.sample import Belief, Sample
+from tiltpoint.questions.trials.sums import Sums
+from tiltpoint.questions.trials.terms import Ranking
+from tiltpoint.questions.trials.tuning import Tuning
 
 
 @dataclass(frozen=True)
@@ -17,69 +21,109 @@ class Beliefs:
 
     names: tuple[str, ...]
     counts: Floats
+    average: Floats
     mean: Floats
+    sd: Floats
     variance: Floats
+    """The part of sd² that is not shared with the leader, and so can change the choice."""
     noise: Floats
-    """The variance of one further trial."""
+    """The variance of one trial."""
     run_time: Floats
     """What a trial is expected to take, where outcomes are run times."""
+    pair_noise: Floats | None = None
+    """The part of it that is not shared with the leader, if further trials are to be paired."""
+    doubt: float = 1.0
+    """The factor on deviations that makes chances come true."""
 
 
 def paper_beliefs(sample: Sample, stated: Mapping[str, Belief], sigma: Floats) -> Beliefs:
     """The paper's beliefs. ``sigma`` is NaN where it is not known.
 
     Where none is stated, ζ and τ are the mean and deviation of all observations together, and σ is the
-    alternative's own sample deviation (Reches, Gal and Kraus, 2013).
+    alternative's own sample deviation.
     """
     _require_evidence(sample, stated, sigma)
-    level, spread = (sample.outcome.mean(), sample.outcome.var()) if len(sample.outcome) else (0.0, 0.0)
-    own = np.where(sample.counts > 1, sample.scatter / np.maximum(sample.counts - 1, 1), _pooled(sample))
-    # Equal outcomes by luck must not make an alternative certain.
+    outcomes, repeats = sample.outcome, np.maximum(sample.counts - 1, 0)
+    spread = outcomes.var(ddof=1) if len(outcomes) > 1 else 0.0
+    own = np.where(repeats > 0, sample.scatter / np.maximum(repeats, 1), sample.scatter.sum() / max(repeats.sum(), 1))
+    # Outcomes that are equal by luck must not make an alternative certain.
     noise = np.where(np.isnan(sigma), np.maximum(own, 1e-6 * spread), sigma**2)
-    spread = max(spread * len(sample.outcome) / max(len(sample.outcome) - 1, 1), np.nanmax(sigma, initial=0) ** 2)
-    prior = np.full((2, len(sample.names)), [[level], [spread]])
-    return _updated(sample, stated, prior, noise)
+    return _updated(sample, stated, max(spread, np.nanmax(sigma, initial=0) ** 2), noise)
 
 
-def robust_beliefs(sample: Sample, stated: Mapping[str, Belief], sigma: Floats) -> Beliefs:
-    """Pooled."""
+def robust_beliefs(
+    sample: Sample, stated: Mapping[str, Belief], sigma: Floats, ranking: Ranking, tuning: Tuning, *, paired: bool
+) -> Beliefs:
+    """The beliefs of ``posterior``. Further trials are taken as ``paired`` only if some observations were.
+
+    A stated belief or sigma describes independent trials, so with either the paper's formulas apply, and pooling
+    only fills in what is not stated.
+    """
     _require_evidence(sample, stated, sigma)
-    pooled = _pooled(sample)
-    noise = np.where(np.isnan(sigma), (10 * pooled + sample.scatter) / (9 + sample.counts), sigma**2)
-    level = sample.outcome.mean() if len(sample.outcome) else 0.0
-    prior = np.full((2, len(sample.names)), [[level], [noise.mean() + sample.means.var()]])
-    return _updated(sample, stated, prior, noise)
+    shared = np.isnan(sigma).all() and np.bincount(sample.where).max() > 1
+    learnt = posterior(Sums.of(sample, paired=bool(shared)), ranking.sign, ranking.handicaps(sample.names), tuning)
+    if np.isnan(sigma).all():
+        return independent(sample.names, sample.means, learnt, tuning, paired=paired and bool(shared))
+    noise = np.where(np.isnan(sigma), learnt.noise * learnt.varies, sigma**2)
+    spread = sample.means[sample.counts > 0].var() if len(sample.outcome) else 0.0
+    return _updated(sample, stated, spread + tuning.spread * noise.mean(), noise)
 
 
-def _pooled(sample: Sample) -> float:
-    return float(sample.scatter.sum() / max(np.maximum(sample.counts - 1, 0).sum(), 1))
+def independent(names: tuple[str, ...], average: Floats, joint: Posterior, tuning: Tuning, *, paired: bool) -> Beliefs:
+    """Independent beliefs under which each difference from the leader is as uncertain as it is in ``joint``."""
+    leader = joint.leader
+    differences = joint.variance - 2 * joint.covariance + joint.variance[leader]
+    variance = _apportioned(np.maximum(differences, 0), joint.variance, leader)
+    # Repeats that never differ are exact, whatever small number keeps the arithmetic finite.
+    uncertain = bool(joint.varies or joint.counts.max() < 2) | (joint.counts == 0)
+    repeats = max(joint.counts.sum() - np.count_nonzero(joint.counts), 1)
+    return Beliefs(
+        names=names,
+        counts=joint.counts,
+        average=average,
+        mean=joint.mean,
+        sd=np.sqrt(joint.variance) * uncertain,
+        variance=variance * uncertain,
+        noise=joint.noise * uncertain,
+        pair_noise=_apportioned(joint.pair_noise, joint.noise, leader) if paired else None,
+        run_time=joint.run_times(tuning),
+        doubt=float(between(tuning.doubt, joint.skew) * (1 + tuning.early_doubt * joint.skew / repeats)),
+    )
+
+
+def _apportioned(differences: Floats, variances: Floats, leader: int) -> Floats:
+    """Variances such that the leader's and each other's add up to ``differences``."""
+    shares = differences * (variances[leader] / (variances + variances[leader]))
+    leaders = np.delete(shares, leader).min(initial=variances[leader])
+    result: Floats = differences - leaders
+    result[leader] = leaders
+    return result
 
 
 def _require_evidence(sample: Sample, stated: Mapping[str, Belief], sigma: Floats) -> None:
-    free = np.array([name not in stated or stated[name].sd == np.inf for name in sample.names])
-    unseen = np.flatnonzero(free & (sample.counts == 0))
-    if len(unseen):
+    unseen = [sample.names[at] for at in np.flatnonzero(sample.counts == 0).tolist()]
+    if unknown := [str(name) for name in unseen if name not in stated or stated[name].sd == np.inf]:
         raise InputError(
-            f"Nothing is known of: {listing(sample.names[at] for at in unseen)}. "
-            "Give observations or a belief with a finite sd, or leave them out."
+            f"Nothing is known of: {listing(unknown)}. Give observations or a belief with a finite sd for each, "
+            "or let a campaign (trials next) start from nothing."
         )
     if len(sample.names) > 1 and sample.counts.max() < 2 and np.isnan(sigma).any():
         raise InputError(
-            "With one observation of each alternative, the noise of a trial cannot be told from real "
-            "differences. Run one more trial of each, or give that noise as sigma."
+            "With one observation of each alternative, the noise of a trial cannot be told from real differences. "
+            "Run one more trial of each, on a new instance (repeats on one count as one), or give that noise as sigma."
         )
 
 
-def _updated(sample: Sample, stated: Mapping[str, Belief], prior: Floats, noise: Floats) -> Beliefs:
-    """Bayes' rule from ``prior`` means and variances, which stated beliefs replace."""
-    mean, variance = prior
-    for at, name in enumerate(sample.names):
-        if belief := stated.get(name):
-            mean[at], variance[at] = belief.mean, min(belief.sd, 1e100) ** 2
+def _updated(sample: Sample, stated: Mapping[str, Belief], spread: float, noise: Floats) -> Beliefs:
+    """Bayes' rule. Without a stated belief, the prior has the mean of all observations and the variance ``spread``."""
+    level = float(sample.outcome.mean()) if len(sample.outcome) else 0.0
+    priors = [stated.get(name) for name in sample.names]
+    mean = np.array([level if prior is None else prior.mean for prior in priors], float)
+    variance = np.array([spread if prior is None else min(prior.sd, 1e100) ** 2 for prior in priors], float)
     error = noise / np.maximum(sample.counts, 1)
     total = np.maximum(variance + error, 1e-300)
     seen = sample.counts > 0
     mean = np.where(seen, sample.means + error / total * (mean - sample.means), mean)
     variance = np.where(seen, error * (variance / total), variance)
-    typical = sample.outcome.mean() if len(sample.outcome) else 0.0
-    return Beliefs(sample.names, sample.counts, mean, variance, noise, np.maximum(mean, typical / 4))
+    run_time = np.maximum(mean, level / 4)
+    return Beliefs(sample.names, sample.counts, sample.means, mean, np.sqrt(variance), variance, noise, run_time)

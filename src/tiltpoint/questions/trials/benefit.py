@@ -42,12 +42,18 @@ class ExactBenefit:
     """Each mean less the best."""
     variance: Floats
     noise: Floats
+    """The variance of a trial on an instance of its own."""
+    shared_variance: Floats
+    """The doubt about the common level, which blurs what such trials say of the gap."""
+    pair_noise: Floats | None
+    """The variance of a trial whose instance another alternative is tried on too, if trials are paired."""
 
     def among(self, kept: Ints) -> Self:
-        return type(self)(self.gap[kept], self.variance[kept], self.noise[kept])
+        pair_noise = None if self.pair_noise is None else self.pair_noise[kept]
+        return type(self)(self.gap[kept], self.variance[kept], self.noise[kept], self.shared_variance[kept], pair_noise)
 
     def of(self, plans: Ints) -> Floats:
-        moves = shift(self.variance, self.noise, plans)
+        moves = self._moves(np.arange(plans.shape[1]), plans, _most_of_others(plans))
         low = (self.gap - _TAIL * moves).max(axis=1, keepdims=True)
         high = (self.gap + _TAIL * moves).max(axis=1, keepdims=True)
         edges = np.sort(np.hstack([low + (high - low) * _PANELS, np.zeros_like(low)]))
@@ -62,10 +68,20 @@ class ExactBenefit:
         return np.maximum(result, 0)
 
     def of_changes(self, plan: Ints, who: Ints, counts: Ints) -> Floats:
-        logs = np.log(np.maximum(self._cell_means(np.arange(len(plan)), plan), _TINY))
+        partners = _most_of_others(plan[None])[0]
+        logs = np.log(np.maximum(self._cell_means(np.arange(len(plan)), plan, partners), _TINY))
         others = np.exp(logs.sum(axis=0) - logs) * np.diff(self._edges)
-        below: Floats = np.einsum("ij,ij->i", self._cell_means(who, counts), others[who])
+        below: Floats = np.einsum("ij,ij->i", self._cell_means(who, counts, partners[who]), others[who])
         return float(self._edges[-1]) - below
+
+    def _moves(self, who: Ints, counts: Ints, partners: Ints) -> Floats:
+        """The deviation of the move in each mean, when up to ``partners`` of its trials can be paired."""
+        precision = np.zeros(counts.shape)
+        if self.pair_noise is not None:
+            precision += np.minimum(counts, partners) / (self.pair_noise[who] + _TINY)
+            counts = np.maximum(counts - partners, 0)
+        precision += counts / (self.noise[who] + counts * self.shared_variance[who] + _TINY)
+        return shift(self.variance[who], np.ones(1), precision)
 
     @cached_property
     def _edges(self) -> Floats:
@@ -77,8 +93,14 @@ class ExactBenefit:
         edges: Floats = fine * np.sinh(np.linspace(ends[0], ends[1], _CELLS + 1))
         return edges
 
-    def _cell_means(self, who: Ints, counts: Ints) -> Floats:
+    def _cell_means(self, who: Ints, counts: Ints, partners: Ints) -> Floats:
         """Distribution functions averaged over each cell, which stays accurate for steps."""
-        moves = np.maximum(shift(self.variance[who], self.noise[who], counts), _TINY)[:, None]
+        moves = np.maximum(self._moves(who, counts, partners), _TINY)[:, None]
         integral = moves * excess((self._edges - self.gap[who, None]) / moves)
         return np.diff(integral) / np.maximum(np.diff(self._edges), _TINY)
+
+
+def _most_of_others(plans: Ints) -> Ints:
+    """For each count, the largest of the others in its plan."""
+    top = np.sort(plans, axis=1)[:, -2:]
+    return np.where(plans == top[:, -1:], top[:, :1], top[:, -1:])

@@ -1,11 +1,12 @@
 """What is believed of each alternative, and its chance of being best."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from tiltpoint.questions.trials.beliefs import Beliefs
 from tiltpoint.questions.trials.normal import Floats, cdf
+from tiltpoint.questions.trials.terms import Ranking
 
 _TAIL = 6.0
 
@@ -22,11 +23,16 @@ class Estimate(NamedTuple):
     """The noise of one trial."""
     chance: float
     """The chance that it is the best, its price included."""
+    average: float | None = None
+    """The plain average of its observations. ``mean`` also allows for luck and for easy or hard instances."""
 
 
-def estimates(names: Sequence[str], counts: Floats, *columns: Floats) -> tuple[Estimate, ...]:
-    """One estimate for each name, from arrays in the order of its fields."""
-    return tuple(map(Estimate, names, counts.astype(int).tolist(), *(column.tolist() for column in columns)))
+def estimates(beliefs: Beliefs, ranking: Ranking) -> tuple[Estimate, ...]:
+    """One estimate for each alternative."""
+    chance = chances(ranking.merits(beliefs.names, beliefs.mean), beliefs.doubt * np.sqrt(beliefs.variance))
+    averages = np.where(beliefs.counts > 0, beliefs.average, np.array(None))
+    columns = (beliefs.counts.astype(int), beliefs.mean, beliefs.sd, np.sqrt(beliefs.noise), chance, averages)
+    return tuple(map(Estimate, beliefs.names, *(column.tolist() for column in columns)))
 
 
 def chances(merit: Floats, sd: Floats) -> Floats:

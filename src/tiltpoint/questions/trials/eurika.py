@@ -12,6 +12,7 @@ the product is fitted once by a Chebyshev polynomial when many alternatives are 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -24,7 +25,8 @@ from tiltpoint.questions.trials.normal import Floats, Ints, cdf, pdf
 # Evenly spaced nodes resolve the near-steps that many trials make better than Gauss-Hermite's do.
 _NODES = np.linspace(-5.5, 5.5, 33)
 _WEIGHTS = pdf(_NODES) / pdf(_NODES).sum()
-_DIRECT_UP_TO = 200
+_DIRECT_UP_TO = 100
+_GROUPS = 12
 _DEGREES = (32, 10)
 _TINY = 1e-100
 
@@ -58,52 +60,66 @@ class PaperBenefit:
     """What the decision goes by now; ties go to the first."""
     weight: Floats
     """The number of trials that the statistic is worth."""
+    outsiders: tuple[tuple[float, int], ...] = ()
+    """Alternatives left out of a search, in groups: each group's mean statistic, and its size."""
 
-    @property
-    def _leader(self) -> int:
-        return int(self.statistic.argmax())
+    @cached_property
+    def _by_rank(self) -> Ints:
+        return np.argsort(-self.statistic, kind="stable")
 
     def among(self, kept: Ints) -> Self:
+        # Every alternative has a factor in the product, even one that cannot win.
+        rest = -np.sort(-np.delete(self.statistic, kept))
+        groups = np.split(rest, np.unique(np.geomspace(1, len(rest) + 1, _GROUPS).astype(int)))
         fields = (self.mean, self.variance, self.noise, self.statistic, self.weight)
-        return type(self)(*(field[kept] for field in fields))
+        outsiders = tuple((float(group.mean()), len(group)) for group in groups if len(group))
+        mean, variance, noise, statistic, weight = (field[kept] for field in fields)
+        return type(self)(mean, variance, noise, statistic, weight, outsiders)
 
     def of(self, plans: Ints) -> Floats:
-        who = self._deciding(plans, unsampled=1)
-        counts = np.take_along_axis(plans, who, axis=1)
-        if who.shape[1] > _DIRECT_UP_TO:
-            return np.array([self._fitted(*row) for row in zip(who, counts, strict=True)])
-        # The leader comes first, and has no term of its own.
-        rising = self._after(who[:, 1:, None], counts[:, 1:, None])
-        factors = self._factors(rising, self._after(who[:, None], counts[:, None]))
-        result: Floats = factors.prod(axis=2).sum(axis=1) @ _WEIGHTS
-        return result
+        risers = self._risers(plans, unsampled=1)
+        if risers.shape[1] > _DIRECT_UP_TO:
+            return np.array([self._fitted(plan) for plan in plans])
+        everyone = self._after(np.arange(plans.shape[1])[None], plans)
+        total = np.zeros((len(plans), len(_NODES)))
+        for who in risers.T[:, :, None]:
+            total += self._term(self._after(who, np.take_along_axis(plans, who, axis=1)), everyone)
+        return total @ _WEIGHTS
 
     def of_changes(self, plan: Ints, who: Ints, counts: Ints) -> Floats:
-        members = self._deciding(plan[None], unsampled=2)[0]
-        rising = self._after(members[1:, None], plan[members[1:], None])
-        factors = self._factors(rising, self._after(members[None], plan[members][None]))
-        # without[i, j] is the product of i's factors but the jth; the extra column leaves none out.
-        ones = np.ones((len(factors), 1, len(_NODES)))
-        before = np.hstack([ones, factors.cumprod(axis=1)])
-        without = before * np.hstack([factors[:, ::-1].cumprod(axis=1)[:, -2::-1], ones, ones])
-        column = np.full(len(plan), len(members))
-        column[members] = np.arange(len(members))
+        risers = self._risers(plan[None], unsampled=2)[0]
+        everyone = self._after(np.arange(len(plan))[None], plan[None])
+        rising = self._after(risers[:, None], plan[risers, None])
+        factors = self._factors(rising, everyone)
+        # without[i, j] is the product of all i's factors but the jth.
+        before = np.hstack([self._past_outsiders(rising), factors[:, :-1]]).cumprod(axis=1)
+        after = np.hstack([np.ones_like(factors[:, :1]), factors[:, :0:-1]]).cumprod(axis=1)[:, ::-1]
+        without = before * after
 
-        others = without[:, column[who]] * self._factors(rising, self._after(who[None], counts[None]))
-        others[members[1:, None] == who] = 0
-        changed = self._after(who[:, None], counts[:, None])
-        own = self._factors(changed, self._after(members[None], plan[members][None])).prod(axis=1)
-        own[who == self._leader] = 0
+        others = without[:, who] * self._factors(rising, self._after(who[None], counts[None]))
+        others[risers[:, None] == who] = 0
+        own = self._term(self._after(who[:, None], counts[:, None]), everyone)
+        own[who == self._by_rank[0]] = 0
         result: Floats = (others.sum(axis=0) + own) @ _WEIGHTS
         return result
 
-    def _deciding(self, plans: Ints, *, unsampled: int) -> Ints:
-        """The leader, the sampled and the best of the unsampled: no other can be chosen."""
-        by_rank = np.argsort(-self.statistic, kind="stable")
-        idle = plans[:, by_rank] == 0
-        idle[:, 0] = False
+    def _risers(self, plans: Ints, *, unsampled: int) -> Ints:
+        """The sampled challengers and the best of the unsampled: no other can overtake the leader."""
+        challengers = self._by_rank[1:]
+        idle = plans[:, challengers] == 0
         width = np.count_nonzero(~idle, axis=1).max() + unsampled
-        return by_rank[np.argsort(idle, axis=1, kind="stable")[:, :width]]
+        return challengers[np.argsort(idle, axis=1, kind="stable")[:, :width]]
+
+    def _term(self, rising: _Statistic, everyone: _Statistic) -> Floats:
+        """One term of the sum, at each node."""
+        result: Floats = self._factors(rising, everyone).prod(axis=1) * self._past_outsiders(rising)[:, 0]
+        return result
+
+    def _past_outsiders(self, rising: _Statistic) -> Floats:
+        logs = np.zeros_like(rising.given)
+        for level, size in self.outsiders:
+            logs += size * log_ndtr((rising.given - level) / np.sqrt(np.maximum(rising.error, _TINY)))
+        return np.exp(logs * (rising.error > 0))
 
     def _after(self, who: Ints, counts: Ints) -> _Statistic:
         who, counts = who[..., None], counts[..., None]
@@ -123,40 +139,42 @@ class PaperBenefit:
         steps = i.error + j.spread == 0
         if steps.any():
             z = np.where(steps & (z == 0), np.where(i.who < j.who, np.inf, -np.inf), z)
-        factors = cdf(z)
-        leads: NDArray[np.bool_] = np.broadcast_to(j.who == self._leader, deviation.shape)[..., 0]
-        gain = np.broadcast_to(i.true_mean - self.mean[self._leader], z.shape)[leads]
+        # Most comparisons are foregone conclusions, and Φ is what takes the time.
+        factors, close = 1.0 * (z > 0), abs(z) < 7
+        factors[close] = cdf(z[close])
+        leads: NDArray[np.bool_] = np.broadcast_to(j.who == self._by_rank[0], deviation.shape)[..., 0]
+        gain = np.broadcast_to(i.true_mean - self.mean[self._by_rank[0]], z.shape)[leads]
         density = pdf(np.clip(z[leads], -40, 40))
         factors[leads] = gain * factors[leads] + (j.pull / deviation)[leads] * density
         factors[(i.who == j.who)[..., 0]] = 1
         return factors
 
-    def _fitted(self, who: Ints, counts: Ints) -> float:
-        """The benefit of one plan in linear time."""
-        leader, rest = self._after(who[:1], counts[:1]), self._after(who[1:], counts[1:])
-        moving = rest.spread[:, 0] > 0
-        centre, spread = rest.centre[moving, 0], rest.spread[moving, 0]
-        deviation = np.sqrt(rest.error)
+    def _fitted(self, plan: Ints) -> float:
+        """The benefit of one plan, in time linear in the number of alternatives however many are sampled."""
+        leader, challengers = self._by_rank[:1], self._by_rank[1:]
+        sampled, idle = challengers[plan[challengers] > 0], challengers[plan[challengers] == 0]
+        rising, rivals = self._after(sampled, plan[sampled]), self._after(challengers, plan[challengers])
+        centre, spread = rivals.centre[:, 0], rivals.spread[:, 0]
 
         # Σ_j log Fchange(j→i) depends on i only through its statistic's mean and deviation given μ_i.
-        widest = max(deviation.max(), _TINY)
-        low = max(rest.given.min(), (centre - 7 * np.sqrt(spread + widest**2)).max(initial=-np.inf))
-        span = max(rest.given.max() - low, _TINY)
+        deviation = np.sqrt(rising.error[:, 0])
+        narrowest, width = deviation.min(), max(np.ptp(deviation), _TINY)
+        low = (centre - 6 * np.sqrt(spread + deviation.max() ** 2)).max()
+        span = max(rising.given.max() - low, _TINY)
         u, v = (chebyshev.chebpts1(degree) for degree in _DEGREES)
         table = np.empty((len(u), len(v)))
-        for column, error in enumerate((widest * (v + 1) / 2) ** 2):
-            z = (low + span * (u[:, None] + 1) / 2 - centre) / np.sqrt(error + spread)
+        for column, error in enumerate((narrowest + width * (v + 1) / 2) ** 2):
+            z = (low + span * (u[:, None] + 1) / 2 - centre) / np.sqrt(error + spread + _TINY)
             table[:, column] = np.log(np.maximum(-log_ndtr(z).sum(axis=1), 1e-300))
-        by_mean = chebyshev.chebfit(u, table, len(u) - 1)
-        coefficients = chebyshev.chebfit(v, by_mean.T, len(v) - 1)
-        series = chebyshev.chebvander(2 * deviation[:, 0] / widest - 1, len(v) - 1) @ coefficients
-        at = np.maximum(2 * (rest.given - low) / span - 1, -1)
+        coefficients = chebyshev.chebfit(v, chebyshev.chebfit(u, table, len(u) - 1).T, len(v) - 1)
+        series = chebyshev.chebvander(2 * (deviation - narrowest) / width - 1, len(v) - 1) @ coefficients
+        at = np.maximum(2 * (rising.given - low) / span - 1, -1)
         logs = -np.exp(chebyshev.chebval(at, series.T[:, :, None], tensor=False))
-        logs[moving] -= log_ndtr((rest.given - rest.centre)[moving] / np.sqrt(rest.error + rest.spread)[moving])
+        logs -= log_ndtr((rising.given - rising.centre) / np.sqrt(rising.error + rising.spread + _TINY))
 
-        product = np.exp(np.minimum(logs, 0)) * (rest.given >= low) * self._factors(rest, leader)
-        if not moving.all():
-            fixed = np.flatnonzero(~moving)
-            best = fixed[[rest.centre[fixed, 0].argmax()]] + 1
-            product *= self._factors(rest, self._after(who[best], counts[best]))
-        return float(product.sum(axis=0) @ _WEIGHTS)
+        terms = np.exp(np.minimum(logs, 0)) * (rising.given >= low) * self._past_outsiders(rising)
+        total = (terms * self._factors(rising, self._after(leader, plan[leader]))).sum(axis=0)
+        if len(idle):
+            everyone = self._after(np.arange(len(plan))[None], plan[None])
+            total += self._term(self._after(idle[None, :1], plan[idle[None, :1]]), everyone)[0]
+        return float(total @ _WEIGHTS)

@@ -1,6 +1,6 @@
 """Plans made once, in advance: how many trials of each alternative to buy."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
@@ -10,8 +10,8 @@ from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import NameIndex
 from tiltpoint.questions.trials.allocation import best_allocation, gain_curve
 from tiltpoint.questions.trials.beliefs import Beliefs, paper_beliefs, robust_beliefs
-from tiltpoint.questions.trials.benefit import Benefit, ExactBenefit
-from tiltpoint.questions.trials.estimates import Estimate, chances, estimates
+from tiltpoint.questions.trials.benefit import ExactBenefit
+from tiltpoint.questions.trials.estimates import Estimate, estimates
 from tiltpoint.questions.trials.eurika import PaperBenefit
 from tiltpoint.questions.trials.normal import Floats, Ints
 from tiltpoint.questions.trials.sample import Belief, Evidence, Sample, distinct_names, split
@@ -24,6 +24,7 @@ from tiltpoint.questions.trials.terms import (
     per_alternative,
     whole,
 )
+from tiltpoint.questions.trials.tuning import TUNED, Tuning
 from tiltpoint.questions.trials.utility import Outlay, Utility
 
 Method = Literal["robust", "eurika", "fne", "prior-best"]
@@ -47,6 +48,8 @@ class Plan:
     """What trials that count as uses are expected to lose by not using the present choice."""
     choice: str
     """The alternative to choose on what is known now."""
+    paired: bool
+    """Whether the trials are meant to share instances, as the observations did."""
     estimates: tuple[Estimate, ...]
     method: Method
     terms: Terms
@@ -68,6 +71,7 @@ class Plan:
             "lower_is_better": bool(self.terms.lower_is_better),
             "choice": self.choice,
             "trials": dict(self.trials),
+            "paired": self.paired,
             "cost": self.cost,
             "forgone": self.forgone,
             "gain": self.gain,
@@ -91,7 +95,8 @@ def plan(
     beliefs: Mapping[str, Belief] | None = None,
     sigma: PerAlternative | None = None,
     method: Method = "robust",
-    trials: Mapping[str, int] | None = None,
+    trials: Mapping[str, float] | None = None,
+    alternatives: Iterable[str] = (),
 ) -> Plan:
     """Decide how many trials of each alternative are worth buying before one is chosen.
 
@@ -114,6 +119,7 @@ def plan(
         method: "robust" pools the observations and maximises the exact gain. "eurika" is the paper's
             model, and "fne" and "prior-best" are its baselines, whose gain is the paper's too.
         trials: An allocation of your own, to be valued instead of searching for the best.
+        alternatives: Names that must be among those compared, in the order for the results.
     """
     terms = Terms(
         lower_is_better=lower_is_better,
@@ -127,26 +133,20 @@ def plan(
         max_trials=max_trials,
         discount=discount,
     )
-    known, benefit, score = _model(evidence, beliefs or {}, sigma, terms, method)
-    utility = Utility.of(known, benefit, score, terms)
-    if trials is not None:
-        counts = _given(trials, known.names, utility)
-    elif method == "fne":
-        counts = _fixed_number(utility)
-    elif method == "prior-best":
-        counts = np.zeros(len(score), np.int64)
-    else:
-        counts = best_allocation(utility)
-
-    outlay, sd = utility.outlay(counts), np.sqrt(known.variance)
-    merit = terms.sign * known.mean - terms.handicaps(known.names)
+    known, score = believe(
+        *_gathered(evidence, beliefs, sigma, alternatives), terms, method, paired=not terms.trials_are_work
+    )
+    utility = utility_of(known, score, terms, method)
+    counts = allocate(utility, method) if trials is None else _given(trials, known.names, utility)
+    outlay = utility.outlay(counts)
     return Plan(
         trials=dict(zip(known.names, counts.tolist(), strict=True)),
         gain=float(utility.gains(counts[None])[0]) if counts.any() else 0.0,
         cost=float(outlay.cost),
         forgone=float(outlay.forgone),
         choice=known.names[score.argmax()],
-        estimates=estimates(known.names, known.counts, known.mean, sd, np.sqrt(known.noise), chances(merit, sd)),
+        paired=known.pair_noise is not None,
+        estimates=estimates(known, terms),
         method=method,
         terms=terms,
         _utility=utility,
@@ -165,42 +165,65 @@ def choose(
 ) -> str:
     """The alternative to choose once the trials are in, by the method's own rule. Ties go to the first."""
     ranking = Ranking(lower_is_better=lower_is_better, value=value, price=price)
-    known, _, score = _model(evidence, beliefs or {}, sigma, ranking, method)
+    known, score = believe(*_gathered(evidence, beliefs, sigma, ()), ranking, method, paired=False)
     return known.names[score.argmax()]
 
 
-def _model(
-    evidence: Evidence,
-    beliefs: Mapping[str, Belief],
-    sigma: PerAlternative | None,
+def believe(
+    sample: Sample,
+    stated: Mapping[str, Belief],
+    sigma: Floats,
     ranking: Ranking,
     method: Method,
-) -> tuple[Beliefs, Benefit, Floats]:
-    """The beliefs, the benefit of trials, and the score that the decision goes by now."""
+    *,
+    paired: bool,
+    tuning: Tuning = TUNED,
+) -> tuple[Beliefs, Floats]:
+    """The method's beliefs, and the score that its decision goes by."""
     if method not in METHODS:
         raise InputError(f'"{method}" is not a method. The methods are: {", ".join(METHODS)}.')
+    if method == "robust":
+        known = robust_beliefs(sample, stated, sigma, ranking, tuning, paired=paired)
+        merit = ranking.merits(known.names, known.mean)
+        # Rounding must not decide a tie.
+        return known, np.where(merit >= merit.max() - 1e-9 * known.sd.min(), merit.max(), merit)
+    known = paper_beliefs(sample, stated, sigma)
+    # The paper decides by sample means. An alternative that has none goes by its belief.
+    return known, ranking.merits(known.names, np.where(sample.counts > 0, sample.means, known.mean))
+
+
+def utility_of(known: Beliefs, score: Floats, terms: Terms, method: Method) -> Utility:
+    """What the method takes allocations to be worth."""
+    gap = score - score.max()
+    if method == "robust":
+        shared = np.maximum(known.sd**2 - known.variance, 0)
+        return Utility.of(known, ExactBenefit(gap, known.variance, known.noise, shared, known.pair_noise), score, terms)
+    mean = terms.merits(known.names, known.mean) - score.max()
+    weight = np.where(known.counts > 0, known.counts, known.noise / np.maximum(known.variance, 1e-100))
+    return Utility.of(known, PaperBenefit(mean, known.variance, known.noise, gap, weight), score, terms)
+
+
+def allocate(utility: Utility, method: Method) -> Ints:
+    """The method's number of trials for each alternative."""
+    if method == "prior-best":
+        return np.zeros(len(utility.score), np.int64)
+    return _fixed_number(utility) if method == "fne" else best_allocation(utility)
+
+
+def _gathered(
+    evidence: Evidence, beliefs: Mapping[str, Belief] | None, sigma: PerAlternative | None, alternatives: Iterable[str]
+) -> tuple[Sample, dict[str, Belief], Floats]:
+    """The observations, the stated beliefs, and each alternative's sigma or NaN."""
     names, rows, stated = split(evidence)
-    index = NameIndex(names if beliefs else ())
-    for name, belief in beliefs.items():
+    index = NameIndex([str(name) for name in names] if beliefs else ())
+    for name, belief in (beliefs or {}).items():
         found = index.matches(str(name))
         stated[names[found[0]] if len(found) == 1 else name] = belief
-    sample = Sample.of(distinct_names([*names, *stated]), rows)
+    sample = Sample.of(distinct_names([*alternatives, *names, *stated]), rows)
     sigmas = per_alternative({} if sigma is None else sigma, sample.names, "sigma", default=np.nan)
-    for at, name in enumerate(sample.names):
-        if name in stated:
-            sigmas[at] = stated[name].sigma
-
-    known = (robust_beliefs if method == "robust" else paper_beliefs)(sample, stated, sigmas)
-    handicaps = ranking.handicaps(sample.names)
-    merit = ranking.sign * known.mean - handicaps
-    if method == "robust":
-        return known, ExactBenefit(merit - merit.max(), known.variance, known.noise), merit
-    # The paper decides by sample means. An alternative that has none goes by its belief.
-    seen = sample.counts > 0
-    score = np.where(seen, ranking.sign * sample.means - handicaps, merit)
-    weight = np.where(seen, sample.counts, known.noise / np.maximum(known.variance, 1e-100))
-    top = score.max()
-    return known, PaperBenefit(merit - top, known.variance, known.noise, score - top, weight), score
+    if stated:
+        sigmas = np.where(np.isnan(sigmas), [stated[n].sigma if n in stated else np.nan for n in sample.names], sigmas)
+    return sample, stated, sigmas
 
 
 def _fixed_number(utility: Utility) -> Ints:
@@ -213,7 +236,7 @@ def _fixed_number(utility: Utility) -> Ints:
     return counts
 
 
-def _given(trials: Mapping[str, int], names: tuple[str, ...], utility: Utility) -> Ints:
+def _given(trials: Mapping[str, float], names: tuple[str, ...], utility: Utility) -> Ints:
     for name, count in trials.items():
         if whole(count, f'The number of trials of "{name}"') > utility.max_trials:
             raise InputError(f'{count} trials of "{name}" are more than the limit. Give fewer.')

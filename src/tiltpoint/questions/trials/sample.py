@@ -13,6 +13,8 @@ from tiltpoint.questions.trials.normal import Floats, Ints
 from tiltpoint.questions.trials.terms import LARGEST, number
 
 MAX_ALTERNATIVES = 200_000
+MAX_OBSERVATIONS = 2_000_000
+"""In one table."""
 
 
 class Observation(NamedTuple):

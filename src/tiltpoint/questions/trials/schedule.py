@@ -1,71 +1,79 @@
 """Which instances each alternative has been given, and which it should get next."""
 
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable
 from itertools import count
 from numbers import Integral
 
+import numpy as np
+from numpy.typing import NDArray
+
 from tiltpoint.base.errors import InputError
 
-_NUMBERED = re.compile(r"(.*?)(\d{1,15})", re.DOTALL)
+_NUMBERED = re.compile(r"(.*?)([0-9]{1,15})", re.DOTALL)
 
 
 class Schedule:
-    """Sets of instances are integers, with one bit for each instance in the order of handing out."""
+    """Hands out the instances ``offered``, in order; without a list, those seen so far and then new ones."""
 
     def __init__(self, alternatives: int, offered: Iterable[Hashable] | None) -> None:
-        self._instances: list[Hashable] = []
-        self._position: dict[Hashable, int] = {}
-        self._taken = [0] * alternatives
-        self._used = 0
-        self._offered = -1
-        if offered is not None:
-            for instance in offered:
-                if instance is None or instance in self._position:
-                    raise InputError(f"The instance {instance!r} is empty or repeated. Name each once.")
-                self._enter(instance)
-            self._offered = (1 << len(self._instances)) - 1
+        self._instances = list(offered or ())
+        self._position = {instance: at for at, instance in enumerate(self._instances)}
+        if None in self._position or len(self._position) < len(self._instances):
+            faulty = next(name for name, times in Counter(self._instances).items() if name is None or times > 1)
+            raise InputError(f"The instance {faulty!r} is empty or repeated. Name each instance once.")
+        self._open = offered is None
+        self._taken: dict[int, set[int]] = defaultdict(set)
+        self._sizes = np.zeros(alternatives, np.int64)
+        self._users: Counter[int] = Counter()
+        # Every position before these is taken.
+        self._cursors: Counter[int] = Counter()
+        self._first_unused = 0
 
     def take(self, who: int, instance: Hashable) -> None:
         """Note that ``who`` was given ``instance``."""
-        if instance is not None:
-            bit = 1 << self._enter(instance)
-            self._taken[who] |= bit
-            self._used |= bit
+        if self._open and instance is not None and instance not in self._position:
+            self._position[instance] = len(self._instances)
+            self._instances.append(instance)
+        at = self._position.get(instance)
+        if at is not None and at not in self._taken[who]:
+            self._taken[who].add(at)
+            self._sizes[who] += 1
+            self._users[at] += 1
 
     def release(self, who: int, instance: Hashable) -> None:
         """Offer ``instance`` to ``who`` again."""
-        bit = 1 << self._position[instance]
-        self._taken[who] &= ~bit
-        if not any(taken & bit for taken in self._taken):
-            self._used &= ~bit
+        if (at := self._position.get(instance)) is not None:
+            self._taken[who].remove(at)
+            self._sizes[who] -= 1
+            self._users[at] -= 1
+            self._cursors[who] = min(self._cursors[who], at)
+            self._first_unused = min(self._first_unused, at)
 
     def unused(self) -> Hashable:
         """An instance that no alternative was given, or None if those on offer have run out."""
-        return self._first(~self._used)
+        while self._users[self._first_unused]:
+            self._first_unused += 1
+        return self._at(self._first_unused)
 
     def next_for(self, who: int, partner: int) -> Hashable:
         """An instance that ``who`` lacks, if possible one that ``partner`` has; None if there is none."""
-        lacking = ~self._taken[who]
-        shared = lacking & self._taken[partner] & self._offered
-        return self._first(shared or lacking)
+        while self._cursors[who] in self._taken[who]:
+            self._cursors[who] += 1
+        first = self._cursors[who]
+        if first not in self._taken[partner]:
+            first = min(self._taken[partner] - self._taken[who], default=first)
+        return self._at(first)
 
-    def exhausted(self) -> Sequence[bool]:
-        """Whether each alternative was given every instance on offer."""
-        return [taken & self._offered == self._offered for taken in self._taken]
+    def available(self) -> NDArray[np.bool_]:
+        """Whether there is an instance left for each alternative."""
+        return self._sizes < len(self._instances) + self._open
 
-    def _enter(self, instance: Hashable) -> int:
-        if instance not in self._position:
-            self._position[instance] = len(self._instances)
-            self._instances.append(instance)
-        return self._position[instance]
-
-    def _first(self, among: int) -> Hashable:
-        among &= self._offered
-        if not among:
-            return None
-        at = (among & -among).bit_length() - 1
-        return self._instances[at] if at < len(self._instances) else self._invented()
+    def _at(self, position: int) -> Hashable:
+        if position < len(self._instances):
+            return self._instances[position]
+        return self._invented() if self._open else None
 
     def _invented(self) -> Hashable:
         """A name in the style of the others: after 5 comes 6, and after "plot 09" comes "plot 10"."""

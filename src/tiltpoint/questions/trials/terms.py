@@ -46,7 +46,7 @@ def per_alternative(
     """One number for each of ``names``. Without a ``default``, a mapping must name them all."""
     if not isinstance(given, Mapping):
         return np.full(len(names), number(given, f"The {what}", least=least))
-    index = NameIndex(names)
+    index = NameIndex([str(name) for name in names] if given else ())
     values = np.full(len(names), math.nan)
     for name, value in given.items():
         at = index.find(str(name), problem=f"has a {what} but is not an alternative", choices="alternatives")
@@ -84,6 +84,10 @@ class Ranking:
     def handicaps(self, names: Sequence[str]) -> Floats:
         """Each alternative's price per use, in units of outcome."""
         return per_alternative(self.price, names, "price", least=-LARGEST) / self.value
+
+    def merits(self, names: Sequence[str], means: Floats) -> Floats:
+        """What one use of each alternative is worth, in units of outcome; larger is better."""
+        return self.sign * means - self.handicaps(names)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -136,3 +140,12 @@ class Terms(Ranking):
     def trials_are_work(self) -> bool:
         """Whether a trial does one of the jobs that the choice is for."""
         return self.trials_count or self.time is not None
+
+    def refuse_free_trials(self, names: Sequence[str], costs: Floats) -> None:
+        """Trials that cost nothing, with nothing else to limit them, would never end."""
+        limited = self.trials_are_work or self.max_trials is not None or self.discount < 1
+        if not limited and len(names) > 1 and not costs.all():
+            raise InputError(
+                f'Trials of "{names[costs.argmin()]}" cost nothing, so more are always better. '
+                "Give a cost above 0, or a largest number of trials."
+            )

@@ -57,7 +57,7 @@ class Utility:
     def of(cls, beliefs: Beliefs, benefit: Benefit, score: Floats, terms: Terms) -> Self:
         """The utility under ``terms``, for a decision that now goes by ``score``."""
         names, leader = beliefs.names, int(score.argmax())
-        merit = terms.sign * beliefs.mean - terms.handicaps(names)
+        merit = terms.merits(names, beliefs.mean)
         behind = merit[leader] - merit
         worth, takes = terms.value, np.full(len(names), float(terms.trials_are_work))
         if terms.time is None:
@@ -134,6 +134,7 @@ def _cost(beliefs: Beliefs, terms: Terms) -> Callable[[Ints, Ints], Floats]:
         each = terms.value * _run_times(beliefs)
     else:
         each = per_alternative(0 if terms.cost is None else terms.cost, beliefs.names, "cost")
+        terms.refuse_free_trials(beliefs.names, each)
     return lambda who, counts: each[who] * counts
 
 

@@ -1,0 +1,119 @@
+"""The options that ``trials plan`` and ``trials next`` share."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.base.numbers import parse_number
+from tiltpoint.base.table import Table
+from tiltpoint.present.terminal import say
+
+if TYPE_CHECKING:
+    from tiltpoint.files.observations import Observed
+
+
+def number(text: str) -> float:
+    """An option's number, with a decimal point or comma."""
+    try:
+        found = parse_number(text)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+    if found is None:
+        raise argparse.ArgumentTypeError(f'"{text}" is not a number. Write one such as 2.5 or 2,5.')
+    return found
+
+
+def add_terms(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
+    """Add the options for the economics and for the table. Returns the group of the former."""
+    terms = parser.add_argument_group("the decision")
+    add = terms.add_mutually_exclusive_group(required=True).add_argument
+    add("--lower-is-better", dest="lower_is_better", action="store_true", help="outcomes are costs, times or losses")
+    add("--higher-is-better", dest="lower_is_better", action="store_false", help="outcomes are yields or scores")
+    add = terms.add_argument
+    add("--uses", metavar="N", type=number, help="how many times the chosen alternative will be used")
+    add(
+        "--cost",
+        metavar="[NAME=]C",
+        action="append",
+        help='the price of one trial; repeat it with names where they differ; "outcome" if it costs its own run time',
+    )
+    add("--trials-count", action="store_true", help="each trial is one of the uses, instead of being paid for")
+    add("--value", metavar="V", type=number, default=1.0, help="the money one unit of outcome is worth (default: 1)")
+    add("--price", metavar="[NAME=]P", action="append", help="the money that one use of an alternative costs")
+    add("--costs", metavar="FILE", type=Path, help="a table with the columns alternative, and cost or price or both")
+    add("--budget", metavar="B", type=number, help="the most that the trials may cost")
+    add("--max-trials", metavar="N", type=int, help="the most trials in all")
+
+    add = parser.add_argument_group("the table").add_argument
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    for role in ("alternative", "instance", "outcome"):
+        add(f"--{role}-column", metavar="NAME", help=f"the column of {role}s, if its name does not tell")
+    add("--unit", metavar="TEXT", default="", help="the outcomes' unit, to print beside them")
+    return terms
+
+
+def read_observed(path: Path, args: argparse.Namespace) -> tuple[Table, "Observed"]:
+    """The table in ``path`` and what it holds. What was left out is said on standard error."""
+    from tiltpoint.files import observations
+    from tiltpoint.files.tables import read_table
+
+    columns = observations.Columns(args.alternative_column, args.instance_column, args.outcome_column)
+    table = read_table(path, sheet=args.sheet, expected=observations.expected(columns))
+    observed = observations.read_observed(table, columns)
+    for note in observed.notes:
+        say(note, stderr=True)
+    return table, observed
+
+
+def terms_of(args: argparse.Namespace, names: Sequence[str]) -> dict[str, Any]:
+    """The keywords for ``plan`` or ``Campaign``."""
+    from tiltpoint.files import observations
+    from tiltpoint.files.tables import read_table
+
+    listed = {}
+    if args.costs is not None:
+        listed = observations.read_costs(read_table(args.costs, expected=["alternative", "cost", "price"]))
+    cost = "outcome" if args.cost == ["outcome"] else by_name(args.cost, "--cost", names, listed.get("cost"))
+    if cost is None and not (args.trials_count or getattr(args, "time", None) is not None):
+        raise InputError(
+            "Give the price of a trial with --cost, or add --trials-count if each trial is one of the uses."
+        )
+    return {
+        "lower_is_better": args.lower_is_better,
+        "uses": args.uses,
+        "cost": cost,
+        "trials_count": args.trials_count,
+        "value": args.value,
+        "price": by_name(args.price, "--price", names, listed.get("price")) or 0.0,
+        "budget": args.budget,
+        "max_trials": args.max_trials,
+    }
+
+
+def by_name(
+    words: Sequence[str] | None, option: str, names: Sequence[str], listed: dict[str, float] | None = None
+) -> float | dict[str, float] | None:
+    """``NAME=X`` sets one alternative's number, over any that is ``listed``; a bare number serves for the rest."""
+    from tiltpoint.base.names import NameIndex
+
+    index, named, others = NameIndex(names), {}, None
+    given = list((listed or {}).items())
+    for word in words or ():
+        name, equals, text = word.rpartition("=")
+        try:
+            value = number(text)
+        except argparse.ArgumentTypeError as error:
+            raise InputError(f"{option} {word}: {error}") from None
+        if equals:
+            given.append((name, value))
+        elif others is None:
+            others = value
+        else:
+            raise InputError(f"{option} is given twice without a name. Write {option} NAME=NUMBER for each.")
+    for name, value in given:
+        named[names[index.find(name, problem=f"({option}) is not an alternative", choices="alternatives")]] = value
+    if not named:
+        return others
+    return named if others is None else dict.fromkeys(names, others) | named

@@ -1,0 +1,65 @@
+"""``tiltpoint trials next``."""
+
+import argparse
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.base.table import Table
+from tiltpoint.cli._output import Output, add_output_arguments
+from tiltpoint.cli.trials._terms import add_terms, read_observed, terms_of
+from tiltpoint.present.terminal import say
+
+_MOST_AT_ONCE = 10_000
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "example: tiltpoint trials next suppliers.csv --uses 200 --cost 60 --value 4 --lower-is-better "
+        "--count 4 --save campaign.csv"
+    )
+    add = parser.add_argument
+    add("table", metavar="TABLE", type=Path, nargs="?", help="the results so far, or a saved campaign")
+    add("--count", "-n", metavar="N", type=int, default=1, help="hand out up to N trials at once (default: 1)")
+    add("--alternatives", metavar="NAME", nargs="+", default=[], help="alternatives that the table does not name")
+    add("--instances", metavar="NAME", nargs="+", help="hand out only these instances (default: any, or new ones)")
+    add("--save", metavar="FILE", help="write the table with a row for each new trial; it may be a saved TABLE itself")
+    add_terms(parser)
+    add_output_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from tiltpoint.files import campaigns, observations
+    from tiltpoint.files.tables import write_table
+    from tiltpoint.files.tables.records import from_records
+    from tiltpoint.present import trials as present
+
+    save = None if args.save is None else Path(args.save)
+    output = Output(args, inputs=[save])
+    if args.uses is None:
+        raise InputError("Say with --uses how many times the chosen alternative will be used.")
+    if not 0 <= args.count <= _MOST_AT_ONCE:
+        raise InputError(f"--count is {args.count}. Give a number from 0 to {_MOST_AT_ONCE:,}.")
+    if args.table is None and not args.alternatives:
+        raise InputError("Give a table of results, or start from nothing with --alternatives NAME NAME ...")
+    if save is not None and output.path is not None and save.resolve() == output.path.resolve():
+        raise InputError(f"{save} is both --save and --output. Give each its own file.")
+    table, observed = (Table(()), observations.Observed()) if args.table is None else read_observed(args.table, args)
+    if save is not None and not args.overwrite:
+        campaigns.refuse_loss(save, args.table, table, observed)
+
+    observed = observed.with_names(args.alternatives)
+    campaign = campaigns.resume(observed, instances=args.instances, **terms_of(args, observed.names))
+    new = list(islice(iter(campaign.ask, None), args.count))
+    if save is not None:
+        write_table(campaigns.extended(table, observed, new), save, separator=output.separator(table))
+        say(f"Wrote {save}." + " Fill in each outcome as it comes." * bool(campaign.outstanding), stderr=True)
+    elif new and output.kind is None:
+        say("Nothing was written. To keep these trials in a table, add --save FILE.", stderr=True)
+    output.emit(
+        terminal=partial(present.show_campaign, campaign, new, present.Wording(observed.outcome, args.unit)),
+        table=lambda: from_records(present.campaign_rows(campaign, new)),
+        json=partial(present.campaign_rows, campaign, new),
+        like=table,
+    )

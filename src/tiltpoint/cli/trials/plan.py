@@ -1,0 +1,69 @@
+"""``tiltpoint trials plan``."""
+
+import argparse
+from functools import partial
+from pathlib import Path
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.cli._output import Output, add_output_arguments
+from tiltpoint.cli.trials._terms import add_terms, by_name, number, read_observed, terms_of
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "example: tiltpoint trials plan suppliers.csv --uses 200 --cost 60 --value 4 --lower-is-better"
+    parser.add_argument("table", metavar="OBSERVATIONS", type=Path, help="a table of results, or of beliefs")
+    add = add_terms(parser).add_argument
+    add("--time", metavar="T", type=number, help="instead of --uses: finish as many jobs as possible in this time")
+    add("--discount", metavar="D", type=number, default=1.0, help="each trial's delay multiplies the benefit by this")
+
+    add = parser.add_argument_group("the model").add_argument
+    add("--beliefs", metavar="FILE", type=Path, help="a table with the columns alternative, mean, sd and sigma")
+    add("--sigma", metavar="[NAME=]S", action="append", help="the standard deviation of one trial, where it is known")
+    add(
+        "--method",
+        choices=["robust", "eurika", "fne", "prior-best"],
+        default="robust",
+        help="eurika is the 2007 paper's model, and the last two are its baselines (default: robust)",
+    )
+    add("--trials", metavar="[NAME=]N", action="append", help="value this allocation instead of finding the best")
+    add("--chart", metavar="FILE", type=Path, help="draw the gain against the number of trials: .svg or .png")
+    add_output_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from tiltpoint.files import observations
+    from tiltpoint.files.tables import read_table
+    from tiltpoint.files.tables.records import from_records
+    from tiltpoint.present import trials as present
+    from tiltpoint.present.charts import save_chart
+    from tiltpoint.present.charts.trials import gain_chart
+    from tiltpoint.questions.trials import plan
+
+    output = Output(args)
+    if args.uses is None and args.time is None:
+        raise InputError("Say with --uses how many times the chosen alternative will be used.")
+    table, observed = read_observed(args.table, args)
+    beliefs = dict(observed.beliefs)
+    if args.beliefs is not None:
+        beliefs |= observations.read_beliefs(read_table(args.beliefs, expected=observations.expected()), observed.names)
+    names = list(dict.fromkeys([*observed.names, *beliefs]))
+    given = by_name(args.trials, "--trials", names)
+    result = plan(
+        observed.observations,
+        alternatives=names,
+        beliefs=beliefs,
+        sigma=by_name(args.sigma, "--sigma", names),
+        time=args.time,
+        discount=args.discount,
+        method=args.method,
+        trials=dict.fromkeys(names, given) if isinstance(given, float) else given,
+        **terms_of(args, names),
+    )
+    if args.chart is not None:
+        save_chart(gain_chart(result), args.chart)
+    output.emit(
+        terminal=partial(present.show_plan, result, present.Wording(observed.outcome, args.unit)),
+        table=lambda: from_records(present.plan_rows(result)),
+        json=partial(present.plan_rows, result),
+        like=table,
+    )
