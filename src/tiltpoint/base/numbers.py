@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 
 from tiltpoint.base.errors import InputError
 
@@ -14,14 +13,15 @@ _NUMBER = {
     )
     for mark, other in (".,", ",.")
 }
-_LOOKALIKES = str.maketrans("−–’", "--'")
+_LOOKALIKES = str.maketrans("−–’\xa0\u202f\u2009", "--'   ") | {0xFEE0 + code: code for code in range(0x21, 0x7F)}
+"""Dashes, narrow spaces and full-width forms. Unicode's NFKC would also turn 10² into 102."""
 
 
 def readings(text: str) -> dict[str, float]:
     """The number that ``text`` is under each decimal mark, "." or ",", that makes it one."""
     if len(text) > _LONGEST:
         return {}
-    plain = unicodedata.normalize("NFKC", text).translate(_LOOKALIKES).strip()
+    plain = text.translate(_LOOKALIKES).strip()
     found = {}
     for mark, pattern in _NUMBER.items():
         if (parts := pattern.fullmatch(plain)) and (parts["whole"] or parts["fraction"]):

@@ -36,7 +36,10 @@ def as_text(stream: BinaryIO, source: str) -> io.TextIOWrapper:
     while block and block.isascii():
         block = stream.read(_SAMPLE) + stream.readline(_SAMPLE)
     stream.seek(0)
-    encoding = chardet.detect(block or sample, max_bytes=2 * _SAMPLE, prefer_superset=True)["encoding"]
+    era = chardet.EncodingEra.MODERN_WEB
+    encoding = chardet.detect(block or sample, max_bytes=3 * _SAMPLE, encoding_era=era, prefer_superset=True)[
+        "encoding"
+    ]
     if encoding is None:
         raise InputError(f"{source}: this is not a text file. Check the file's name.")
     return io.TextIOWrapper(stream, encoding, newline="")

@@ -181,7 +181,7 @@ def _turn(rows: Iterable[Row], labels: int, source: str, match: Matcher) -> list
     grid: list[Row] = []
     widest = 0
     for row in rows:
-        if any(map(_filled, row[labels + 1 :])) or (len(row) > labels and match(row[labels])):
+        if any(map(_filled, row[labels + 1 :])) or (len(row) > labels and (grid or match(row[labels]))):
             grid.append(row)
             widest = max(widest, len(row))
             check_size(widest, len(grid), source, MAX_TURNED_CELLS)
