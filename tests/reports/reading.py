@@ -24,7 +24,11 @@ class Read:
 
     @property
     def labels(self):
-        return " ".join(self.tree.xpath("//@aria-label | //@data-label | //@aria-roledescription | //title/text()"))
+        """The title, and what screen readers and narrow screens add to the text."""
+        exposed = (
+            "//*[not(ancestor::*[@aria-hidden = 'true'])]/@*[starts-with(name(), 'aria-') or name() = 'data-label']"
+        )
+        return " ".join(self.tree.xpath(f"{exposed}[name() != 'aria-hidden'] | //title/text()"))
 
 
 def report(folder, model, alternatives=None, **options):

@@ -34,10 +34,10 @@ def test_levers_say_how_many_are_left_out(tmp_path, farm, farms):
     assert [width / widths[0] for width in widths] == pytest.approx([count / lifts[0] for count in lifts], abs=0.02)
 
 
-def test_levels_tell_reached_from_out_of_reach():
+def test_levels_tell_today_from_out_of_reach():
     model, start = counting(3)
     chart = tiltpoint.levels_chart(tiltpoint.levels(model, start, fix=["X0"], cost={"X1": 2.5}))
-    assert chart["description"].endswith("V3: out of reach; V2: 3.5; V1: 1; V0: already reached")
+    assert chart["description"].endswith("V3: out of reach; V2: 3.5; V1: 1; V0: today’s outcome")
 
 
 def test_trade_off():

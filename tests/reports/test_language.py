@@ -76,10 +76,11 @@ def test_no_english_leaks(tmp_path, code):
         (9.0, "1", "1", "1"),
         (None, "1", None, "0"),
         (9.0, "0", "1", "1"),
-        (9.0, None, "1", "1"),
+        (9.0, None, "0", "1"),
     ]
     frame = pl.DataFrame(rows, schema=["N", "X0", "X1", "X2"], orient="row")
     scenario = {
+        "to": "5",
         "fix": ["X0"],
         "keep": ["B"],
         "require": {"B": "1"},

@@ -103,7 +103,7 @@ def test_a_large_table_is_summed_up_whole_and_listed_in_part():
     low, high = (encode(model, given, ()) for given in (start, {"X0": "1", "X1": "1"}))
     chunks = [Alternatives.of(model, [low] * 700), Alternatives.of(model, [low] * 700 + [high] * 100)]
     read = Read(Reporter(resolve(model, tiltpoint.Scenario())).html(iter(chunks), pages=2))
-    assert "Already best 100 (7%) Can reach the target 1,400 (93%)" in read.text
+    assert "Already best 100 7% Can reach the target 1,400 93%" in read.text
     assert len(read.tree.xpath("//tbody/tr")) == LISTED
     assert len(read.tree.xpath("//article")) == 2
     assert "every row of the table (1,500). This list holds only its first rows (1,000)" in read.text

@@ -19,7 +19,7 @@ _IMAGES = ("svg", "png")
 def add_report_arguments(parser: argparse.ArgumentParser, charts: Mapping[str, str]) -> None:
     """``charts`` says what each of the command's charts shows. The first is the default."""
     group = parser.add_argument_group(
-        "reports and charts", "--output NAME.html writes a report; NAME.zip holds one for each alternative."
+        "reports and charts", "--output NAME.html writes a report, and NAME.zip one for each alternative."
     )
     group.add_argument("--language", choices=["en", "fr", "sl"], help="of the fixed texts (default: en)")
     offered = "; ".join(f"{name}: {shows}" for name, shows in charts.items())

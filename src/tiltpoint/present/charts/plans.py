@@ -15,6 +15,7 @@ from tiltpoint.present.language import Language
 from tiltpoint.problem.advice import Known, Status
 from tiltpoint.questions.choices import Level, TradeOff
 from tiltpoint.questions.portfolio import Lever, Portfolio
+from tiltpoint.questions.reach import NOT_SURE
 
 _WIDTH = 420
 _LINE, _BAR, _GAP = 17, 15, 9
@@ -79,20 +80,23 @@ def levers_chart(portfolio: Portfolio, *, language: str = "en", most: int = 10, 
 
 
 def levels_chart(levels: Sequence[Level], *, language: str = "en") -> Chart:
-    """The cost of reaching each value of the goal. The furthest is on top."""
+    """The cost of reaching each value of the goal that is not reached yet. The furthest is on top."""
     say = Language(language)
 
     def group(level: Level) -> _Group:
         label, status = say.value(level.value), level.advice.status
         if not level.advice.plans:
-            return label, [_Bar(0, say(f"chart.{status.value}"))]
+            return label, [_Bar(0, say("chart.not_sure" if level.advice.reason == NOT_SURE else f"chart.{status}"))]
         plan = level.advice.plans[0]
         if isinstance(plan.outcome, str) and plan.outcome != level.value:
             label = say("chart.gives", value=label, outcome=say.value(plan.outcome))
         text = say.number(plan.cost) if status is Status.OPTIMAL else say("chart.unproven", cost=plan.cost)
         return label, [_Bar(plan.cost, text)]
 
-    return _bars(say, say("chart.levels"), [say("chart.levels_about")], [group(level) for level in reversed(levels)])
+    groups = [group(level) for level in reversed(levels) if level.advice.status is not Status.REACHED]
+    if len(groups) < len(levels):
+        groups.append((say.value(levels[0].advice.outcome), [_Bar(0, say("chart.present"))]))
+    return _bars(say, say("chart.levels"), [say("chart.levels_about")], groups)
 
 
 def trade_off_chart(trade_off: TradeOff, *, language: str = "en") -> Chart:
@@ -126,8 +130,9 @@ def _bars(say: Language, title: str, about: list[str], groups: Sequence[_Group])
     text = {"y": {"field": "middle", "type": "quantitative", "scale": None}, "text": {"field": "text"}}
 
     def layer(part: str, mark: dict[str, Any], **encoding: Any) -> dict[str, Any]:
+        # Vega's own labels for screen readers are in English. The description serves instead.
         only = {"filter": {"field": "part", "equal": part}}
-        return {"transform": [only], "mark": mark, "encoding": encoding}
+        return {"transform": [only], "mark": {**mark, "aria": False}, "encoding": encoding}
 
     layers = [
         layer("label", {"type": "text", "align": "left", "fontSize": 13, "color": _INK}, x={"value": 0}, **text),
@@ -153,7 +158,5 @@ def _bars(say: Language, title: str, about: list[str], groups: Sequence[_Group])
     )
     description = printable(f"{title}. {say('word.separator').join(said)}")
     specification = chart(title, rows, width=_WIDTH, height=top - _GAP, layer=layers, description=description)
-    specification["title"] = {"text": title, "subtitle": about, "subtitleColor": _MUTED, "offset": 12}
-    # Vega's own labels for screen readers are in English. The description serves instead.
-    specification["config"]["aria"] = False
+    specification["title"] = {"text": title, "subtitle": about, "subtitleColor": _MUTED, "offset": 12, "aria": False}
     return specification

@@ -82,7 +82,7 @@ class Language:
             return self.either(self.value(name, scale) for name in value)
         if not isinstance(value, str):
             return self.quantity(value, thresholds)
-        return self.numbers_for(thresholds, scale.index(value)) if scale and thresholds else value.strip()
+        return self.numbers_for(thresholds, scale.values.index(value)) if scale and thresholds else value.strip()
 
     def quantity(self, number: float, thresholds: Thresholds | None) -> str:
         """A number in the unit of ``thresholds``."""

@@ -113,6 +113,8 @@ def _obstacles(found: Obstacles) -> Blocks:
     yield heading("Limits to lift" if found.limits else "Lifting limits opens nothing new")
     yield paragraph("\n".join(map(limit_text, found.limits)))
     yield from _unfinished(found.proven)
+    if found.limits:
+        yield heading("With those lifted")
     yield from _advice(found.advice)
 
 

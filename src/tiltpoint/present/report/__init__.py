@@ -146,7 +146,7 @@ class Reporter:
                 model=self._question.model,
                 goal=self._question.goal,
                 title=title,
-                assumptions=assumptions(words, self._effort, doubts),
+                assumptions=assumptions(words, self._effort, doubts, alone="page" in contents),
                 made=say("report.made", version=version("tiltpoint"), date=say.date(date.today())),
                 **contents,
             )

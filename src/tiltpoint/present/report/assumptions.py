@@ -30,9 +30,11 @@ def is_proven(advice: Advice) -> bool:
     return advice.status not in (Status.BEST_FOUND, Status.UNDECIDED)
 
 
-def assumptions(words: Wording, effort: Effort, doubts: Doubts) -> list[Topic]:
+def assumptions(words: Wording, effort: Effort, doubts: Doubts, *, alone: bool) -> list[Topic]:
+    """``alone`` says that the report is on one alternative."""
     say, question = words.say, words.question
-    vague = [say("assumed.some_unknown", count=doubts.unknown) if doubts.unknown else say("assumed.all_known")]
+    unknown = "all_known" if not doubts.unknown else "not_all_known" if alone else "some_unknown"
+    vague = [say(f"assumed.{unknown}", count=doubts.unknown)]
     if intervals := not lookup(question.model, *question.kept).crisp:
         vague.append(say("assumed.intervals"))
     if intervals or doubts.unknown:

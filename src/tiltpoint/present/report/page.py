@@ -127,7 +127,9 @@ class Pages:
             scale, value = argument.scale, values[argument.name]
             pips = []
             if scale.ordered and isinstance(value, str | tuple):
-                ranks = [scale.ranks[scale.index(name)] for name in ([value] if isinstance(value, str) else value)]
+                ranks = [
+                    scale.ranks[scale.values.index(name)] for name in ([value] if isinstance(value, str) else value)
+                ]
                 pips = ["on" if r <= min(ranks) else "maybe" if r <= max(ranks) else "off" for r in range(len(scale))]
             below = self._parts(argument, values, depth=depth - 1)
             parts.append(Part(argument.name, self._value(argument, value), pips, below))
@@ -156,10 +158,10 @@ class Pages:
         """Only those that add to the page's plans."""
         say = self._say
         each = levels(self._inquiry(start))
-        # A plan that overshoots is the cheapest for several levels, and is listed under the furthest.
-        furthest = {level.advice.plans[0]: level.value for level in each if level.advice.plans}
-        if furthest.keys() - advice.plans[:1]:
-            plans = [(say.value(value), plan) for plan, value in reversed(furthest.items())]
+        # Of levels that cost the same, only the furthest needs its plan listed.
+        furthest = {level.cost: level for level in each if level.advice.plans}
+        plans = [(say.value(level.value), level.advice.plans[0]) for level in reversed(furthest.values())]
+        if any(plan not in advice.plans for _, plan in plans):
             yield Comparison(levels_chart(each, language=say.code), plans)
         if advice.plans and len((sizes := trade_off(self._inquiry(start))).points) > 1:
             plans = [(say("word.changes", count=size), plan) for size, plan in sizes.points]

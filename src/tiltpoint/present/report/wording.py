@@ -89,7 +89,7 @@ class Wording:
         if own is not None and isinstance(change.before, float):
             name = scale.values[own.values[own.interval(change.before)]]
             before = f"{say.value(name)} ({say.quantity(change.before, own)})"
-        after = scale.index(change.after) if isinstance(change.after, str) else None
+        after = scale.values.index(change.after) if isinstance(change.after, str) else None
         remarks = [say.numbers_for(own, after)] if own is not None and after is not None else []
         if change.actions:
             actions = " + ".join(self._quoted(action) for action in change.actions)
