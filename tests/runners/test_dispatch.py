@@ -101,6 +101,12 @@ def test_a_command_that_never_works_is_soon_left_alone(uses):
     assert dispatcher.ranking()[-1] == "dead"
 
 
+def test_the_leader_is_tried_often_enough_to_show_its_failures():
+    commands = {"hasty": crashing(0.4, taking(0.5)), "sound": taking(1)}
+    choices = {simulate(commands, 60, uses=1_000, seed=seed)[0].ranking()[0] for seed in range(15)}
+    assert choices == {"sound"}
+
+
 def test_timing_out_is_not_as_good_as_finishing_at_the_limit():
     erratic = lambda rng: TIMEOUT if rng.random() < 0.7 else Finished(0, 0.1)  # noqa: E731
     dispatcher, _ = simulate({"erratic": erratic, "steady": lambda rng: Finished(0, 9.0)}, 100, uses=10**5)

@@ -11,6 +11,9 @@ from tiltpoint.runners.trials.records import Attempt
 STRIKES = 3
 """A command that has completed nothing is set aside after failing this many jobs that others completed."""
 
+CONFIRMATIONS = 10
+"""A command is chosen only after completing this many runs, or a tenth of its later uses if that is fewer."""
+
 _REBUILD_GROWTH = 1.05
 
 
@@ -109,16 +112,30 @@ class Dispatcher:
         while self._retries:
             job, _ = self._retries.popitem()
             if job not in self._running and self._needs_retry(job):
-                return min(self.ledger.untried(job), key=self.ranking().index), job
+                command = min(self.ledger.untried(job), key=self.ranking().index)
+                self._announce(command, job)
+                return command, job
         return None
 
     def _advice(self) -> tuple[str, Job] | None:
-        while (trial := self._campaign.ask()) is not None:
-            job = cast(Job, trial.instance)
-            # It may ask for a run that is under way: a retry, or one handed out before a rebuild.
-            if trial.alternative not in self._running.get(job, ()):
-                return trial.alternative, job
+        trial = self._campaign.ask()
+        return self._confirmation() if trial is None else (trial.alternative, cast(Job, trial.instance))
+
+    def _confirmation(self) -> tuple[str, Job] | None:
+        """Another run of the leader. Three runs can show that it is fast, but not that it seldom fails."""
+        if self._uses is None or self._running:
+            return None
+        leader = self.ranking()[0]
+        if 0 < self.ledger.done[leader] < min(CONFIRMATIONS, self._uses // 10):
+            for job in self.jobs:
+                if leader in self.ledger.untried(job):
+                    return leader, job
         return None
+
+    def _announce(self, command: str, job: Job) -> None:
+        """Keep the campaign from asking for a run that is under way without its knowledge."""
+        if command in self._taught:
+            self._campaign.start(Trial(command, job))
 
     def _contenders(self) -> list[str]:
         # The charges of a command that never works would drown the differences between the others.
@@ -149,3 +166,6 @@ class Dispatcher:
         for attempt in ledger:
             if attempt.job not in void:
                 self._teach(attempt)
+        for job, commands in self._running.items():
+            for command in commands:
+                self._announce(command, job)
