@@ -6,7 +6,10 @@ import pytest
 
 import tiltpoint
 from benchmarks.models import generate
+from tests.reach.oracle import Oracle, random_problem
 from tiltpoint import Attribute, Continuous, Cut, Discretise, InputError, Model, Scale
+from tiltpoint.engine.branching import Branching
+from tiltpoint.engine.clock import OutOfTimeError
 
 LEVELS = ["low", "medium", "high"]
 
@@ -83,6 +86,29 @@ def test_an_unordered_goal_needs_a_named_target():
 def test_a_missing_input_is_an_error_not_an_unknown():
     with pytest.raises(InputError, match='Is "yy" meant to be "y"'):
         tiltpoint.reach(weakest(Attribute("x", LEVELS), Attribute("y", LEVELS)), {"x": "low", "yy": "low"})
+
+
+def test_when_time_runs_out_among_unknowns_a_sure_plan_is_still_given(monkeypatch):
+    learn = Branching.learn
+
+    def run_out_once(self, case):
+        monkeypatch.setattr(Branching, "learn", learn)
+        raise OutOfTimeError
+
+    cautious = 0
+    for seed in range(300):
+        problem = random_problem(random.Random(seed), ["keep", "cost", "fix"], uncertain=True)
+        oracle = Oracle(*problem)
+        monkeypatch.setattr(Branching, "learn", run_out_once)
+        advice = tiltpoint.reach(*problem[:2], scenario=problem[2])
+        assert all(oracle.find(plan).sure for plan in advice.plans)
+        if advice.status == "best found":
+            cautious += 1
+            assert advice.lower_bound <= float(oracle.sure[0].cost) <= advice.plans[0].cost
+        elif advice.status != "undecided":
+            assert advice.status == oracle.status
+            assert [oracle.find(plan).key for plan in advice.plans] == [t.key for t in oracle.sure[: len(advice.plans)]]
+    assert cautious > 3
 
 
 @pytest.mark.parametrize("time_limit", [1e-9, 1])

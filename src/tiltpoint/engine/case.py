@@ -1,6 +1,6 @@
 """One way that the unknown inputs and the interval rules can turn out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -13,7 +13,7 @@ from tiltpoint.problem.options import Choice
 @dataclass(eq=False, slots=True)
 class Case:
     model: Model
-    inputs: Sequence[int]
+    inputs: list[int]
     rules: Mapping[tuple[int, int], int]
     """Results by node index and row. Other interval rules give their worst result or, if ``high``, their best."""
     high: bool

@@ -38,10 +38,10 @@ class Checker:
         """The cases in which some plan has failed. They are the likeliest to fail the next."""
         self._latest: tuple[Choice, list[int] | Joint | None] | None = None
 
-    def failing(self, choice: Choice, conditions: Conditions) -> Case | None:
+    def failing(self, choice: Choice, conditions: Conditions, *, downward: bool = False) -> Case | None:
         """A case in which ``choice`` breaks one of the ``conditions``; ``None`` proves that there is none."""
         for case in reversed(self.cases):
-            if not _meets(conditions, case.values(self.lookup), case.values(self.lookup, choice)):
+            if not self._holds(case, choice, conditions):
                 return case
         evaluated = self._evaluate(choice)
         if isinstance(evaluated, list):
@@ -55,8 +55,23 @@ class Checker:
             failures = np.flatnonzero(~_met(conditions, evaluated))
             found = self._example(evaluated, int(failures[0])) if len(failures) else None
         if found is not None:
+            self._harden(found, choice, conditions, downward)
             self.cases.append(found)
         return found
+
+    def _harden(self, case: Case, choice: Choice, conditions: Conditions, downward: bool) -> None:
+        """Push each unknown input against the wanted direction while the plan still fails, so that more plans do."""
+        for _, position in self.lookup.inputs:
+            if position not in self._start.vague:
+                continue
+            ranks, held = self.model.inputs[position].scale.ranks, case.inputs[position]
+            for value in sorted(self._start.possible(position), key=ranks.__getitem__, reverse=downward):
+                case.inputs[position] = value
+                if value == held or not self._holds(case, choice, conditions):
+                    break
+
+    def _holds(self, case: Case, choice: Choice, conditions: Conditions) -> bool:
+        return _meets(conditions, case.values(self.lookup), case.values(self.lookup, choice))
 
     def chance(self, choice: Choice, conditions: Conditions) -> float | None:
         """The probability that ``choice`` meets the ``conditions``; ``None`` where too much is unknown to tell."""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import product
 
 from ortools.sat.python import cp_model
@@ -10,6 +11,9 @@ from tiltpoint.engine.clock import Clock
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.model import Model
 from tiltpoint.model.rules import VAGUE, Rules
+
+_WAKE_SECONDS = 0.2
+"""The solver runs in a thread, and this one wakes this often, so that Ctrl-C is heard on every system."""
 
 Literal = cp_model.IntVar
 OneOf = Mapping[int, Literal]
@@ -112,7 +116,14 @@ class Encoding:
         parameters.optimize_with_core = True
         parameters.linearization_level = parameters.cp_model_probing_level = parameters.symmetry_level = 0
         parameters.max_presolve_iterations = 1
-        status = solver.solve(self.program)
+        with ThreadPoolExecutor(1) as thread:
+            solving = thread.submit(solver.solve, self.program)
+            try:
+                while not wait([solving], _WAKE_SECONDS).done:
+                    pass
+            finally:
+                solver.stop_search()
+        status = solving.result()
         if status == cp_model.MODEL_INVALID:
             raise RuntimeError(self.program.validate())
         return status, solver

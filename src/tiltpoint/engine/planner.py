@@ -62,9 +62,9 @@ class Planner:
                 plan = self._proposer.lightest()
                 if plan is None:
                     return None
-                case = None if self._only else self._checker.failing(plan, self._question.conditions)
+                case = None if self._only else self._failing(plan)
                 if case is None:
-                    return plan if self._only or self.options.weight(plan) <= self.bound else self._trimmed(plan)
+                    return plan if self._only or self.options.weight(plan) <= self.bound else self.trimmed(plan)
                 self._proposer.learn(case)
             except TooLargeError:
                 self._proposer = self._solver(self.bound)
@@ -85,6 +85,9 @@ class Planner:
             return None
         return proposer.count_first()
 
+    def _failing(self, plan: Choice) -> Case | None:
+        return self._checker.failing(plan, self._question.conditions, downward=self._question.target.downward)
+
     def _solver(self, bound: float) -> "Solver":
         from tiltpoint.engine.solver import Solver
 
@@ -94,13 +97,15 @@ class Planner:
             solver.exclude(pattern)
         return solver
 
-    def _trimmed(self, plan: Choice) -> Choice:
+    def trimmed(self, plan: Choice) -> Choice:
         """Drop or shorten one change at a time, for as long as the plan still works."""
-        weight = self.options.weight(plan)
-        for smaller in self._smaller(plan):
-            if self.options.weight(smaller) < weight and not self._checker.failing(smaller, self._question.conditions):
-                return self._trimmed(smaller)
-        return plan
+        while True:
+            weight = self.options.weight(plan)
+            lighter = (smaller for smaller in self._smaller(plan) if self.options.weight(smaller) < weight)
+            working = next((smaller for smaller in lighter if not self._failing(smaller)), None)
+            if working is None:
+                return plan
+            plan = working
 
     def _smaller(self, plan: Choice) -> Iterator[Choice]:
         for action in plan.actions:

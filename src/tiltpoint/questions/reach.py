@@ -1,18 +1,23 @@
 """The cheapest changes that reach a target."""
 
+import copy
 import math
 from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.engine.clock import OutOfTimeError
+from tiltpoint.engine.clock import Clock, OutOfTimeError
 from tiltpoint.engine.planner import Planner
-from tiltpoint.problem.advice import ALREADY_BEST, ALREADY_WORST, Advice, Status
+from tiltpoint.problem.advice import ALREADY_BEST, ALREADY_WORST, Advice, Plan, Status
 from tiltpoint.problem.options import Choice
 from tiltpoint.problem.question import Question
 from tiltpoint.questions.gamble import gamble
 from tiltpoint.questions.inquiry import NOTHING, Inquiry
 
 MAX_PLANS = 1000
+_SPARE_TIME = 0.25
 BLOCKED = "no change within the limits reaches the target"
 NOT_SURE = "no change within the limits is sure to reach the target"
 
@@ -29,7 +34,7 @@ def advise(inquiry: Inquiry, *, plans: int = 1, varied: bool = False, might: boo
     outcome = inquiry.outcome()
     unknown = tuple([question.moves.names[position] for position in inquiry.unknown])
     found: list[Choice] = []
-    described = []
+    described: list[Plan] = []
     planner, ties, reason, bound = None, None, None, 0.0
     try:
         if inquiry.at_end():
@@ -50,7 +55,9 @@ def advise(inquiry: Inquiry, *, plans: int = 1, varied: bool = False, might: boo
                     break
     except OutOfTimeError:
         reason = _out_of_time(inquiry)
-        bound = planner.bound if planner and not found else bound
+        if planner is not None and not found:
+            bound = planner.bound
+            found, described = _in_spare_time(inquiry)
 
     if found:
         least = options.weight(found[0])
@@ -96,6 +103,22 @@ def _others(inquiry: Inquiry, planner: Planner, first: Choice, varied: bool) -> 
             return
         earlier.append(following)
         yield following
+
+
+def _in_spare_time(inquiry: Inquiry) -> tuple[list[Choice], list[Plan]]:
+    """Comparing case by case is what is hard. A plan that aims high enough for every case is quick to find, and sure."""
+    question = inquiry.question
+    spare = Inquiry(question, inquiry.start, inquiry.effort, Clock(inquiry.clock.seconds * _SPARE_TIME))
+    firm = copy.copy(question)
+    firm.conditions = {
+        node: np.tile(accepts[spare.checker.possible(node, NOTHING) or slice(None)].all(axis=0), (len(accepts), 1))
+        for node, accepts in question.conditions.items()
+    }
+    with suppress(OutOfTimeError):
+        if (choice := spare.about(firm).planner().lightest()) is not None:
+            choice = spare.planner().trimmed(choice)
+            return [choice], [spare.plan(choice)]
+    return [], []
 
 
 def _out_of_time(inquiry: Inquiry) -> str:
