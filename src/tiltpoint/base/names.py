@@ -16,7 +16,8 @@ def fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text.translate(_PUNCTUATION)).casefold().split())
 
 
-def _without_accents(text: str) -> str:
+def without_accents(text: str) -> str:
+    """``fold``, and accents dropped too."""
     return "".join(c for c in unicodedata.normalize("NFD", fold(text)) if not unicodedata.combining(c))
 
 
@@ -46,7 +47,7 @@ class NameIndex:
 
     @cached_property
     def _loose(self) -> list[tuple[Callable[[str], str], dict[str, list[int]]]]:
-        return [(key, self._grouped(key)) for key in (_composed, fold, _without_accents)]
+        return [(key, self._grouped(key)) for key in (_composed, fold, without_accents)]
 
     def matches(self, text: str) -> Sequence[int]:
         """The positions that ``text`` could mean, at the strictest reading that finds any."""
@@ -62,7 +63,7 @@ class NameIndex:
         import difflib
 
         groups = self._loose[-1][1]
-        close = difflib.get_close_matches(_without_accents(text[:200]), groups, n=1)
+        close = difflib.get_close_matches(without_accents(text[:200]), groups, n=1)
         return self.names[groups[close[0]][0]] if close else None
 
     def find(self, text: str, *, problem: str, choices: str) -> int:
