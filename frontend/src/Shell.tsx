@@ -1,19 +1,20 @@
 /** What surrounds the views: the bar at the top, notices, dropped files and shortcuts. */
-import { useEffect, useErrorBoundary, useState } from "preact/hooks";
-import { connection } from "./api";
-import { tasks } from "./asking";
+import { useEffect, useErrorBoundary, useRef, useState } from "preact/hooks";
+import { connection, save } from "./api";
+import { tasks, useAnswer } from "./asking";
 import { choose, close, drop, openExample } from "./files";
 import { IconButton, Menu, Tabs } from "./parts/controls";
 import { Empty, Problem, Progress } from "./parts/feedback";
 import { Icon } from "./parts/Icon";
-import { message, opened, redo, undo, update, VIEWS, work } from "./store";
+import { message, opened, redo, scenario, scenarioUnsaved, undo, update, VIEWS, work } from "./store";
 import { count } from "./text";
 import type { Opened } from "./types";
 import { AlternativeView } from "./views/alternative/AlternativeView";
 import { ModelView } from "./views/ModelView";
 import { PortfolioView } from "./views/PortfolioView";
 import { SearchView } from "./views/SearchView";
-import { TrialsView } from "./views/TrialsView";
+import { TrialsView } from "./views/trials/TrialsView";
+import { unsavedTrials } from "./views/trials/state";
 import { Welcome } from "./views/Welcome";
 
 const NOTICE_MS = 8000;
@@ -141,7 +142,7 @@ function Notices() {
   const dismiss = <IconButton icon="close" label="Dismiss" onClick={() => (message.value = null)} />;
   return (
     <aside class="notices" aria-label="Notices">
-      {connection.value === "lost" && <Problem text="Tiltpoint has stopped. Start it again with: tiltpoint serve" />}
+      <Stopped />
       {tasks.value.map((task) => (
         <Progress key={task.job} label={task.label} running={task} />
       ))}
@@ -156,6 +157,27 @@ function Notices() {
         )}
       </div>
     </aside>
+  );
+}
+
+/** The server's memory goes when it stops, so the page holds a copy of whatever is unsaved. */
+function Stopped() {
+  const text = useAnswer<string>("scenario/text", scenarioUnsaved.value ? { scenario: scenario.value } : null);
+  const last = useRef<string>(null);
+  last.current = scenarioUnsaved.value ? (text.data ?? last.current) : null;
+  if (connection.value !== "lost") return null;
+  const trials = (unsavedTrials() ?? []).map(
+    (trial) => `\n${trial.alternative} on ${trial.instance}: ${trial.outcome ?? "open"}`,
+  );
+  const rescue = trials.length ? `\nCopy these unsaved trials first:${trials.join("")}` : "";
+  return (
+    <Problem text={`Tiltpoint has stopped. Start it again with: tiltpoint serve${rescue}`}>
+      {last.current !== null && (
+        <button type="button" onClick={() => save("scenario.toml", new Blob([last.current!]))}>
+          Save the scenario
+        </button>
+      )}
+    </Problem>
   );
 }
 

@@ -1,8 +1,8 @@
 /** Requests that may take long: questions that follow the page's state, and tasks that the user starts. */
 import { signal } from "@preact/signals";
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { ask, download, Outdated, type Sending } from "./api";
-import { message, opened, pulse } from "./store";
+import { message, opened } from "./store";
 
 export interface Running {
   job: string;
@@ -31,28 +31,25 @@ export function useAnswer<T>(name: string, fields: object | null): Answer<T> {
   const revision = opened.value?.revision;
   const [attempt, setAttempt] = useState(0);
   const [settled, setSettled] = useState<Settled<T> & { revision?: number }>({});
-  const [request, setRequest] = useState<Running>();
   const key = fields && JSON.stringify([name, fields, revision, attempt]);
   const fresh = settled.key === key;
+  const { job, controller } = useMemo(() => ({ job: crypto.randomUUID(), controller: new AbortController() }), [key]);
+  const settle = (result: Settled<T>) => controller.signal.aborted || setSettled({ key: key!, revision, ...result });
 
   useLayoutEffect(() => {
     if (key === null || fresh) return;
-    const controller = new AbortController();
-    const job = crypto.randomUUID();
-    const settle = (result: Settled<T>) => controller.signal.aborted || setSettled({ key, revision, ...result });
     ask<T>(name, fields!, { signal: controller.signal, job, revision }).then(
       (data) => settle({ data }),
-      (error) => (error instanceof Outdated ? pulse() : settle({ error: error.message })),
+      // The next pulse brings the new files, and with them a new question.
+      (error) => error instanceof Outdated || settle({ error: error.message }),
     );
-    setRequest({
-      job,
-      cancel() {
-        settle({ cancelled: true });
-        controller.abort();
-      },
-    });
     return () => controller.abort();
   }, [key]);
+
+  function cancel() {
+    settle({ cancelled: true });
+    controller.abort();
+  }
 
   return {
     // An answer about other files may name attributes that are gone.
@@ -60,7 +57,7 @@ export function useAnswer<T>(name: string, fields: object | null): Answer<T> {
     stale: !fresh,
     error: fresh ? settled.error : undefined,
     cancelled: fresh && !!settled.cancelled,
-    running: key !== null && !fresh ? request : undefined,
+    running: key !== null && !fresh ? { job, cancel } : undefined,
     again: () => setAttempt((count) => count + 1),
   };
 }

@@ -4,6 +4,7 @@ import { ask, post, Refusal, type Sending } from "./api";
 import { exportFile, perform } from "./asking";
 import { message, NO_DRAFT, opened, revise, scenario, scenarioUnsaved, update, work, type Work } from "./store";
 import type { Opened, Role, Scenario } from "./types";
+import { unsavedTrials } from "./views/trials/state";
 
 // Only Chrome and Edge have these, which let a page read a chosen file again.
 declare global {
@@ -64,8 +65,8 @@ export async function open(chosen: Chosen[], role?: Role): Promise<void> {
   });
 }
 
-export async function openExample(roles: Role[]): Promise<void> {
-  if (mayReplace(roles)) await perform("Opening the example", async () => adopt(await ask("example", { roles })));
+export async function openExample(roles: Role[]): Promise<boolean> {
+  return mayReplace(roles) && perform("Opening the example", async () => adopt(await ask("example", { roles })));
 }
 
 export async function close(role: Role): Promise<void> {
@@ -90,7 +91,7 @@ function mayReplace(roles: Role[]): boolean {
     (roles.includes("model") || roles.includes("table")) &&
       Object.keys(work.value.draft.edits).length > 0 &&
       "your changes to alternatives",
-    roles.includes("observations") && work.value.settings["observations unsaved"] && "the unsaved observations",
+    roles.includes("observations") && unsavedTrials() && "the unsaved trials",
   ].filter(Boolean);
   return !lost.length || confirm(`This discards ${lost.join(" and ")}. Go on?`);
 }
@@ -102,7 +103,7 @@ async function upload(files: File[], roles: Role[], again: boolean, sending?: Se
     throw new Refusal(`The page opens ${limit / 1e6} MB at most. The tiltpoint commands read tables of any length.`);
   }
   const parts = files.map(({ name, size }, place) => ({ name, size, role: roles[place] }));
-  const query = new URLSearchParams({ fields: JSON.stringify({ parts, again }) });
+  const query = new URLSearchParams({ fields: JSON.stringify({ parts, again, goal: scenario.value.goal }) });
   return (await post(`open?${query}`, body, { ...sending, revision: undefined })).json();
 }
 

@@ -1,5 +1,6 @@
 /** Looking things up in the open model. */
 import { computed } from "@preact/signals";
+import { entry } from "./records";
 import { opened, scenario } from "./store";
 import type { Place, ScaleValue } from "./types";
 
@@ -30,6 +31,9 @@ export const goals = computed(() =>
 );
 
 export const goal = computed(() => scenario.value.goal ?? opened.value?.model?.goal ?? null);
+
+/** An attribute's name where its surroundings already tell it from its namesakes. */
+export const shortName = (name: string) => entry(opened.value?.written ?? undefined, name) ?? name;
 
 export const isOrdered = (place: Place) => place.order === "ascending" || place.order === "descending";
 

@@ -31,6 +31,7 @@ export interface Work {
   settings: Record<string, unknown>;
 }
 
+const NO_EDITS: Edits = {};
 export const NO_DRAFT: Draft = { scenario: {}, edits: {}, alternative: null };
 
 export const opened = signal<Opened | null>(null);
@@ -46,7 +47,7 @@ export const message = signal<{ text: string; bad: boolean } | null>(null);
 
 export const scenario = computed(() => work.value.draft.scenario);
 export const alternative = computed(() => work.value.draft.alternative ?? opened.value?.first ?? "");
-export const edits = computed(() => entry(work.value.draft.edits, alternative.value) ?? {});
+export const edits = computed(() => entry(work.value.draft.edits, alternative.value) ?? NO_EDITS);
 export const scenarioUnsaved = computed(() => !same(scenario.value, work.value.saved));
 
 let version = 0;
@@ -107,7 +108,7 @@ interface Pulse {
 }
 
 /** Catches up with files that were saved again, and with work done before a reload or in another tab. */
-export async function pulse(): Promise<void> {
+async function pulse(): Promise<void> {
   const asked = version;
   const news = await ask<Pulse>("pulse", { revision: opened.value?.revision ?? null, version });
   batch(() => {

@@ -92,6 +92,8 @@ export interface Opened {
   revision: number;
   files: Partial<Record<Role, string>>;
   model: Description | null;
+  /** The short names of attributes that go by a path. */
+  written: Record<string, string> | null;
   /** The number of alternatives, and the name of the first. */
   rows: number;
   first: string | null;

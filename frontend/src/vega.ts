@@ -1,11 +1,12 @@
-import { parse, View } from "vega";
+import { Error as ERRORS, logger, parse, View } from "vega";
 import { expressionInterpreter } from "vega-interpreter";
 import { compile, type TopLevelSpec } from "vega-lite";
 import { Handler } from "vega-tooltip";
 
 /** Draws a Vega-Lite specification. Expressions are interpreted, since the page's policy forbids eval. */
 export function draw(container: HTMLElement, specification: object): Promise<View> {
-  const compiled = compile(specification as TopLevelSpec).spec;
+  // Vega-Lite warns, needlessly, whenever a chart with a height for each row is fitted to a width.
+  const compiled = compile(specification as TopLevelSpec, { logger: logger(ERRORS) }).spec;
   return new View(parse(compiled, undefined, { ast: true }), {
     container,
     renderer: "svg",

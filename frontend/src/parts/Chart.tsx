@@ -30,7 +30,11 @@ export function Chart({ specification }: { specification: Specification }) {
       (made) => (view.current = made),
       () => (message.value = { text: `The chart "${title}" could not be drawn.`, bad: true }),
     );
-    return () => void drawn.then((made) => made.finalize());
+    return () =>
+      void drawn.then(
+        (made) => made.finalize(),
+        () => {},
+      );
   }, [JSON.stringify(specification), width]);
 
   async function saveAs(format: "svg" | "png") {

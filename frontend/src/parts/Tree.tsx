@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import { attributes } from "../model";
+import { attributes, shortName } from "../model";
 import { entry, withEntry } from "../records";
 import { remembered } from "../store";
 import { fold, whole } from "../text";
@@ -105,7 +105,7 @@ export function Tree<T extends Line>({ name, lines, room, only, ...props }: Tree
                   onClick={() => props.onPick(line)}
                   onKeyDown={(event) => navigate(event, line, folds && !narrowed)}
                 >
-                  {matches(line) ? <mark>{line.attribute}</mark> : line.attribute}
+                  {matches(line) ? <mark>{shortName(line.attribute)}</mark> : shortName(line.attribute)}
                 </button>
                 {props.badges(line)}
               </div>
@@ -122,7 +122,7 @@ export function Tree<T extends Line>({ name, lines, room, only, ...props }: Tree
   );
 }
 
-const searchable = (name: string) => `${name}\n${attributes.value.get(name)?.description ?? ""}`;
+const searchable = (name: string) => `${shortName(name)}\n${attributes.value.get(name)?.description ?? ""}`;
 
 function fittingDepth(lines: Line[], room: number): number {
   const depths = lines.map(({ depth }) => depth).sort((one, other) => one - other);

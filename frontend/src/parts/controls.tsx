@@ -84,6 +84,7 @@ interface NumberFieldProps {
 const NUMBERS = {
   amount: [/^(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?$/, "Write a number from 0 up, such as 2.5 or 2,5."],
   cost: [/^((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|inf|∞)$/, "Write a cost such as 2.5 or 2,5, or inf to forbid."],
+  signed: [/^[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?$/, "Write a number such as 2.5 or -2,5."],
   count: [/^\d+$/, "Write a whole number."],
 } as const;
 
@@ -94,7 +95,7 @@ export function NumberField({ value, onChange, label, placeholder, kind = "amoun
   function commit(input: HTMLInputElement): boolean {
     const text = input.value.replace(/\s/g, "").toLowerCase();
     const [pattern, advice] = NUMBERS[kind];
-    const ambiguous = /^[1-9]\d{0,2},\d{3}$/.test(text);
+    const ambiguous = /^[-+]?[1-9]\d{0,2},\d{3}$/.test(text);
     if (text && (ambiguous || !pattern.test(text))) {
       input.setCustomValidity(ambiguous ? `Write ${text.replace(",", "")} or ${text.replace(",", ".")}.` : advice);
       return false;

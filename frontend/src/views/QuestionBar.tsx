@@ -64,7 +64,10 @@ export function QuestionBar({ before, children }: { before?: ComponentChildren; 
       <Field label="Goal">
         <Select
           value={goal.value ?? ""}
-          options={goals.value.map(({ attribute, depth }) => [attribute, "\u00a0\u00a0".repeat(depth) + attribute])}
+          options={goals.value.map(({ attribute, depth }) => [
+            attribute,
+            attribute === goal.value ? attribute : "\u00a0\u00a0".repeat(depth) + attribute,
+          ])}
           onChange={chooseGoal}
         />
       </Field>

@@ -64,7 +64,7 @@ function entries(keys: Scenario): [string, Entry[]][] {
   return [
     ["Locked", members("fix")],
     ["Must not get worse", members("keep")],
-    ["Required", named("require", keys.require, (value) => `${value} or better`)],
+    ["Must reach", named("require", keys.require, (value) => value)],
     [
       "Cost of a step",
       named("cost", keys.cost, (cost) =>

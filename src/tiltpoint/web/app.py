@@ -19,7 +19,7 @@ from tiltpoint.present.advice import to_record
 from tiltpoint.web.guard import API, Guard
 from tiltpoint.web.jobs import AbandonedError, Job
 from tiltpoint.web.session import MAX_UPLOAD_BYTES, Call, Session
-from tiltpoint.web.views import alternative, files, insights, model, portfolio, reports, scenario
+from tiltpoint.web.views import alternative, files, insights, model, portfolio, reports, scenario, search, trials
 from tiltpoint.web.workspace import File
 
 _STATIC = Path(__file__).with_name("static")
@@ -68,6 +68,12 @@ _HANDLERS: dict[str, Handler] = {
     "report/alternative": reports.on_alternative,
     "report/portfolio": reports.on_portfolio,
     "report/archive": reports.on_each_row,
+    "trials/contents": trials.contents,
+    "trials/plan": trials.one_shot,
+    "trials/campaign": trials.standing,
+    "trials/next": trials.next_trials,
+    "trials/file": trials.as_file,
+    "search/course": search.course,
 }
 
 

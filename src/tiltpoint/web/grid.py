@@ -1,5 +1,6 @@
 """Sorting and filtering a table for the page, by each column's distinct cells."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TypedDict
@@ -7,27 +8,28 @@ from typing import TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from tiltpoint.base.names import fold
+from tiltpoint.base.names import without_accents
 from tiltpoint.base.numbers import parse_number
 from tiltpoint.base.table import Column
 from tiltpoint.files.cells import cell_text
 
 _MOST_CHOICES = 30
+_DIGITS = re.compile(r"\d+")
 
 
 class GridColumn:
     """``scale`` lists the values that sort in an order of their own."""
 
     def __init__(self, column: Column, scale: Sequence[str] = ()) -> None:
-        self.column, self._scale = column, {fold(name): rank for rank, name in enumerate(scale)}
+        self.column, self._scale = column, {without_accents(name): rank for rank, name in enumerate(scale)}
 
     def text(self, row: int) -> str:
         return cell_text(self.column.cells[self.column.codes[row]])
 
     def choices(self) -> list[str] | None:
         """The column's texts in order, if they are few enough to choose from."""
-        codes = np.unique(self.column.codes)
-        if len(codes) > _MOST_CHOICES and len({self._texts[code] for code in codes.tolist()}) > _MOST_CHOICES:
+        codes = np.flatnonzero(np.bincount(self.column.codes))
+        if len({self._texts[code] for code in codes.tolist()}) > _MOST_CHOICES:
             return None
         return list(dict.fromkeys(self._texts[code] for code in codes[np.argsort(self._ranks[codes])].tolist()))
 
@@ -35,7 +37,7 @@ class GridColumn:
         return np.array([own == text for own in self._texts], bool).take(self.column.codes)
 
     def containing(self, text: str) -> NDArray[np.bool_]:
-        wanted = fold(text)
+        wanted = without_accents(text)
         return np.array([wanted in own for own in self._folded], bool).take(self.column.codes)
 
     def sorted(self, rows: NDArray[np.intp], *, descending: bool) -> NDArray[np.intp]:
@@ -50,7 +52,7 @@ class GridColumn:
 
     @cached_property
     def _folded(self) -> list[str]:
-        return [fold(text) for text in self._texts]
+        return [without_accents(text) for text in self._texts]
 
     @cached_property
     def _ranks(self) -> NDArray[np.intp]:
@@ -59,10 +61,11 @@ class GridColumn:
         return np.array([ranks[key] for key in keys], np.intp)
 
     def _key(self, text: str) -> tuple[int, float, str]:
+        """The scale's values, then numbers, then other text, in which "farm 9" comes before "farm 10"."""
         if text in self._scale:
             return 0, self._scale[text], ""
         number = parse_number(text, ",.")
-        return (2, 0, text) if number is None else (1, number, "")
+        return (2, 0, _DIGITS.sub(lambda digits: digits[0].zfill(20), text)) if number is None else (1, number, "")
 
 
 class Narrowing(TypedDict):

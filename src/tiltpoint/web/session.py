@@ -1,7 +1,7 @@
 """All that the server holds, in memory only: the open files, and the page's own record of the work."""
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,6 +14,8 @@ from tiltpoint.files.scenario_sheets import FORMS
 from tiltpoint.files.tables import is_workbook
 from tiltpoint.files.tables.workbook import Workbook
 from tiltpoint.files.text import open_input, read_limited
+from tiltpoint.present.charts.search import follow
+from tiltpoint.web.campaign import Observations
 from tiltpoint.web.jobs import Job
 from tiltpoint.web.scenarios import Keys, for_page
 from tiltpoint.web.workspace import File, Workspace
@@ -36,6 +38,7 @@ class Opened:
 
     files: Mapping[Role, File] = field(default_factory=dict)
     workspace: Workspace | None = None
+    observations: Observations | None = None
     revision: int = 0
     notice: Notice | None = None
 
@@ -51,8 +54,11 @@ class Session:
         self._watched: dict[Role, tuple[Path, object]] = {}
         self._lock = threading.RLock()
 
-    def open(self, files: Mapping[Role, File], check: Callable[[], None] = lambda: None) -> Keys | None:
-        """Open all of these files or, if one is bad or ``check`` raises, none. Returns the scenario among them."""
+    def open(self, files: Mapping[Role, File], *, goal: str | None = None, job: Job | None = None) -> Keys | None:
+        """Open all of these files or, if one is bad or ``job`` is cancelled, none. Returns the scenario among them.
+
+        A table needs a column for each input of the ``goal`` in use.
+        """
         with self._lock:
             staying = {role: file for role, file in self.opened.files.items() if role not in files}
             if "model" in files:
@@ -62,8 +68,11 @@ class Session:
             if any(role in _OF_MODEL for role in files):
                 if opened.workspace is None:
                     raise InputError("A table, mapping or scenario belongs to a model. Open the .dxi file too.")
-                scenario = _checked(opened.workspace, files)
-            check()
+                scenario = _checked(opened.workspace, files, None if "model" in files else goal)
+            if "log" in files and files["log"].data:
+                follow(files["log"].data, files["log"].name)
+            if job is not None:
+                job.check()
             self.opened = opened
             self._watched = {role: entry for role, entry in self._watched.items() if role in staying}
             return scenario
@@ -71,7 +80,12 @@ class Session:
     def open_paths(self, paths: Mapping[Role, Path]) -> None:
         """Open the files named on the command line, which are the only ones that the server ever reads."""
         watched = {role: (path, _stamp(path)) for role, path in paths.items() if role in _WATCHED}
-        self.first_scenario = self.open({role: read_file(path) for role, path in paths.items()})
+        files = {
+            # A search may start its log later.
+            role: File(path.name, b"") if role == "log" and not path.exists() else read_file(path)
+            for role, path in paths.items()
+        }
+        self.first_scenario = self.open(files)
         self._watched = watched
 
     def close(self, role: Role) -> None:
@@ -89,6 +103,10 @@ class Session:
         with self._lock:
             if self.opened.files.get(role, file) == file:
                 return
+            if role == "log":
+                # A growing log is no new revision, which would make every view start again.
+                self.opened = replace(self.opened, files={**self.opened.files, role: file})
+                return
             try:
                 opened = self._with({**self.opened.files, role: file})
             except InputError as error:
@@ -97,7 +115,7 @@ class Session:
             text = f"{file.name} was saved again, and the page now shows it."
             if role == "table" and _holds_scenario(file):
                 text += " The scenario is as it was: open the workbook as a scenario to take its own."
-            self.opened = replace(opened, notice=None if role == "log" else Notice(text))
+            self.opened = replace(opened, notice=Notice(text))
 
     def look_for_changes(self) -> None:
         """Read again those files from the command line that have been saved since."""
@@ -129,7 +147,10 @@ class Session:
             workspace = Workspace(model, files.get("table"), files.get("mapping"))
         elif (files.get("table"), files.get("mapping")) != (workspace.table, workspace.mapping):
             workspace = Workspace(workspace.model, files.get("table"), files.get("mapping"))
-        return Opened(files, workspace, self.opened.revision + 1)
+        observations = self.opened.observations
+        if (given := files.get("observations")) is not before.get("observations"):
+            observations = Observations(given) if given else None
+        return Opened(files, workspace, observations, self.opened.revision + 1)
 
 
 @dataclass(frozen=True)
@@ -146,6 +167,12 @@ class Call:
             raise InputError("No model is open. Open a .dxi file.")
         return self.opened.workspace
 
+    @property
+    def observations(self) -> Observations:
+        if self.opened.observations is None:
+            raise InputError("No observations are open. Open or paste a table of them.")
+        return self.opened.observations
+
 
 def read_file(path: Path) -> File:
     with open_input(path) as stream:
@@ -160,14 +187,17 @@ def _stamp(path: Path) -> object:
     return status.st_mtime_ns, status.st_size
 
 
-def _checked(workspace: Workspace, files: Mapping[Role, File]) -> Keys | None:
+def _checked(workspace: Workspace, files: Mapping[Role, File], goal: str | None) -> Keys | None:
     """Refuse new ``files`` that do not fit the model, and give the scenario that they hold."""
-    if "table" in files or "mapping" in files:
-        workspace.rows()
-    source = files.get("scenario")
+    model, source = workspace.model, files.get("scenario")
     if source is None and "table" in files and _holds_scenario(files["table"]):
         source = files["table"]
-    return source and for_page(workspace.model, parse_scenario(source.data, source.name))
+    keys = None if source is None else for_page(model, parse_scenario(source.data, source.name))
+    if "table" in files or "mapping" in files:
+        named = (keys or {}).get("goal", goal)
+        top = model.default_goal if named is None else model.find(named)
+        workspace.rows(model.inputs_of(top) if top else ())
+    return keys
 
 
 def _holds_scenario(table: File) -> bool:

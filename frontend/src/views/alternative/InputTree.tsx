@@ -4,6 +4,7 @@ import { attributes, fixedBy, worstFirst, type Attribute } from "../../model";
 import { Check, IconButton, NumberField } from "../../parts/controls";
 import { Progress } from "../../parts/feedback";
 import { Icon } from "../../parts/Icon";
+import { memo } from "../../parts/memo";
 import { Tree, type Line } from "../../parts/Tree";
 import { Value, valueText } from "../../parts/Value";
 import { entry, same, withEntry, withMember } from "../../records";
@@ -32,54 +33,28 @@ export function InputTree({ goal, values, plan, stale }: InputTreeProps) {
   const before = (name: string) => entry(known?.original, name) ?? null;
   const place = (line: Line) => attributes.value.get(line.attribute)!;
 
-  function cells(line: Line) {
-    const [name, attribute] = [line.attribute, place(line)];
-    const isInput = attribute.kind === "input";
+  function cells({ attribute: name, parent }: Line) {
     const edit = entry(edits.value, name);
-    // A choice shows at once, before the server has evaluated it.
-    const shown = values.stale && edit !== undefined ? edit : now(name);
     return (
-      <>
-        <span class="now">
-          {isInput ? (
-            <Input attribute={attribute} value={shown} original={before(name)} />
-          ) : (
-            <Value of={name} is={shown} />
-          )}
-        </span>
-        <span class="planned">
-          {moved.has(name) && (
-            <>
-              <Icon name="arrow" label="The plan makes it" />
-              <Value of={name} is={moved.get(name)!} />
-            </>
-          )}
-        </span>
-        <span class="price">
-          {isInput && <StepCost name={name} own={entry(known?.own_costs, name)} onMore={() => setDetailed(name)} />}
-        </span>
-        {line.parent !== null && <Lock name={name} byTable={entry(known?.own_costs, name) === null} />}
-      </>
+      <Cells
+        name={name}
+        // A choice shows at once, before the server has evaluated it.
+        now={values.stale && edit !== undefined ? edit : now(name)}
+        original={before(name)}
+        planned={moved.get(name)}
+        ownCost={entry(known?.own_costs, name)}
+        lockable={parent !== null}
+        onMore={setDetailed}
+      />
     );
   }
 
-  function badges(line: Line) {
-    const name = line.attribute;
-    const required = entry(scenario.value.require, name);
-    const limited = entry(scenario.value.only, name) ?? entry(scenario.value.allow, name);
-    return (
-      <>
-        {place(line).usedBy.length > 1 && <Icon name="link" label="Linked: it has one value wherever it appears" />}
-        {scenario.value.keep?.includes(name) && <span class="tag">keep</span>}
-        {required && <span class="tag">needs {required}</span>}
-        {limited && <span class="tag">limited</span>}
-        {!same(now(name), before(name)) && <span class="tag was">was {valueText(place(line), before(name))}</span>}
-      </>
-    );
-  }
+  const badges = ({ attribute: name }: Line) => (
+    <Badges name={name} was={same(now(name), before(name)) ? undefined : before(name)} />
+  );
 
   return (
-    <section class="card pane inputs" aria-label="Tree" aria-busy={stale}>
+    <section class="card pane inputs" aria-label="Tree" aria-busy={stale || values.stale}>
       {values.running && <Progress label="Evaluating" running={values.running} />}
       {lines && known && (
         <Tree
@@ -121,6 +96,55 @@ export function InputTree({ goal, values, plan, stale }: InputTreeProps) {
   );
 }
 
+interface CellsProps {
+  name: string;
+  now: Outcome;
+  original: Outcome;
+  planned: Outcome | undefined;
+  ownCost: Cost | undefined;
+  lockable: boolean;
+  onMore(name: string): void;
+}
+
+const Cells = memo(({ name, now, original, planned, ownCost, lockable, onMore }: CellsProps) => {
+  const attribute = attributes.value.get(name);
+  const isInput = attribute?.kind === "input";
+  return (
+    <>
+      <span class="now">
+        {isInput ? <Input attribute={attribute} value={now} original={original} /> : <Value of={name} is={now} />}
+      </span>
+      <span class="planned">
+        {planned !== undefined && (
+          <>
+            <Icon name="arrow" label="The plan makes it" />
+            <Value of={name} is={planned} />
+          </>
+        )}
+      </span>
+      <span class="price">{isInput && <StepCost name={name} own={ownCost} onMore={() => onMore(name)} />}</span>
+      {lockable && <Lock name={name} byTable={ownCost === null} />}
+    </>
+  );
+});
+
+const Badges = memo(({ name, was }: { name: string; was: Outcome | undefined }) => {
+  const attribute = attributes.value.get(name);
+  const { keep, require, only, allow } = scenario.value;
+  const required = entry(require, name);
+  return (
+    <>
+      {attribute && attribute.usedBy.length > 1 && (
+        <Icon name="link" label="Linked: it has one value wherever it appears" />
+      )}
+      {keep?.includes(name) && <span class="tag">keep</span>}
+      {required && <span class="tag">needs {required}</span>}
+      {(entry(only, name) ?? entry(allow, name)) && <span class="tag">limited</span>}
+      {was !== undefined && <span class="tag was">was {valueText(attribute, was)}</span>}
+    </>
+  );
+});
+
 function Input({ attribute, value, original }: { attribute: Attribute; value: Outcome; original: Outcome }) {
   const name = attribute.attribute;
   const unknown = (outcome: Outcome) =>
@@ -134,7 +158,6 @@ function Input({ attribute, value, original }: { attribute: Attribute; value: Ou
   const options = offered.filter((option, at) => offered.findLastIndex((other) => same(other, option)) === at);
   return (
     <Value of={name} is={value}>
-      <Icon name="down" />
       <select
         aria-label={name}
         value={options.findIndex((option) => same(option, current))}

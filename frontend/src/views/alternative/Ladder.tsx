@@ -33,11 +33,13 @@ export function Ladder({ goal, asked, values, planned, plan }: LadderProps) {
   const lowest = ranked.findIndex(({ name }) => holds(now, name));
 
   function caption(name: string): string {
-    if (holds(now, name)) return Array.isArray(now) ? "possible now" : "now";
+    if (now === name) return "now";
     const level = planned.data && levels.data?.find(({ value }) => value === name);
-    if (!level || level.status === "reached") return "";
-    if (level.cost !== null) return `cost ${exact(level.cost)}${level.status === "optimal" ? "" : " or less"}`;
-    return level.status === "impossible" ? "out of reach" : "undecided";
+    const cost = level?.cost == null ? "" : exact(level.cost) + (level.status === "optimal" ? "" : " or less");
+    if (holds(now, name)) return cost ? `maybe now, sure for ${cost}` : "maybe now";
+    if (cost) return `cost ${cost}`;
+    if (level?.status === "impossible") return planned.data?.advice.unknown ? "no sure plan" : "out of reach";
+    return level?.status === "undecided" ? "undecided" : "";
   }
 
   return (
@@ -50,6 +52,9 @@ export function Ladder({ goal, asked, values, planned, plan }: LadderProps) {
               {nameText(values.name)} is <b>{outcomeText(now)}</b>
               {!same(now, original) && <small> with your changes, and {outcomeText(original ?? null)} without</small>}
             </h2>
+            {!values.name && (
+              <p class="quiet">This is not a real alternative: each input starts in the middle of its scale.</p>
+            )}
           </>
         )}
       </div>

@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { shortName } from "../../model";
 import { Icon } from "../../parts/Icon";
 import { Move } from "../../parts/Value";
 import { count, exact, outcomeText } from "../../text";
@@ -43,7 +44,7 @@ export function PlanCard({ plan, title, badge, selected, onClick, downward, chil
         ))}
         {plan.effects?.map((effect) => (
           <li class="effect">
-            <span>{effect.attribute}</span>
+            <span title={effect.attribute}>{shortName(effect.attribute)}</span>
             <span class="to">
               {effect.worsens && !downward && <Icon name="fall" label="Falls to" />} {outcomeText(effect.to)}
             </span>
@@ -58,7 +59,7 @@ export function PlanCard({ plan, title, badge, selected, onClick, downward, chil
 function Remarks({ change, downward }: { change: Change; downward?: boolean }) {
   const remarks = [
     change.threshold !== change.to && change.threshold,
-    change.worsens && !downward && "a step down",
+    change.worsens && !downward && (Array.isArray(change.from) ? "may be a step down" : "a step down"),
     change.actions && `by ${change.actions.join(" + ")}`,
   ].filter(Boolean);
   return remarks.length ? <small>{remarks.join(" · ")}</small> : null;

@@ -32,7 +32,10 @@ export function PlusMinus({ asked: { alternative }, goal, waiting }: InsightProp
       {({ outcome, inputs, variations }) => {
         const matters = (variation: Variation) => !same(variation.outcome, outcome);
         const groups = [...Map.groupBy(variations, ({ attribute }) => attribute)];
-        const shown = groups.filter(([, own]) => everything || own.some(matters));
+        const helps = (own: Variation[]) => Number(own.some(({ effect }) => effect === "better"));
+        const shown = groups
+          .filter(([, own]) => everything || own.some(matters))
+          .sort(([, one], [, other]) => helps(other) - helps(one));
         return (
           <>
             <div class="row spread">
@@ -72,6 +75,11 @@ export function PlusMinus({ asked: { alternative }, goal, waiting }: InsightProp
   );
 }
 
+/** A linked attribute has several lines in the tree, and needs only its first in a list. */
+function once<T extends { attribute: string }>(lines: T[]): T[] {
+  return [...Map.groupBy(lines, ({ attribute }) => attribute).values()].map(([first]) => first!);
+}
+
 function Relation({ relation }: { relation: string }) {
   if (relation === "better") return <Icon name="rise" label="better" />;
   return relation === "worse" ? <Icon name="fall" label="worse" /> : null;
@@ -93,7 +101,7 @@ export function Points({ asked: { alternative }, goal, waiting }: InsightProps) 
       <h3>{heading}</h3>
       {!points.length && <p class="quiet">None.</p>}
       <ul class="pairs">
-        {points.map(({ attribute, depth, value }) => (
+        {once(points).map(({ attribute, depth, value }) => (
           <li style={{ "--depth": depth }}>
             <span>{attribute}</span> <Value of={attribute} is={value} />
           </li>
@@ -148,8 +156,7 @@ export function Compare({ asked: { alternative }, goal, waiting }: InsightProps)
       {picking && <Picker title="Compare with" onPick={setOther} onClose={() => setPicking(false)} />}
       <Await answer={answer} label="Comparing">
         {(lines) => {
-          const once = new Map(lines.map((line) => [line.attribute, line]));
-          const differing = [...once.values()].filter((line) => !same(line.base, line.others[0]));
+          const differing = once(lines).filter((line) => !same(line.base, line.others[0]));
           if (!differing.length) return <p class="quiet">No difference. Change an input or apply a plan.</p>;
           return (
             <Table label="Differences" head={["Attribute", title(base), title(alternative), "Difference"]}>

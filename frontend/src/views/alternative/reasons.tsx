@@ -45,7 +45,7 @@ export function Why({ asked, goal, waiting, plan }: InsightProps) {
                     <td>
                       {when.map((change) => (
                         <p class="clause">
-                          {change.attribute}{" "}
+                          <span>{change.attribute}</span>
                           {same(change.from, change.to) ? (
                             <Value of={change.attribute} is={change.to} />
                           ) : (
@@ -56,9 +56,12 @@ export function Why({ asked, goal, waiting, plan }: InsightProps) {
                     </td>
                     <td>
                       <p class="clause">
-                        <b>{attribute}</b> <Move change={{ attribute, from: before, to: after }} />
+                        <b>{attribute}</b> <Value of={attribute} is={after} />
                       </p>
-                      {number && <small>rule {number}</small>}
+                      <small>
+                        was {outcomeText(before)}
+                        {number && ` · rule ${number}`}
+                      </small>
                     </td>
                   </tr>
                 ))}
@@ -121,9 +124,7 @@ export function Choices({ asked, waiting }: InsightProps) {
           <>
             {affordable && (
               <div class="plans">
-                {affordable.level?.advice.plans.map((plan) =>
-                  card(plan, `${exact(affordable.budget)} buys ${affordable.level!.value}`),
-                )}
+                {affordable.level?.advice.plans.map((plan) => card(plan, `Reaches ${affordable.level!.value}`))}
                 {!affordable.level && <p>This budget does not meet the scenario's requirements.</p>}
                 {affordable.level?.advice.plans.length === 0 && (
                   <p>This budget buys nothing beyond {affordable.level.value}.</p>

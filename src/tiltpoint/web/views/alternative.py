@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tiltpoint.base.names import fold
+from tiltpoint.base.names import without_accents
 from tiltpoint.files.alternatives import alternatives_table
 from tiltpoint.files.dxi_writing import model_bytes
 from tiltpoint.files.tables import table_bytes
@@ -23,8 +23,8 @@ _FOUND = 50
 
 
 def find(call: Call, *, text: str) -> dict[str, Any]:
-    wanted, names = fold(text), call.workspace.rows().names
-    found = [name for name in names if wanted in fold(name)] if wanted else names
+    wanted, names = without_accents(text), call.workspace.rows().names
+    found = [name for name in names if wanted in without_accents(name)] if wanted else names
     return {"names": found[:_FOUND], "total": len(found)}
 
 

@@ -5,6 +5,7 @@ from typing import Any, get_args
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.files.examples import example_path
+from tiltpoint.model.model import Model
 from tiltpoint.questions.analyses.tree import describe
 from tiltpoint.web.session import MAX_UPLOAD_BYTES, Call, Opened, Role, read_file
 from tiltpoint.web.workspace import File
@@ -41,7 +42,9 @@ def progress(call: Call, *, job: str) -> dict[str, int | None]:
     return {"done": running.done, "total": running.total}
 
 
-def open_upload(call: Call, *, parts: Sequence[Mapping[str, Any]], again: bool, data: bytes) -> dict[str, Any]:
+def open_upload(
+    call: Call, *, parts: Sequence[Mapping[str, Any]], again: bool, data: bytes, goal: str | None = None
+) -> dict[str, Any]:
     """``data`` holds the files end to end. ``again`` says that they are new contents of open ones."""
     files: dict[Role, File] = {}
     start = 0
@@ -54,7 +57,7 @@ def open_upload(call: Call, *, parts: Sequence[Mapping[str, Any]], again: bool, 
         files[role] = File(name, data[start : start + size])
         start += size
     if not again:
-        return _open(call, files)
+        return _open(call, files, goal)
     for role, file in files.items():
         call.session.reopen(role, file)
     return {}
@@ -69,9 +72,14 @@ def close(call: Call, *, role: Role) -> dict[str, Any]:
     return {"opened": _summary(call.session.opened), "roles": [role], "scenario": None}
 
 
-def _open(call: Call, files: Mapping[Role, File]) -> dict[str, Any]:
-    scenario = call.session.open(files, call.job.check)
+def _open(call: Call, files: Mapping[Role, File], goal: str | None = None) -> dict[str, Any]:
+    scenario = call.session.open(files, goal=goal, job=call.job)
     return {"opened": _summary(call.session.opened), "roles": list(files), "scenario": scenario}
+
+
+def _written_names(model: Model) -> dict[str, str]:
+    """The short names of attributes that go by a path, which a tree already shows."""
+    return {node.name: node.written_name for node in model.order if node.name != node.written_name}
 
 
 def _summary(opened: Opened) -> dict[str, Any]:
@@ -81,6 +89,7 @@ def _summary(opened: Opened) -> dict[str, Any]:
         "revision": opened.revision,
         "files": {role: file.name for role, file in opened.files.items()},
         "model": workspace and workspace.model.memo("description", lambda: describe(workspace.model)),
+        "written": workspace and _written_names(workspace.model),
         "rows": len(names),
         "first": names[0] if names else None,
         "problem": workspace and workspace.problem,

@@ -85,7 +85,7 @@ def _answer(call: Call, question: Question) -> _Answered:
     if not given.names:
         raise InputError("This model stores no alternatives. Open a table of them.")
     answers = advise_all(question, given.alternatives, progress=call.job.progress)
-    portfolio = tally_levers(question, given.alternatives, answers, USUAL_EFFORT).portfolio(question)
+    portfolio = tally_levers(question, given.alternatives, answers, USUAL_EFFORT, call.job.progress).portfolio(question)
     _, results = answer_columns(answers, numbered=False, actions=bool(question.moves.actions))
     table = joined(given.table, results)
 

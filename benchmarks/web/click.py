@@ -1,0 +1,103 @@
+"""From a click in the workbench to redrawn plans.
+
+    python -m benchmarks.web.click
+
+The server is ``tiltpoint serve`` in its own process, and the browser is the Chromium on PATH. Each click locks an
+input of the first plan, applies that plan, or moves to the next random alternative. The time runs from the browser's
+stamp on the click to the end of the first frame that shows all three new plans and the recoloured tree.
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import tiltpoint
+from tests.browser import chromium
+from tests.web.serving import random_farms
+
+MODELS = Path(os.environ.get("TILTPOINT_SHARED", Path(__file__).parents[3] / "shared")) / "dex" / "models"
+OUT = Path(__file__).parents[1] / "out"
+TARGETS_MS = {"masc2": 100, "dexifruits": 300}
+ALTERNATIVES = 15
+
+STOPWATCH = """() => {
+  window.redrawn = new Promise((resolve) => addEventListener("click", (click) => {
+    let asked = false;
+    const observer = new MutationObserver(() => {
+      const busy = document.querySelector("#plans > [aria-busy=true], .inputs[aria-busy=true]");
+      asked ||= !!busy;
+      if (busy || !asked) return;
+      observer.disconnect();
+      // A message posted from a frame's callback arrives once that frame is painted.
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = () => resolve(performance.now() - click.timeStamp);
+      requestAnimationFrame(() => port2.postMessage(null));
+    });
+    observer.observe(document.body, { subtree: true, attributeFilter: ["aria-busy"] });
+  }, { capture: true, once: true }));
+}"""
+
+
+def timed(page, button):
+    page.wait_for_function("() => !document.querySelector('[aria-busy=true]')")
+    page.evaluate(STOPWATCH)
+    button.click()
+    return page.evaluate("window.redrawn")
+
+
+def clicks(page):
+    """Milliseconds for each kind of click."""
+    times = defaultdict(list)
+    for _ in range(ALTERNATIVES):
+        times["next alternative"].append(timed(page, page.locator("[aria-label='Next alternative']")))
+        if not page.locator("#plans .plan").count():
+            continue
+        times["lock"].append(timed(page, page.locator(".tree .input.lit [aria-pressed]").first))
+        times["undo"].append(timed(page, page.locator("[aria-label=Undo]")))
+        times["apply"].append(timed(page, page.locator("[aria-label='Apply Plan 1']")))
+    return times
+
+
+def measure(browser, name, folder):
+    model, table = MODELS / f"{name}.dxi", folder / f"{name}.csv"
+    random_farms(tiltpoint.load(model), ALTERNATIVES + 1, table)
+    command = [sys.executable, "-m", "tiltpoint", "serve", model, table, "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        try:
+            page = browser.new_page(viewport={"width": 1440, "height": 900})
+            address, start = server.stdout.readline().strip(), time.perf_counter()
+            page.goto(address)
+            page.locator("#plans > .answer").wait_for()
+            first = 1000 * (time.perf_counter() - start)
+            times = clicks(page)
+            page.close()
+        finally:
+            server.terminate()
+    every = sorted(each for kind in times.values() for each in kind)
+    return {
+        "target": TARGETS_MS[name],
+        "median": statistics.median(every),
+        "95th percentile": statistics.quantiles(every, n=20)[-1],
+        "clicks": len(every),
+        "first plans": first,
+        **{f"median, {kind}": statistics.median(own) for kind, own in times.items()},
+    }
+
+
+def main():
+    with chromium() as browser, tempfile.TemporaryDirectory() as folder:
+        results = {name: measure(browser, name, Path(folder)) for name in TARGETS_MS}
+    for name, figures in results.items():
+        print(f"{name} (ms): " + "; ".join(f"{label} {figure:.0f}" for label, figure in figures.items()))
+    OUT.mkdir(exist_ok=True)
+    (OUT / "web-click.json").write_text(json.dumps(results, indent=2))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,61 @@
+import { useState } from "preact/hooks";
+import { choose, open, openExample } from "../../files";
+import { Tabs } from "../../parts/controls";
+import { Empty } from "../../parts/feedback";
+import { remembered } from "../../store";
+import { useForm } from "./state";
+
+const WAYS = ["Paste results", "Start from nothing"] as const;
+const SAMPLES = {
+  "Paste results": "supplier\tbatch\twaste\nAlder\t1\t41\nBirch\t1\t36\n…",
+  "Start from nothing": "The alternatives, one on each line",
+};
+
+export function Start() {
+  const [way, setWay] = useState<(typeof WAYS)[number]>("Paste results");
+  const [text, setText] = remembered("observations pasted", "");
+  const [, setForm] = useForm();
+
+  function openText() {
+    const names = text.split("\n").filter((line) => line.trim());
+    const rows = names.map((alternative) => ({ alternative, instance: null, outcome: null }));
+    const file =
+      way === "Paste results" ? new File([text], "pasted table") : new File([JSON.stringify(rows)], "new campaign");
+    open([{ file }], "observations");
+  }
+
+  async function example() {
+    if (await openExample(["observations"])) setForm({ better: "lower", uses: 500, value: 4, cost: 60 });
+  }
+
+  return (
+    <Empty title="Which trials are worth buying?">
+      <p>
+        You must choose a supplier, a solver or a setting, and can pay for more results first. Give those that you have:
+        a row for each result, or a column for each alternative.
+      </p>
+      <div class="card padded stack start">
+        <Tabs label="How to start" names={WAYS} current={way} onChange={(name) => setWay(name)} />
+        <textarea
+          aria-label={way}
+          rows={7}
+          spellcheck={false}
+          placeholder={SAMPLES[way]}
+          value={text}
+          onInput={(event) => setText(event.currentTarget.value)}
+        />
+        <div class="row">
+          <button type="button" class="primary" disabled={!text.trim()} onClick={openText}>
+            Use these
+          </button>
+          <button type="button" onClick={() => choose("observations")}>
+            Choose a file
+          </button>
+          <button type="button" onClick={example}>
+            Try the example suppliers
+          </button>
+        </div>
+      </div>
+    </Empty>
+  );
+}

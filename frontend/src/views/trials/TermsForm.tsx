@@ -1,0 +1,107 @@
+import { Field, NumberField, Select } from "../../parts/controls";
+import { Table } from "../../parts/feedback";
+import { entry, withEntry } from "../../records";
+import { useForm, type Contents, type Form } from "./state";
+
+const MOST_PRICED = 200;
+
+/** The library's keywords for a form, or else what is still to be filled in. */
+export function termsOf(form: Form, names: string[]): { terms: object | null; missing: string[] } {
+  const { better, uses, value, paying = "price", cost, budget, max_trials, costs, prices } = form;
+  const each = names.map((name) => [name, entry(costs, name) ?? cost] as const);
+  const missing = [
+    !better && "which outcomes are better",
+    uses === undefined && "how often the choice will be used",
+    paying === "price" && each.some(([, own]) => own === undefined) && "what a trial costs",
+  ].filter((words) => words !== false);
+  const terms = {
+    lower_is_better: better === "lower",
+    uses,
+    value,
+    cost: { price: Object.fromEntries(each), outcome: "outcome", use: undefined }[paying],
+    trials_count: paying === "use",
+    price:
+      prices && Object.keys(prices).length ? { ...Object.fromEntries(names.map((name) => [name, 0])), ...prices } : 0,
+    budget: paying === "use" ? undefined : budget,
+    max_trials,
+  };
+  return { terms: missing.length ? null : terms, missing };
+}
+
+export function TermsForm({ contents: { names, outcome } }: { contents: Contents }) {
+  const [form, setForm] = useForm();
+  const paying = form.paying ?? "price";
+  const number = (key: "uses" | "value" | "cost" | "budget" | "max_trials", label: string, placeholder?: string) => (
+    <Field label={label}>
+      <NumberField
+        kind={key === "max_trials" ? "count" : "amount"}
+        placeholder={placeholder}
+        value={form[key]}
+        onChange={(given) => setForm({ ...form, [key]: given ?? undefined })}
+      />
+    </Field>
+  );
+  const own = (key: "costs" | "prices", name: string, label: string, placeholder: string) => (
+    <td>
+      <NumberField
+        label={`${label} of ${name}`}
+        placeholder={placeholder}
+        value={entry(form[key], name)}
+        onChange={(given) => setForm({ ...form, [key]: withEntry(form[key], name, given ?? undefined) })}
+      />
+    </td>
+  );
+  return (
+    <section class="card padded stack terms" aria-label="The decision">
+      <h3>The decision</h3>
+      <Field label={`Which ${outcome} is better?`}>
+        <Select
+          value={form.better ?? ""}
+          options={[
+            ["", "Choose…"],
+            ["lower", "Lower is better"],
+            ["higher", "Higher is better"],
+          ]}
+          onChange={(better) => setForm({ ...form, better: (better || undefined) as Form["better"] })}
+        />
+      </Field>
+      <div class="fields">
+        {number("uses", "Times the choice will be used")}
+        {number("value", "Money per unit of outcome", "1")}
+      </div>
+      <Field label="A trial">
+        <Select
+          value={paying}
+          options={[
+            ["price", "has a price"],
+            ["outcome", "costs its own run time"],
+            ["use", "is one of the uses"],
+          ]}
+          onChange={(chosen) => setForm({ ...form, paying: chosen as Form["paying"] })}
+        />
+      </Field>
+      <div class="fields">
+        {paying === "price" && number("cost", "Cost of a trial")}
+        {paying !== "use" && number("budget", "Budget", "none")}
+        {number("max_trials", "Most trials", "any")}
+      </div>
+      {names.length <= MOST_PRICED && (
+        <details open={Object.keys({ ...form.costs, ...form.prices }).length > 0 || undefined}>
+          <summary>Prices that differ</summary>
+          <Table
+            label="Prices by alternative"
+            head={["Alternative", ...(paying === "price" ? ["A trial"] : []), "A use"]}
+          >
+            {names.map((name) => (
+              <tr>
+                <th scope="row">{name}</th>
+                {paying === "price" && own("costs", name, "Cost of a trial", String(form.cost ?? ""))}
+                {own("prices", name, "Price of a use", "0")}
+              </tr>
+            ))}
+          </Table>
+        </details>
+      )}
+    </section>
+  );
+}

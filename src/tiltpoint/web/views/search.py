@@ -1,0 +1,15 @@
+"""The Search view."""
+
+from functools import lru_cache
+
+from tiltpoint.present.charts.search import Course, follow
+from tiltpoint.web.session import Call
+
+# The page asks every second, and a finished log stays the same.
+_followed = lru_cache(maxsize=1)(follow)
+
+
+def course(call: Call) -> Course | None:
+    """``None`` until the search has started its log."""
+    log = call.opened.files.get("log")
+    return _followed(log.data, log.name) if log and log.data else None
