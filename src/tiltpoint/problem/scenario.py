@@ -126,7 +126,7 @@ def _name(value: object) -> str:
         return value
     if isinstance(value, bool) or not isinstance(value, str | Real):
         raise InputError(f"{value!r} is not a name. Write the name in quotes.")
-    return str(value) if isinstance(value, str) else f"{float(value):.15g}"
+    return str(value) if isinstance(value, str | int) else f"{float(value):.15g}"
 
 
 def _flag(value: object) -> bool:
