@@ -44,7 +44,7 @@ def one_shot(replay, setting, method="robust", tuning=TUNED):
 
     trials, chosen = np.zeros(replay.shape, int), np.zeros(replicates, int)
     for replicate in range(replicates):
-        utility = utility_of(*believed(sample_of(replay, setting, replicate)), terms, method)
+        utility = utility_of(*believed(sample_of(replay, setting, replicate)), terms, method, tuning)
         trials[:, replicate] = np.minimum(allocate(utility, method), DRAWS - FREE)
         chosen[replicate] = believed(sample_of(replay, setting, replicate, trials[:, replicate]))[1].argmax()
     return trials, chosen
@@ -81,7 +81,9 @@ def _paid(replay, setting, tuning, sums, replicates, trials, chosen):
         who = np.where(rules.behind(beliefs, counts)[challenger, *at], challenger, beliefs.leader)
         draw = sums.own[COUNT][who, *at].astype(int)
         chosen[replicates[going]] = beliefs.leader[going]
-        going &= (returns.max(axis=0) > rules.hurdle(beliefs, prices, setting.uses, tuning)) & (draw < DRAWS)
+        going &= (returns.max(axis=0) > rules.hurdle(beliefs.skew, beliefs.scale, prices, setting.uses, tuning)) & (
+            draw < DRAWS
+        )
 
         trials[who[going], replicates[going]] += 1
         outcomes = replay.times[:, replay.draws[np.minimum(draw, DRAWS - 1), replicates]]

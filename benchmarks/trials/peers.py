@@ -65,6 +65,11 @@ def _prices(counts, means):
     return (counts * means + 10 * means.mean(axis=0)) / (counts + 10) + 1e-9
 
 
+def prior_best(replay, setting):
+    """Buy nothing, and take the best sample mean."""
+    return Tally(replay, setting).result()
+
+
 def ocba(replay, setting, budget, pooling):
     """Optimal computing budget allocation (Chen et al., 2000), one trial at a time; ``budget`` is per solver."""
     tally = Tally(replay, setting)

@@ -4,6 +4,7 @@ Each stage saves its regrets in benchmarks/out/trials/, and the report reads all
 """
 
 import argparse
+from collections import defaultdict
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,7 +18,8 @@ from tiltpoint.questions.trials.tuning import TUNED
 OUT = Path(__file__).parents[1] / "out" / "trials"
 MAIN = ("MT", "paid")
 HELD_OUT = ", held out"
-_CANDIDATES = 40
+_CANDIDATES = 30
+_BLOCK = 100
 
 
 def regrets(policy, setting, replicates, first_seed=0):
@@ -33,38 +35,35 @@ def held_out_best(scores):
     return (scores.sum(axis=1, keepdims=True) - scores).argmin(axis=0)
 
 
-def _replicates(setting, replicates):
-    """Long campaigns are slow to replay, and vary less."""
-    return replicates // 4 if SETTINGS[setting].uses > 3000 else replicates
-
-
-def paper_stage(replicates):
+def paper_stage(tuning_replicates):
     for setting in MAIN:
-        yield "EURIKA", setting, regrets(partial(ours.one_shot, method="eurika"), setting, replicates)
-    for setting in SETTINGS:
-        for name, method in (("Prior-best", "prior-best"), ("FNE", "fne")):
-            policy = partial(ours.one_shot, method=method)
-            yield name, setting, regrets(policy, setting, _replicates(setting, replicates))
+        yield "EURIKA", setting, partial(ours.one_shot, method="eurika")
+        yield "FNE", setting, partial(ours.one_shot, method="fne")
 
 
-def peers_stage(replicates):
+def peers_stage(tuning_replicates):
     """Unlike ours, each peer is tuned anew for each setting."""
     for setting in SETTINGS:
-        count = _replicates(setting, replicates)
+        yield "Prior-best", setting, peers.prior_best
+        count = tuning_replicates if setting in MAIN else tuning_replicates // 3
         for name, (peer, grid) in peers.grids(SETTINGS[setting]).items():
             policies = [partial(peer, **options) for options in grid]
-            scores = np.array([regrets(policy, setting, count // 2, TUNING_SEED).mean(axis=1) for policy in policies])
+            scores = np.array([regrets(policy, setting, count, TUNING_SEED).mean(axis=1) for policy in policies])
             best = scores.sum(axis=1).argmin()
-            print(f"{name}, {setting}: {grid[best]}")
-            yield name, setting, regrets(policies[best], setting, count)
+            print(f"{name}, {setting}: {grid[best]}", flush=True)
+            yield name, setting, policies[best]
             if setting in MAIN:
-                yield name + HELD_OUT, setting, regrets([policies[at] for at in held_out_best(scores)], setting, count)
+                yield name + HELD_OUT, setting, [policies[at] for at in held_out_best(scores)]
 
 
-def ours_stage(replicates):
+def sequential_stage(tuning_replicates):
     for setting in SETTINGS:
-        yield "Sequential", setting, regrets(ours.sequential, setting, _replicates(setting, replicates))
-        yield "One-shot", setting, regrets(ours.one_shot, setting, _replicates(setting, replicates))
+        yield "Sequential", setting, ours.sequential
+
+
+def one_shot_stage(tuning_replicates):
+    for setting in (*MAIN, "paid 300"):
+        yield "One-shot", setting, ours.one_shot
 
 
 def random_tuning(seed):
@@ -78,27 +77,39 @@ def random_tuning(seed):
     return replace(TUNED, **changed)
 
 
-def held_out_stage(replicates):
+def held_out_stage(tuning_replicates):
     """The shipped constants saw all scenarios, so they are not among the candidates."""
     candidates = [random_tuning(seed) for seed in range(_CANDIDATES)]
-    scores = sum(
-        np.array(
-            [
-                regrets(partial(ours.sequential, tuning=tuning), setting, replicates // 10, TUNING_SEED).mean(axis=1)
-                for tuning in candidates
-            ]
-        )
-        for setting in MAIN
-    )
+    scores = np.zeros((len(candidates), len(scenarios())))
+    for row, tuning in zip(scores, candidates, strict=True):
+        for setting in MAIN:
+            policy = partial(ours.sequential, tuning=tuning)
+            row += regrets(policy, setting, tuning_replicates // 5, TUNING_SEED).mean(axis=1)
     best = held_out_best(scores)
-    print("Candidates chosen:", best)
+    print("Candidates chosen:", best, flush=True)
     for setting in MAIN:
         for name, policy in (("Sequential", ours.sequential), ("One-shot", ours.one_shot)):
-            policies = [partial(policy, tuning=candidates[at]) for at in best]
-            yield name + HELD_OUT, setting, regrets(policies, setting, replicates)
+            yield name + HELD_OUT, setting, [partial(policy, tuning=candidates[at]) for at in best]
 
 
-STAGES = {"paper": paper_stage, "peers": peers_stage, "ours": ours_stage, "held-out": held_out_stage}
+STAGES = {
+    "sequential": sequential_stage,
+    "one-shot": one_shot_stage,
+    "paper": paper_stage,
+    "peers": peers_stage,
+    "held-out": held_out_stage,
+}
+
+
+def run_stage(stage, replicates, tuning_replicates):
+    """Saves after each block of replicates, so that a run cut short can still be reported."""
+    policies = list(STAGES[stage](tuning_replicates))
+    blocks = defaultdict(list)
+    for first in range(0, replicates, _BLOCK):
+        for name, setting, policy in policies:
+            blocks[f"{name}|{setting}"].append(regrets(policy, setting, min(_BLOCK, replicates - first), first))
+        np.savez(OUT / f"{stage}.npz", **{key: np.hstack(parts) for key, parts in blocks.items()})
+        print(f"{stage}: {min(first + _BLOCK, replicates)} replicates", flush=True)
 
 
 def _mean(values):
@@ -109,7 +120,8 @@ def _mean(values):
 
 def _ratio(top, bottom):
     """A ratio of means on the same replicates, with its standard error by the delta method."""
-    top, bottom = top.mean(axis=0), bottom.mean(axis=0)
+    shared = min(top.shape[1], bottom.shape[1])
+    top, bottom = top.mean(axis=0)[:shared], bottom.mean(axis=0)[:shared]
     ratio = top.mean() / bottom.mean()
     return f"{ratio:.3f} ± {(top - ratio * bottom).std(ddof=1) / np.sqrt(len(top)) / bottom.mean():.3f}"
 
@@ -143,14 +155,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--stage", action="append", choices=[*STAGES, "report"], help="default: all")
     parser.add_argument("--replicates", type=int, default=1000)
+    parser.add_argument("--tuning-replicates", type=int, default=400)
     args = parser.parse_args()
     OUT.mkdir(parents=True, exist_ok=True)
     for stage in [stage for stage in args.stage or STAGES if stage in STAGES]:
-        results = {}
-        for name, setting, values in STAGES[stage](args.replicates):
-            print(f"{name}, {setting}: {_mean(values)}", flush=True)
-            results[f"{name}|{setting}"] = values
-        np.savez(OUT / f"{stage}.npz", **results)
+        run_stage(stage, args.replicates, args.tuning_replicates)
     saved = [np.load(path) for stage in STAGES if (path := OUT / f"{stage}.npz").exists()]
     print("\n".join(report({tuple(key.split("|")): part[key] for part in saved for key in part})))
 

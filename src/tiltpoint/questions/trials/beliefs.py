@@ -1,7 +1,7 @@
 """Independent normal beliefs about the alternatives' means, for plans made in advance and for chances."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -32,6 +32,7 @@ class Beliefs:
     """What a trial is expected to take, where outcomes are run times."""
     pair_noise: Floats | None = None
     """The part of it that is not shared with the leader, if further trials are to be paired."""
+    skew: float = 0.0
     doubt: float = 1.0
     """The factor on deviations that makes chances come true."""
 
@@ -61,12 +62,13 @@ def robust_beliefs(
     """
     _require_evidence(sample, stated, sigma)
     shared = np.isnan(sigma).all() and np.bincount(sample.where).max() > 1
+    tuning = replace(tuning, spread=tuning.plan_spread)
     learnt = posterior(Sums.of(sample, paired=bool(shared)), ranking.sign, ranking.handicaps(sample.names), tuning)
     if np.isnan(sigma).all():
         return independent(sample.names, sample.means, learnt, tuning, paired=paired and bool(shared))
     noise = np.where(np.isnan(sigma), learnt.noise * learnt.varies, sigma**2)
     spread = sample.means[sample.counts > 0].var() if len(sample.outcome) else 0.0
-    return _updated(sample, stated, spread + tuning.spread * noise.mean(), noise)
+    return _updated(sample, stated, spread + tuning.spread[0] * noise.mean(), noise)
 
 
 def independent(names: tuple[str, ...], average: Floats, joint: Posterior, tuning: Tuning, *, paired: bool) -> Beliefs:
@@ -87,7 +89,8 @@ def independent(names: tuple[str, ...], average: Floats, joint: Posterior, tunin
         noise=joint.noise * uncertain,
         pair_noise=_apportioned(joint.pair_noise, joint.noise, leader) if paired else None,
         run_time=joint.run_times(tuning),
-        doubt=float(between(tuning.doubt, joint.skew) * (1 + tuning.early_doubt * joint.skew / repeats)),
+        skew=float(joint.skew),
+        doubt=float(1 + between(tuning.doubt, joint.skew) / repeats**0.5),
     )
 
 

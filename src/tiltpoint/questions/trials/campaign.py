@@ -310,7 +310,7 @@ class Campaign:
             )
             wanted = (given < _ROUNDS_UNSEEN) | (given <= beliefs.counts.min()) | (not self._outstanding)
             return (1 + 1 / (1 + given)) * (wanted & (not hopeless)), everyone, np.full_like(everyone, given.argmax())
-        hurdle = rules.hurdle(beliefs, prices if self._costs is None else None, self._uses, TUNED)
+        hurdle = rules.hurdle(beliefs.skew, beliefs.scale, prices if self._costs is None else None, self._uses, TUNED)
         merits = rules.paired_returns(beliefs, given, prices, self._uses, TUNED) / hurdle
         who = np.where(rules.behind(beliefs, given), everyone, beliefs.leader)
         partners = everyone + beliefs.leader - who

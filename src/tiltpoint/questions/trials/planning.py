@@ -1,7 +1,7 @@
 """Plans made once, in advance: how many trials of each alternative to buy."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -14,6 +14,7 @@ from tiltpoint.questions.trials.benefit import ExactBenefit
 from tiltpoint.questions.trials.estimates import Estimate, estimates
 from tiltpoint.questions.trials.eurika import PaperBenefit
 from tiltpoint.questions.trials.normal import Floats, Ints
+from tiltpoint.questions.trials.rules import hurdle
 from tiltpoint.questions.trials.sample import Belief, Evidence, Sample, distinct_names, split
 from tiltpoint.questions.trials.terms import (
     Cost,
@@ -192,12 +193,19 @@ def believe(
     return known, ranking.merits(known.names, np.where(sample.counts > 0, sample.means, known.mean))
 
 
-def utility_of(known: Beliefs, score: Floats, terms: Terms, method: Method) -> Utility:
+def utility_of(known: Beliefs, score: Floats, terms: Terms, method: Method, tuning: Tuning = TUNED) -> Utility:
     """What the method takes allocations to be worth."""
     gap = score - score.max()
     if method == "robust":
         shared = np.maximum(known.sd**2 - known.variance, 0)
-        return Utility.of(known, ExactBenefit(gap, known.variance, known.noise, shared, known.pair_noise), score, terms)
+        utility = Utility.of(
+            known, ExactBenefit(gap, known.variance, known.noise, shared, known.pair_noise), score, terms
+        )
+        if terms.cost != "outcome":
+            return utility
+        # A few skewed run times promise more than they give, so the benefit is marked down.
+        wary = hurdle(known.skew * tuning.plan_caution, known.noise.mean() ** 0.5, known.run_time, utility.uses, tuning)
+        return replace(utility, worth=utility.worth / float(wary))
     mean = terms.merits(known.names, known.mean) - score.max()
     weight = np.where(known.counts > 0, known.counts, known.noise / np.maximum(known.variance, 1e-100))
     return Utility.of(known, PaperBenefit(mean, known.variance, known.noise, gap, weight), score, terms)

@@ -4,8 +4,8 @@
 - Outcomes on one instance are correlated. Instances that all alternatives share give a full covariance; on the
   others, each alternative is regressed on the one with most observations. Generalised least squares joins these.
 - The means are drawn towards their common level, by as much as their spread warrants.
-- Skewed outcomes on shared instances are also compared by their roots. That may move a mean by one standard error at most, and fades as
-  observations grow, so the decision always ends up with the plain mean: the quantity that is paid for.
+- Skewed outcomes on shared instances are also compared by their roots. That may move a mean by one standard error
+  at most, and fades as observations grow, so the decision always ends up with the mean: what is paid for.
 
 Inside, outcomes are measured from their common level, in pooled standard deviations.
 """
@@ -110,7 +110,8 @@ def posterior(sums: Sums, sign: float, handicaps: Floats | float, tuning: Tuning
 
     unshared = 1 if links is None else 1 - links.correlation
     surplus = (pooled.means[0] ** 2).sum(axis=0) - error.sum(axis=0) * unshared * (1 - 1 / size)
-    pull = (size - 1 + tuning.spread_prior) / (np.maximum(surplus, 0) + tuning.spread_prior * tuning.spread)
+    expected = between(tuning.spread, pooled.skew)
+    pull = (size - 1 + tuning.spread_prior) / (np.maximum(surplus, 0) + tuning.spread_prior * expected)
     if links is None or sums.pairing is None:
         variance = 1 / (counts / noise + pull)
         means, covariances = pooled.means * (counts / noise * variance), None
@@ -190,7 +191,8 @@ def _link(pairing: Pairing, pooled: _Pooled, at: tuple[Any, ...], tuning: Tuning
     unshared = 1 - (together + prior * tuning.correlation) / (total + prior)
     # Where instances plainly explain nearly everything, the prior may only add a bounded margin.
     evident = (total - together + _ROUNDING) / (abs(total) + _ROUNDING) * between(tuning.margin, pooled.skew)
-    unshared = np.minimum(np.minimum(unshared, 1), abs(evident) + tuning.least_unshared * pooled.skew + _LEAST_UNSHARED)
+    unseen = tuning.least_unshared * pooled.skew / (1 + total)
+    unshared = np.minimum(np.minimum(unshared, 1), abs(evident) + unseen + _LEAST_UNSHARED)
 
     weight, pivot_noise = tuning.pair_prior, noise[pivot, *at]
     xy = xy + np.sqrt(noise * pivot_noise) * (weight * (1 - unshared))

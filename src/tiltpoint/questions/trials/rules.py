@@ -65,17 +65,17 @@ def single_returns(beliefs: Posterior, given: Floats, prices: Floats, uses: floa
     return returns
 
 
-def hurdle(beliefs: Posterior, run_times: Floats | None, uses: float, tuning: Tuning) -> Any:
+def hurdle(skew: Any, sigma: Any, run_times: Floats | None, uses: float, tuning: Tuning) -> Any:
     """The return that makes a trial worth buying: 1 for well-behaved outcomes.
 
     Skewed ones promise more than they give. Where a trial costs its ``run_times``, it also tends to take longer than
     the first few did, which matters most when there is little to win and many alternatives to try.
     """
     if run_times is None:
-        return 1 + beliefs.skew
-    stake = uses * beliefs.scale * len(run_times) / (run_times.sum(axis=0) + 1e-100)
+        return 1 + skew
+    stake = uses * sigma * len(run_times) / (run_times.sum(axis=0) + 1e-100)
     caution = tuning.caution * math.pow(len(run_times) / USUAL_SIZE, tuning.caution_by_size)
-    return 1 + beliefs.skew * caution * (stake / USUAL_STAKE) ** -tuning.caution_by_stake
+    return 1 + skew * caution * (stake / USUAL_STAKE + 1e-100) ** -tuning.caution_by_stake
 
 
 def behind(beliefs: Posterior, given: Floats) -> Any:

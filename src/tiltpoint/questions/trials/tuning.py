@@ -14,21 +14,21 @@ Pair = tuple[float, float]
 class Tuning:
     """One configuration serves every number of uses."""
 
-    noise_prior: Pair = (4.0, 35.0)
+    noise_prior: Pair = (4.0, 60.0)
     """How many observations the pooled variance counts as, in each alternative's own."""
-    block_prior: float = 16.0
+    block_prior: float = 20.0
     """The same for the common correlation, in the covariances on instances that all alternatives share."""
     pair_prior: float = 7.0
     """The same, in the covariance of one pair."""
-    correlation: float = 0.3
+    correlation: float = 0.28
     """The correlation expected between two alternatives on one instance."""
     correlation_prior: Pair = (2.0, 90.0)
     """How many pairs of observations that expectation counts as."""
     margin: Pair = (2.0, 10.0)
     """The most by which it may multiply the variance that pairing was seen to leave."""
-    least_unshared: float = 0.03
-    """The share of a skewed variance that is always left: rare outcomes may not have shown yet."""
-    spread: float = 8.0
+    least_unshared: float = 1.0
+    """How many of the pairs seen, if skewed, are taken to have differed fully: rare outcomes take time to show."""
+    spread: Pair = (8.0, 8.0)
     """The variance expected among the true means, over that of one trial."""
     spread_prior: float = 3.0
     """How many alternatives that expectation counts as."""
@@ -37,11 +37,11 @@ class Tuning:
     root_scale: float = 0.85
     """A difference in outcomes over the same difference in their roots, both in standard deviations."""
 
-    optimism: float = 1.1
+    optimism: float = 1.4
     """The size of the bonus for uncertainty when trials count as uses."""
     crowding: float = 0.3
     """The power of the number of alternatives by which that bonus shrinks."""
-    horizon: float = 0.08
+    horizon: float = 0.04
     """The share of the remaining uses that the bonus looks ahead to."""
     caution: float = 3.0
     """How many more times over a trial must repay a skewed run time, at the stake of ``rules.USUAL_STAKE``."""
@@ -56,10 +56,13 @@ class Tuning:
     price_prior: float = 12.0
     """How many observations the average run time counts as, in the price of an alternative's trial."""
 
-    doubt: Pair = (1.0, 1.3)
-    """The factor on standard deviations that makes chances of being best come true."""
-    early_doubt: float = 2.0
-    """Over the number of repeats, the further share for skewed outcomes, whose tail may be unseen."""
+    plan_spread: Pair = (8.0, 0.15)
+    """``spread`` for plans made in advance, which cannot make up later for a gap that was luck."""
+    plan_caution: float = 0.17
+    """The share of ``caution`` by which such a plan's benefit is marked down."""
+
+    doubt: Pair = (1.2, 0.15)
+    """Over the root of the number of repeats: the share added to deviations so that stated chances come true."""
 
 
 TUNED = Tuning()
