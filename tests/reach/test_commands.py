@@ -63,6 +63,16 @@ def test_options_add_to_the_scenario(cli):
     assert changed("--fix", "cover CROPS") == changed("--cost", "Cover crops=1,5") == ["Manure", "Nitrogen rate"]
 
 
+def test_a_workbook_brings_its_own_scenario_unless_another_is_given(cli, tmp_path):
+    assert cli("template", *ASK, "--output", "all.xlsx").status == 0
+    (tmp_path / "plain.toml").write_text("to = 'better'")
+
+    def costs(*words):
+        return [row["cost"] for row in rows_of(cli("reach", "farm.dxi", *words, "--format", "csv"))]
+
+    assert costs("all.xlsx") == costs(*ASK[1:]) != costs("farms.csv") == costs("all.xlsx", "--scenario", "plain.toml")
+
+
 def test_plans_written_into_the_model_evaluate_to_their_outcome(cli):
     assert cli("reach", "farm.dxi", "--to", "best", "--plans", "2", "--output", "plans.dxi").status == 0
     stored = tiltpoint.load("farm.dxi").alternatives

@@ -45,7 +45,7 @@ class Asked:
         self.args, self._pose = args, pose
         self.output = Output(args)
         self.inputs = Inputs(args)
-        self.scenario = scenario_of(args)
+        self.scenario = scenario_of(args, args.table)
         self.question = pose(self.inputs.model, self.scenario)
         self.effort = Effort(
             **{key: value for key in ("engine", "time_limit") if (value := vars(args)[key]) is not None}

@@ -5,13 +5,22 @@ from pathlib import Path
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.numbers import parse_number
+from tiltpoint.files.documents import read_document
+from tiltpoint.files.scenario import load_scenario, scenario_beside
 from tiltpoint.problem.scenario import Scenario
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
 def add_limit_arguments(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
     """Costs and limits on inputs, which need no knowledge of a model's rules."""
     group = parser.add_argument_group("scenario")
-    group.add_argument("--scenario", type=Path, metavar="FILE", help="costs, limits and actions, in TOML or Excel")
+    group.add_argument(
+        "--scenario",
+        type=Path,
+        metavar="FILE",
+        help="costs, limits and actions, in TOML or Excel (default: those in TABLE's workbook)",
+    )
     group.add_argument("--fix", action="append", metavar="ATTRIBUTE", help="leave it as it is; may be repeated")
     group.add_argument("--cost", action="append", metavar="INPUT=N", help="its cost per step; may be repeated")
     group.add_argument(
@@ -35,13 +44,13 @@ def add_scenario_arguments(parser: argparse.ArgumentParser, *, target: bool = Tr
     group.add_argument("--engine", choices=["auto", "solver"], help="solver: never compile the model")
 
 
-def scenario_of(args: argparse.Namespace) -> Scenario:
-    """The scenario file, if any, amended by the other options."""
+def scenario_of(args: argparse.Namespace, table: Path | None = None) -> Scenario:
+    """The scenario file or else the one in the workbook ``table``, if any, amended by the other options."""
     scenario = Scenario(source="options")
     if args.scenario is not None:
-        from tiltpoint.files.scenario import load_scenario
-
         scenario = load_scenario(args.scenario)
+    elif table is not None and table.suffix.lower() in _WORKBOOKS:
+        scenario = scenario_beside(read_document(table), str(table)) or scenario
     keys = "goal", "to", "or_worse", "one_sided", "fix", "keep", "max_changes"
     costs = dict(map(_cost, args.cost)) if args.cost else None
     return scenario.amended(**{key: getattr(args, key, None) for key in keys}, cost=costs)

@@ -5,6 +5,7 @@ from pathlib import Path
 from tiltpoint.base.errors import InputError
 from tiltpoint.files.atomic import atomic_write
 from tiltpoint.files.documents import is_sheet, parse_toml, read_document
+from tiltpoint.files.tables import is_workbook
 from tiltpoint.files.text import FilePath
 from tiltpoint.problem.scenario import Scenario
 
@@ -21,6 +22,18 @@ def parse_scenario(data: bytes, source: str) -> Scenario:
 
         return Scenario.from_mapping(parse_sheets(data, source), source)
     return Scenario.from_mapping(parse_toml(data, source), source)
+
+
+def scenario_beside(data: bytes, source: str) -> Scenario | None:
+    """The scenario in a table's own workbook, if that was made from the template."""
+    if not is_workbook(data):
+        return None
+    from tiltpoint.files.scenario_sheets import FORMS
+    from tiltpoint.files.tables.workbook import Workbook
+
+    sheets = Workbook(data, source).names
+    # One such name, "Inputs" above all, may well be the user's own.
+    return parse_scenario(data, source) if sum(bool(sheets.matches(name)) for name in FORMS) > 1 else None
 
 
 def scenario_toml(scenario: Scenario) -> str:

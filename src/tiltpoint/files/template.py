@@ -93,7 +93,7 @@ class _Template:
             ("", ""),
             *_GUIDE.items(),
             ("", ""),
-            ("Then run", "tiltpoint reach MODEL.dxi THIS.xlsx --scenario THIS.xlsx"),
+            ("Then run", "tiltpoint reach MODEL.dxi THIS.xlsx"),
         ]
         for number, row in enumerate(rows):
             sheet.set_row(number, 16 * sum(len(line) // 105 + 1 for line in row[1].split("\n")[:20]))

@@ -106,7 +106,7 @@ def _others(inquiry: Inquiry, planner: Planner, first: Choice, varied: bool) -> 
 
 
 def _in_spare_time(inquiry: Inquiry) -> tuple[list[Choice], list[Plan]]:
-    """Comparing case by case is what is hard. A plan that aims high enough for every case is quick to find, and sure."""
+    """Comparing case by case is what is hard. A plan that aims high enough for every case is sure, and quick."""
     question = inquiry.question
     spare = Inquiry(question, inquiry.start, inquiry.effort, Clock(inquiry.clock.seconds * _SPARE_TIME))
     firm = copy.copy(question)
