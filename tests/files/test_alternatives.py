@@ -98,6 +98,16 @@ def test_a_number_that_could_be_a_name_or_a_position_is_refused():
     assert found == [[0], [1], [2]]
 
 
+def test_an_empty_corner_alone_does_not_make_numbers_positions():
+    with pytest.raises(InputError, match="positions need --values"):
+        read(",Herd,Qualité de l'eau\n1,2,3\n", needed=())
+
+
+def test_rows_that_excel_left_in_one_cell_are_named():
+    with pytest.raises(InputError, match="Text to Columns"):
+        read(workbook(Data=[[",".join(row)] for row in (HEADER, *ROWS)]))
+
+
 def test_excels_percentages_are_not_taken_for_small_numbers():
     mapping = {"thresholds": {"Herd": {"unit": "%", "< 20": "1-5", ">= 20": "more"}}}
     with pytest.raises(InputError, match=r"0\.6 could mean 0\.6% or 60%"):

@@ -247,11 +247,12 @@ def _starts_with_names(table: Table) -> bool:
 
 
 def _has_dexi_layout(model: Model, table: Table) -> bool:
-    """Whether a table has the empty corner, or the listing of attributes, of DEXi's own data files."""
+    """R and pandas leave the corner empty too, and their numbers are not positions, so it takes two signs."""
     header = [column.name for column in table.columns]
-    return isinstance(table, SavedTable) and (
-        header[:1] == [""] or (table.turned and bool(dexi_listing(model, header)))
-    )
+    if not isinstance(table, SavedTable) or header[:1] not in ([""], ["name"]):
+        return False
+    listed = bool(dexi_listing(model, header))
+    return any(name.startswith(". ") for name in header) or sum([header[0] == "", table.turned, listed]) > 1
 
 
 def alternatives_table(model: Model, alternatives: Alternatives) -> Table:

@@ -102,6 +102,8 @@ def _meanings(model: Model, header: Sequence[str], mapping: TableMapping) -> lis
 def _missing(missing: list[str], strays: list[str], source: str) -> InputError:
     index = NameIndex(strays[:_HINTED])
     hints = "".join(f' Is "{near}" meant to be "{name}"?' for name in missing[:12] if (near := index.nearest(name)))
+    if len(strays) == 1 and sum(name in strays[0] for name in missing) > 1:
+        hints = " The whole header is in one cell: split it with Text to Columns in Excel."
     names = listing(f'"{name}"' for name in missing)
     return InputError(
         f"{source}: there is no column for {names}.{hints} Give each input a column, left empty where it is unknown. "

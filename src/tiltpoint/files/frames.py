@@ -82,9 +82,8 @@ def _from_polars(frame: "pl.DataFrame", names: list[str], likely: Mapping[str, S
     guessed = {
         name: list(dict.fromkeys(likely[name])) for name in names if name in likely and schema[name] == pl.String
     }
-    coded = pl.DataFrame(
-        frame.get_column(name).cast(pl.Enum(cells), strict=False).to_physical() for name, cells in guessed.items()
-    )
+    casts = (pl.nth(frame.get_column_index(name)).cast(pl.Enum(cells), strict=False) for name, cells in guessed.items())
+    coded = frame.select(cast.to_physical() for cast in casts)
     for name in names:
         series = frame.get_column(name)
         if name in guessed and coded[name].null_count() == series.null_count():

@@ -40,6 +40,8 @@ def read_value(scale: Scale, value: object, *, decimal: str = "") -> int | Weigh
         return _read_truth(scale, bool(value))
     if value is None or (isinstance(value, Real) and value != value):
         return settle((1.0,) * len(scale))
+    if isinstance(value, int):
+        return _read_text(scale, str(value), decimal)
     if isinstance(value, Real):
         if scale.thresholds is not None:
             return scale.thresholds.interval(float(value))

@@ -70,10 +70,10 @@ def _fit(head: list[str], match: Matcher, separator: str) -> tuple[int, int, int
     """How well ``separator`` explains the first lines: the names found, the rows of one width, and that width."""
     rows: list[list[str]] = []
     with suppress(csv.Error):
-        rows.extend(csv.reader(head, delimiter=separator, skipinitialspace=True))
+        rows.extend(row[:MAX_COLUMNS] for row in csv.reader(head, delimiter=separator, skipinitialspace=True))
     widths = Counter(len(row) for row in rows if len(row) > 1)
     agreeing, width = max(((times, width) for width, times in widths.items()), default=(0, separator == ","))
-    return find_layout([row[:MAX_COLUMNS] for row in rows], match).matches, agreeing, width
+    return find_layout(rows, match).matches, agreeing, width
 
 
 def inert(text: str) -> str:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain, count, islice, zip_longest
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -231,7 +232,8 @@ def _encode(
         lines.extend(numbers)
         check_size(len(lines), len(names), source)
         for known, found, cells in zip(seen, codes, zip(*rows, strict=True), strict=True):
-            found.fromlist(list(map(known.__getitem__, cells)))
+            # The quickest way to look many keys up. The extra one keeps a batch of one row a tuple.
+            found += array("I", itemgetter(*cells, cells[0])(known)[:-1])
     return lines, tuple(
         Column(name, _text_cells(cells), np.array(found, np.min_scalar_type(len(cells))))
         for name, cells, found in zip(names, seen, codes, strict=True)

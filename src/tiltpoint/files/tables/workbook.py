@@ -153,6 +153,9 @@ def write_cell(sheet: Any, row: int, column: int, cell: Cell, style: Any = None)
     """Write a cell as what it is. XlsxWriter's own ``write`` would take "{=...}" for a formula."""
     if isinstance(cell, float) and not math.isfinite(cell):
         cell = None if math.isnan(cell) else str(cell)
+    elif isinstance(cell, int) and abs(cell) >= 10**15:
+        # Excel keeps 15 digits, which would change a long identifier.
+        cell = str(cell)
     if not isinstance(cell, str):
         sheet.write(row, column, cell, style)
     elif len(cell) > _EXCEL_TEXT:
