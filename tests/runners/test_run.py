@@ -85,6 +85,11 @@ def test_instances_can_be_any_text_in_a_list(run, solver, encoding):
     assert done(run(*solver("good"), "--instances-from", "list.txt")) == ["seed 1", "črna prst, été"]
 
 
+def test_an_instance_that_cannot_be_an_argument_is_refused(solver):
+    with pytest.raises(ValueError, match="holds a NUL"):
+        trials.run([[sys.executable, "{instance}"]], ["a\0"])
+
+
 def test_putting_ok_exit_right_costs_no_run(cli, run, solver):
     ran = cli("trials", "run", *solver("sat"), "jobs")
     assert ran.status == 1

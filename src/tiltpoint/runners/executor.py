@@ -61,7 +61,7 @@ def open_executor(*, workers: int | None = None, scheduler: str | None = None) -
 def _cluster(address: str) -> Iterator[Pool]:
     require_extra("dask", "Working on a cluster", "distributed")
     from distributed import Client
-    from distributed.comm import get_address_host_port
+    from distributed.comm.addressing import get_address_host_port
 
     try:
         # A client given a malformed address hangs as it is cleared away.

@@ -68,6 +68,8 @@ def expand_instances(instances: Iterable[str | Path], *, own: Sequence[Path]) ->
     for instance in instances:
         if not isinstance(instance, Path):
             names.append(str(instance))
+            if "\0" in names[-1]:
+                raise InputError(f"The instance {instance!r} holds a NUL, which no program can be given. Remove it.")
             continue
         for file in map(_absolute, _files(instance)):
             if excluded.isdisjoint((file, *file.parents)):
