@@ -61,12 +61,13 @@ class Guided:
                 yield self._towards(np.resize([1, -1], (batch, 1)), rng.uniform(0.1, 0.8, (batch, 1)), batch)
             elif turn % 6 == 1:
                 yield ledger.cheapest_untried(batch, below=math.inf)
-            elif turn > 3 and turn % 6 != 5 and len({call.outcome for call in ledger.calls[-100:]}) > 1:
+            elif turn > 3 and turn % 3 != 2 and len({call.outcome for call in ledger.calls[-100:]}) > 1:
                 yield space.favourites(Trend(ledger).guesses(batch, rng))
-            elif turn % 2 == 0:
+            elif turn % 4 == 2:
                 yield self._towards(rng.choice([-1, 1], (batch, len(space.inputs))), 1, batch)
             else:
-                yield space.favourites(rng.random((batch, *space.open.shape)))
+                moved = rng.random((batch, len(space.inputs), 1)) < rng.uniform(0.2, 1, (batch, 1, 1))
+                yield space.favourites(rng.random((batch, *space.open.shape)) * moved)
 
     def _scatter(self, learner: Learner, directions: Directions) -> Iterator[Points]:
         """Give the learner a first spread of calls, thinned until about half are accepted."""

@@ -1,0 +1,190 @@
+"""The experiment of Gjoreski, Kuzmanovski and Bohanec (2020), under its one-sided distance.
+
+python -m benchmarks.search.paper                 # about 25 minutes
+python -m benchmarks.search.paper --each 18 --trees 1000 --tree-sample 0    # all of it, for days
+"""
+
+import argparse
+import math
+import time
+from collections import defaultdict
+from functools import partial
+
+import numpy as np
+
+from benchmarks.search import questions as suites
+from benchmarks.search.questions import OUT
+from benchmarks.search.report import print_markdown, share, stored
+from tiltpoint import Scenario
+from tiltpoint.model.alternatives import Alternative
+from tiltpoint.model.scale import Scale
+from tiltpoint.present.charts import chart, save_chart
+from tiltpoint.problem.moves import Moves
+from tiltpoint.questions.search.ledger import Call
+from tiltpoint.questions.search.search import Search, Settings
+from tiltpoint.questions.search.space import Space
+
+DEPTHS = (3, 4, 5)
+WEIGHTS = {
+    "field": "weights",
+    "type": "nominal",
+    "title": "Weights",
+    "scale": {"domain": ["normal", "skewed", "uniform"]},
+}
+
+
+def run(question, seed, *, stop_at_optimum=False, **options):
+    """One search, with the epoch and the processor time of every call."""
+    settings, downward, rng = Settings(seed=seed, **options), question.about["downward"], np.random.default_rng(seed)
+    began = time.process_time()
+    optimum = question.solve(one_sided=True).plans[0].cost
+    reach_seconds = time.process_time() - began
+    scales = [Scale(values) for values in question.scales.values()]
+    moves = Moves(list(question.scales), scales, Scenario(one_sided=True), downward=downward)
+    search = Search(Space(moves, Alternative(question.start.tolist()), downward=downward), settings)
+    ledger, bayes = search.ledger, settings.method == "bayes"
+    began, moments = time.process_time(), []
+    while not (stop_at_optimum and ledger.least_cost <= optimum) and (points := search.ask()) is not None:
+        for point, outcome in zip(points, question.evaluate(points), strict=True):
+            search.tell(point, outcome, outcome in question.accept)
+            moments.append(
+                (time.process_time() - began, bayes and search.method.epoch, bayes and search.method.checking)
+            )
+    result = {"optimum": optimum, "cost": ledger.least_cost, "calls_to_best": ledger.improved_at, **question.about}
+    result |= {"calls": len(ledger.calls), "seconds": time.process_time() - began, "reach_seconds": reach_seconds}
+    if not bayes or ledger.best is None:
+        return result
+
+    def random_score():
+        points = rng.integers(3, size=(10, len(scales))).astype(np.uint8)
+        outcomes = zip(points, question.evaluate(points), strict=True)
+        calls = (Call(point, o, o in question.accept, search.space.cost(point)) for point, o in outcomes)
+        return float(np.mean([search.method.objective(call) for call in calls]))
+
+    scores, accepted = defaultdict(list), []
+    for call, (seconds, epoch, checking) in zip(ledger.calls, moments, strict=True):
+        if epoch and not checking:
+            scores[epoch].append(search.method.objective(call))
+        if call.accepted:
+            accepted.append((seconds, epoch, checking, call.cost))
+    return result | {
+        "epochs": search.method.epoch,
+        "first": accepted[0][:2],
+        "best": [moment[:3] for moment in accepted if moment[3] == ledger.least_cost],
+        "plans": len(search.advice().plans),
+        "scores": [(float(np.mean(chosen)), random_score()) for chosen in scores.values()],
+    }
+
+
+def _gaps(results):
+    gaps = [result["cost"] - result["optimum"] for result in results]
+    return [share(gap == 0 for gap in gaps), f"{np.mean([g for g in gaps if g < math.inf]):.2f}", gaps.count(math.inf)]
+
+
+def report(results):
+    def timing(group, quarter):
+        """The share of the best alternatives found in this quarter of the epochs; the fifth is the final check."""
+        return share(
+            (4 if checking else min(3, 4 * epoch // result["epochs"])) == quarter
+            for result in group
+            for _, epoch, checking in result["best"]
+        )
+
+    def mean(digits, value):
+        return lambda group: f"{np.mean([value(result) for result in group]):,.{digits}f}"
+
+    lines = {
+        "Questions": len,
+        "Seconds a run": mean(1, lambda result: result["seconds"]),
+        "Calls a run": mean(0, lambda result: result["calls"]),
+        "Seconds to the first accepted alternative": mean(2, lambda result: result["first"][0]),
+        "Epochs to the first accepted alternative": mean(1, lambda result: result["first"][1]),
+        "Seconds to the first of the final set": mean(2, lambda result: result["best"][0][0]),
+        "The same, at most": lambda group: f"{max(result['best'][0][0] for result in group):.1f}",
+        "Epochs to the first of the final set": mean(1, lambda result: result["best"][0][1]),
+        "Alternatives in the final set": mean(0, lambda result: len(result["best"])),
+        "Of those, with no change to spare": mean(1, lambda result: result["plans"]),
+        **{f"Found in quarter {q + 1} of the epochs": lambda group, q=q: timing(group, q) for q in range(4)},
+        "Found by the final check": lambda group: timing(group, 4),
+        "Distance under 5": lambda group: share(result["cost"] < 5 for result in group),
+        "Optimal": lambda group: _gaps(group)[0],
+        "Mean gap to the optimum": lambda group: _gaps(group)[1],
+    }
+    groups = [[result for result in results if result["depth"] == depth and "best" in result] for depth in DEPTHS]
+    print_markdown(["", *(f"Depth {d}" for d in DEPTHS)], [[name, *map(line, groups)] for name, line in lines.items()])
+
+
+def draw(results):
+    solved = [result for result in results if "best" in result]
+    deepest = [result for result in solved if result["depth"] == 5]
+
+    def boxes(title, rows, axis):
+        encoding = {
+            "x": {"field": "depth", "type": "ordinal", "title": "Depth of the model", "axis": {"labelAngle": 0}},
+            "xOffset": {"field": "weights"},
+            "y": {"field": "value", "type": "quantitative", "title": axis, "axis": {"tickMinStep": 1}},
+            "color": WEIGHTS,
+        }
+        mark = {"type": "boxplot", "size": 26, "median": {"color": "black"}}
+        return chart(title, rows, mark=mark, encoding=encoding)
+
+    def values(value):
+        return [{"depth": result["depth"], "weights": result["weights"], "value": value(result)} for result in solved]
+
+    first = boxes("Epochs to the first alternative of the final set", values(lambda r: r["best"][0][1]), "Epochs")
+    changes = boxes("Changes from the start to the best alternative", values(lambda r: r["cost"]), "One-sided distance")
+    rows = [
+        {"epoch": epoch, "weights": result["weights"], "source": source, "score": score}
+        for result in deepest
+        for epoch, pair in enumerate(result["scores"][:100], 1)
+        for source, score in zip(("chosen by the forest", "random"), pair, strict=True)
+    ]
+    encoding = {
+        "x": {"field": "epoch", "type": "quantitative", "title": "Epoch"},
+        "y": {"field": "score", "aggregate": "mean", "title": "Mean objective of 10 alternatives"},
+        "color": WEIGHTS,
+        "strokeDash": {"field": "source", "title": "Alternatives"},
+    }
+    scores = chart("The objective by epoch, on models of depth 5", rows, mark="line", encoding=encoding)
+    for name, figure in (("first", first), ("scores", scores), ("changes", changes)):
+        save_chart(figure, OUT / f"paper-2020-{name}.svg")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--each", type=int, default=1, help="questions of each model for the paper's method")
+    parser.add_argument("--trees", type=int, default=20)
+    parser.add_argument("--tree-sample", type=int, default=6, help="questions on which to compare forests' sizes")
+    parser.add_argument("--reuse", action="store_true", help="keep the results that are already in benchmarks/out")
+    args = parser.parse_args()
+
+    def results(name, questions, **settings):
+        return stored(f"paper {name}", partial(run, **settings), questions, reuse=args.reuse)
+
+    questions = suites.paper()
+    sample = suites.paper_sample(questions, args.each)
+    papers = results(f"bayes-{args.trees}", sample, method="bayes", trees=args.trees)
+    report(papers)
+    draw(papers)
+
+    runs = {f"The paper's method, {args.trees} trees": papers}
+    if args.tree_sample:
+        few = [sample[n] for n in np.random.default_rng(suites.SEED).permutation(42)[: args.tree_sample]]
+        for trees in (args.trees, 1000):
+            options = {"method": "bayes", "trees": trees, "stop_at_optimum": True}
+            runs[f"{trees:,} trees, fewer questions"] = results(f"trees-{trees}", few, **options)
+    for budget in (100, 300):
+        runs[f"The default, {budget} calls"] = results(
+            f"guided-{budget}", questions, budget=budget, stop_at_optimum=True
+        )
+    print_markdown(
+        ["Method", "Questions", "Optimal", "Mean gap", "No plan", "Mean calls to its final cost"],
+        [[name, len(rs), *_gaps(rs), f"{np.mean([r['calls_to_best'] for r in rs]):.0f}"] for name, rs in runs.items()],
+    )
+    exact = runs["The default, 100 calls"]
+    print(f"reach, on all {len(exact)}: {1000 * np.mean([r['reach_seconds'] for r in exact]):.1f} ms a question.")
+    print(f"Optimum under 5: {share(result['optimum'] < 5 for result in exact)}. The figures are in {OUT}.")
+
+
+if __name__ == "__main__":
+    main()
