@@ -15,11 +15,14 @@ _SHORTLIST = 32
 _ROUNDS = 60
 _PARTNERS = 6
 """How many alternatives give, and how many take, in moves of two counts at once."""
-_TOLERANCE = 1e-7
+_FEW = 8
+"""Up to so many alternatives, every start is climbed from, and to the last trial."""
 
 
 def best_allocation(utility: Utility) -> Ints:
     """The best allocation found. It has a positive gain, or no trials."""
+    if len(utility.score) == 1:
+        return np.zeros(1, np.int64)
     size = _SHORTLIST
     while True:
         kept = _shortlist(utility, size)
@@ -34,6 +37,8 @@ def best_allocation(utility: Utility) -> Ints:
 
 def gain_curve(utility: Utility, plan: Ints, *, points: int = 24) -> list[tuple[int, float]]:
     """The best gain found for numbers of trials from none to well past ``plan``'s, within the limits."""
+    if len(plan) == 1:
+        return [(0, 0.0)]
     kept = np.union1d(_shortlist(utility, _SHORTLIST), np.flatnonzero(plan))
     search, plan = _Search(utility.among(kept)), plan[kept]
     shape = plan if plan.any() else next(iter(search.starts()), np.ones_like(plan))
@@ -82,6 +87,7 @@ class _Search:
     def __init__(self, utility: Utility) -> None:
         self.utility = utility
         self.size = len(utility.score)
+        self.tolerance = 1e-9 if self.size <= _FEW else 1e-4
         self.everyone = np.arange(self.size)
         self.order = _by_promise(utility)
         self.unit = utility.parts(self.everyone, np.ones(self.size, np.int64))
@@ -97,43 +103,43 @@ class _Search:
         self.worthwhile = worthwhile[:, : len(self.ladder)]
 
     def best(self) -> Ints:
-        """The best of the climbs from no trials and from each start."""
+        """The best of the climbs from the starts and from no trials."""
         best, most = np.zeros(self.size, np.int64), 0.0
-        if self.size > 1:
-            seen: set[bytes] = set()
-            for start in [*self.starts(), best]:
-                plan, gain = self.climb(start, seen=seen)
-                if gain > most + _TOLERANCE * abs(most):
-                    best, most = plan, gain
+        seen: set[bytes] = set()
+        for start in [*self.starts()[:2], best]:
+            plan, gain = self.climb(start, seen=seen)
+            if gain > most * (1 + self.tolerance):
+                best, most = plan, gain
+            if most > 0 and self.size > _FEW:
+                break
         return best
 
     def starts(self) -> list[Ints]:
-        """Equal shares: for the leader with one challenger, and for the most promising few."""
+        """Equal shares, best first: for the leader with one challenger, and for the most promising 4, 8, 16, ..."""
         rank = np.argsort(self.order)
         challengers = np.arange(1, min(self.size, _PARTNERS + 1))[:, None]
-        groups = [(rank == 0) | (rank == challengers)]
-        groups += [rank[None] < size for size in _doubling(self.size)[2:]]
-        if self.size == 3:
-            groups.append(rank[None] < 3)
-        found: list[tuple[float, float, Ints]] = []
-        for group in groups[: None if self.size > 1 else 0]:
-            # The largest equal share that the limits allow is tried as well.
-            needs = np.maximum(self.unit @ group.T, 1e-100)
-            most = np.minimum((self.limits[:, None] / needs).min(axis=0), 2 * self.ladder[-1]).astype(np.int64)
-            shares = np.minimum(np.append(self.ladder, 2 * self.ladder[-1]), most[:, None])
-            plans = (group[:, None] * shares[:, :, None]).reshape(-1, self.size)
+        families = [(rank == 0) | (rank == challengers), *(rank[None] < size for size in _doubling(self.size)[2:])]
+        found: dict[float, Ints] = {}
+        for groups in families:
+            plans = self._equal_shares(groups)
             gains, outlay = self.utility.gains(plans), self.utility.outlay(plans)
-            yields = gains / np.maximum(outlay.cost + outlay.forgone, 1e-100)
-            usable = np.flatnonzero(plans.any(axis=1) & np.isfinite(gains))
-            if not len(usable):
-                continue
             # Among losing starts, the smallest loss is always the fewest trials, which lead nowhere.
-            merit = np.where(gains > 0, gains, yields)
-            at = usable[merit[usable].argmax()]
-            if found and gains[at] < 0.5 * max(found)[0] and max(found)[0] > 0 and group.sum() > 8:
+            merits = np.where(gains > 0, gains, gains / np.maximum(outlay.cost + outlay.forgone, 1e-100))
+            if merits.max(initial=-np.inf) == -np.inf:
                 break
-            found.append((float(merit[at]), -len(found), plans[at]))
-        return [plan for _, _, plan in sorted(found, reverse=True)[:2]]
+            falling = found and merits.max() < max(found)
+            found.setdefault(float(merits.max()), plans[merits.argmax()])
+            if falling and groups.sum(axis=1).max() >= _FEW:
+                break
+        return [found[merit] for merit in sorted(found, reverse=True)]
+
+    def _equal_shares(self, groups: NDArray[np.bool_]) -> Ints:
+        """For each group, each share on the ladder, cut down to the largest that the limits allow."""
+        needs = np.maximum(self.unit @ groups.T, 1e-100)
+        most = np.minimum((self.limits[:, None] / needs).min(axis=0), self.ladder[-1]).astype(np.int64)
+        shares = np.minimum(self.ladder, most[:, None])
+        plans: Ints = (groups[:, None] * shares[:, :, None]).reshape(-1, self.size)
+        return plans[(np.diff(shares, prepend=0) > 0).ravel()]
 
     def climb(self, plan: Ints, *, keep_total: bool = False, seen: set[bytes] | None = None) -> tuple[Ints, float]:
         """Improve ``plan`` until no move helps, or it joins a climb that has been ``seen``."""
@@ -161,7 +167,7 @@ class _Search:
             return None
         gains = self.utility.gains(plans)
         at = gains.argmax()
-        enough = gain + _TOLERANCE * abs(gain) if np.isfinite(gain) else gain
+        enough = gain + self.tolerance * abs(gain) if np.isfinite(gain) else gain
         return (plans[at], float(gains[at])) if gains[at] > enough else None
 
     def _single_changes(self, plan: Ints) -> tuple[Ints, Ints, Floats, NDArray[np.bool_]]:

@@ -115,8 +115,7 @@ class Campaign:
             if instance is not None:
                 self._results[instance][self._position[name]] = outcome
         for instance, results in self._results.items():
-            for who in results:
-                self._schedule.take(who, instance)
+            self._schedule.take(results, instance)
         self._sums = Sums.of(Sample.of(self.alternatives, self._rows))
         self._beliefs: Posterior | None = None
         self._outstanding: list[Trial] = []
@@ -153,7 +152,7 @@ class Campaign:
         """Note a trial that is under way, though this object did not hand it out."""
         who, trial = self._who(trial[0]), Trial(*trial)
         self._outstanding.append(trial)
-        self._schedule.take(who, trial.instance)
+        self._schedule.take([who], trial.instance)
         self._waiting[who] += 1
         self._jobs[trial.instance] += 1
         self._bought += 1
@@ -288,7 +287,7 @@ class Campaign:
             costs = self.terms.value * beliefs.run_times(TUNED)
         merits, who, partners = self._candidates(beliefs, given, costs / self.terms.value)
         wanted = merits > 1
-        possible = wanted & self._schedule.available()[who]
+        possible = wanted & self._schedule.available(who)
         affordable = possible
         if self.terms.budget is not None:
             left = self.terms.budget * (1 + 1e-12) - self._spent - costs @ self._waiting

@@ -43,7 +43,7 @@ def chances(merit: Floats, sd: Floats) -> Floats:
     gap, sd = gap[contending, None], sd[contending, None]
     span = max((gap + _TAIL * sd).max() - low, 1e-100)
     # Narrow beliefs can only matter just above the lower limit, so the cells are finest there.
-    cells = 400 if len(gap) <= 500 else 100
+    cells = 400 if len(gap) <= 500 else 60
     edges = low + span * np.append(-1e-9, 1e-9 + np.linspace(0, 1, cells) ** 2)
     logs = np.log(np.maximum(cdf((edges - gap) / np.maximum(sd, 1e-12 * span)), 1e-300))
     # The chance that the largest lies in a cell is shared by how fast each distribution rises there.

@@ -12,7 +12,7 @@ the product is fitted once by a Chebyshev polynomial when many alternatives are 
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -26,7 +26,7 @@ from tiltpoint.questions.trials.normal import Floats, Ints, cdf, pdf
 _NODES = np.linspace(-5.5, 5.5, 33)
 _WEIGHTS = pdf(_NODES) / pdf(_NODES).sum()
 _DIRECT_UP_TO = 100
-_GROUPS = 12
+_GROUPS = 8
 _DEGREES = (32, 10)
 _TINY = 1e-100
 
@@ -87,20 +87,21 @@ class PaperBenefit:
         return total @ _WEIGHTS
 
     def of_changes(self, plan: Ints, who: Ints, counts: Ints) -> Floats:
+        after_trials = partial(self._after, nodes=_NODES[::2])
         risers = self._risers(plan[None], unsampled=2)[0]
-        everyone = self._after(np.arange(len(plan))[None], plan[None])
-        rising = self._after(risers[:, None], plan[risers, None])
+        everyone = after_trials(np.arange(len(plan))[None], plan[None])
+        rising = after_trials(risers[:, None], plan[risers, None])
         factors = self._factors(rising, everyone)
         # without[i, j] is the product of all i's factors but the jth.
         before = np.hstack([self._past_outsiders(rising), factors[:, :-1]]).cumprod(axis=1)
         after = np.hstack([np.ones_like(factors[:, :1]), factors[:, :0:-1]]).cumprod(axis=1)[:, ::-1]
         without = before * after
 
-        others = without[:, who] * self._factors(rising, self._after(who[None], counts[None]))
+        others = without[:, who] * self._factors(rising, after_trials(who[None], counts[None]))
         others[risers[:, None] == who] = 0
-        own = self._term(self._after(who[:, None], counts[:, None]), everyone)
+        own = self._term(after_trials(who[:, None], counts[:, None]), everyone)
         own[who == self._by_rank[0]] = 0
-        result: Floats = (others.sum(axis=0) + own) @ _WEIGHTS
+        result: Floats = (others.sum(axis=0) + own) @ (2 * _WEIGHTS[::2])
         return result
 
     def _risers(self, plans: Ints, *, unsampled: int) -> Ints:
@@ -121,12 +122,12 @@ class PaperBenefit:
             logs += size * log_ndtr((rising.given - level) / np.sqrt(np.maximum(rising.error, _TINY)))
         return np.exp(logs * (rising.error > 0))
 
-    def _after(self, who: Ints, counts: Ints) -> _Statistic:
+    def _after(self, who: Ints, counts: Ints, nodes: Floats = _NODES) -> _Statistic:
         who, counts = who[..., None], counts[..., None]
         share = counts / np.maximum(self.weight[who] + counts, _TINY)
         error = share**2 * self.noise[who] / np.maximum(counts, 1)
         mean, variance = self.mean[who], self.variance[who]
-        true_mean = mean + np.sqrt(variance) * _NODES
+        true_mean = mean + np.sqrt(variance) * nodes
         kept = (1 - share) * self.statistic[who]
         spread = error + share**2 * variance
         given, centre = kept + share * true_mean, kept + share * mean

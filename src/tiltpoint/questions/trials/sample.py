@@ -1,9 +1,12 @@
 """Observations and stated beliefs: names at the boundary, arrays inside."""
 
 import math
-from collections.abc import Hashable, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
+from operator import itemgetter
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -42,11 +45,12 @@ class Belief:
             number(self.sd, "A belief's sd", least=0)
 
 
-Observations = Iterable[tuple[str, Hashable, float]] | Mapping[str, Iterable[float]]
+Row = tuple[str, Hashable, float]
+Observations = Iterable[Row] | Mapping[str, Iterable[float]]
 Evidence = Observations | Mapping[str, Belief]
 
 
-def checked(row: tuple[str, Hashable, float]) -> Observation:
+def checked(row: Row) -> Observation:
     """``row`` as an observation with a finite outcome."""
     try:
         name, instance, outcome = row
@@ -57,11 +61,11 @@ def checked(row: tuple[str, Hashable, float]) -> Observation:
     return Observation(name, instance, outcome)
 
 
-def split(evidence: Evidence) -> tuple[list[str], list[Observation], dict[str, Belief]]:
-    """The names, in order of appearance, the observations and the beliefs in ``evidence``."""
+def split(evidence: Evidence) -> tuple[list[str], list[Row], dict[str, Belief]]:
+    """The names, in order of appearance, the checked observations and the beliefs in ``evidence``."""
     if not isinstance(evidence, Mapping):
-        rows = [checked(row) for row in evidence]
-        return list(dict.fromkeys(row.alternative for row in rows)), rows, {}
+        rows = [row if _is_plain(row) else checked(row) for row in evidence]
+        return list(dict.fromkeys(map(itemgetter(0), rows))), rows, {}
     rows, beliefs = [], {}
     for name, known in evidence.items():
         if isinstance(known, Belief):
@@ -71,6 +75,11 @@ def split(evidence: Evidence) -> tuple[list[str], list[Observation], dict[str, B
         else:
             raise InputError(f'"{name}" has {known!r}. Give a list of its outcomes, or a Belief.')
     return list(evidence), rows, beliefs
+
+
+def _is_plain(row: object) -> bool:
+    """Whether ``row`` can be kept as it is, which is much quicker than making an Observation of it."""
+    return isinstance(row, tuple) and len(row) == 3 and isinstance(row[2], float) and -LARGEST <= row[2] <= LARGEST
 
 
 def distinct_names(names: Iterable[str]) -> tuple[str, ...]:
@@ -93,17 +102,15 @@ class Sample:
     outcome: Floats
 
     @classmethod
-    def of(cls, names: tuple[str, ...], rows: Iterable[Observation]) -> Self:
+    def of(cls, names: tuple[str, ...], rows: Sequence[Row]) -> Self:
         """Repeats on one instance are averaged: they say nothing new about other instances."""
         position = {name: at for at, name in enumerate(names)}
-        instances: dict[Hashable, int] = {}
-        cells, outcomes = [], []
-        for name, instance, outcome in rows:
-            where = instances.setdefault(object() if instance is None else instance, len(instances))
-            cells.append(where * len(names) + position[name])
-            outcomes.append(outcome)
-        distinct, cell = np.unique(np.array(cells, np.int64), return_inverse=True)
-        means = np.bincount(cell, np.array(outcomes, float)) / np.bincount(cell)
+        instances: dict[Hashable, int] = defaultdict(count(1).__next__, {None: 0})
+        who = np.fromiter(map(position.__getitem__, map(itemgetter(0), rows)), np.int64, len(rows))
+        where = np.fromiter(map(instances.__getitem__, map(itemgetter(1), rows)), np.int64, len(rows))
+        where[where == 0] = len(instances) + np.arange(np.count_nonzero(where == 0))
+        distinct, cell = np.unique(where * len(names) + who, return_inverse=True)
+        means = np.bincount(cell, np.fromiter(map(itemgetter(2), rows), float, len(rows))) / np.bincount(cell)
         return cls(names, distinct % len(names), distinct // len(names), means)
 
     def total(self, values: Floats) -> Floats:

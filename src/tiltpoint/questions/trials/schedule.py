@@ -25,22 +25,23 @@ class Schedule:
             raise InputError(f"The instance {faulty!r} is empty or repeated. Name each instance once.")
         self._open = offered is None
         self._taken: dict[int, set[int]] = defaultdict(set)
-        self._sizes = np.zeros(alternatives, np.int64)
+        self._sizes = [0] * alternatives
         self._users: Counter[int] = Counter()
         # Every position before these is taken.
         self._cursors: Counter[int] = Counter()
         self._first_unused = 0
 
-    def take(self, who: int, instance: Hashable) -> None:
-        """Note that ``who`` was given ``instance``."""
+    def take(self, alternatives: Iterable[int], instance: Hashable) -> None:
+        """Note that these alternatives were given ``instance``."""
         if self._open and instance is not None and instance not in self._position:
             self._position[instance] = len(self._instances)
             self._instances.append(instance)
-        at = self._position.get(instance)
-        if at is not None and at not in self._taken[who]:
-            self._taken[who].add(at)
-            self._sizes[who] += 1
-            self._users[at] += 1
+        if (at := self._position.get(instance)) is not None:
+            takers = [who for who in alternatives if at not in self._taken[who]]
+            for who in takers:
+                self._taken[who].add(at)
+                self._sizes[who] += 1
+            self._users[at] += len(takers)
 
     def release(self, who: int, instance: Hashable) -> None:
         """Offer ``instance`` to ``who`` again."""
@@ -66,9 +67,9 @@ class Schedule:
             first = min(self._taken[partner] - self._taken[who], default=first)
         return self._at(first)
 
-    def available(self) -> NDArray[np.bool_]:
-        """Whether there is an instance left for each alternative."""
-        return self._sizes < len(self._instances) + self._open
+    def available(self, who: NDArray[np.int64]) -> NDArray[np.bool_] | np.bool_:
+        """Whether there is an instance left for each of these alternatives."""
+        return np.True_ if self._open else np.array(self._sizes)[who] < len(self._instances)
 
     def _at(self, position: int) -> Hashable:
         if position < len(self._instances):
