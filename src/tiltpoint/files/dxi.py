@@ -1,11 +1,11 @@
 """Reading ``.dxi`` files, as classic DEXi and DEXiWin write them."""
 
 import math
+import operator
 from collections import Counter
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from lxml import etree
@@ -26,9 +26,10 @@ MAX_RULE_WEIGHTS = 30_000_000
 _ORDERS = {"": Order.ASCENDING, "ASC": Order.ASCENDING, "DESC": Order.DESCENDING, "NONE": Order.UNORDERED}
 _TRUE = ("TRUE", "1", "T", "YES")
 _ZERO = ord("0")
-_T = TypeVar("_T")
+_FROM_ZERO = bytes((code - _ZERO) % 256 for code in range(256))
 
 Element = etree._Element
+_Parts = dict[object, Element]
 
 
 class DataSettings(NamedTuple):
@@ -64,16 +65,18 @@ def parse_model(data: bytes, source: str) -> Model:
     """Read a model from the bytes of the file called ``source``."""
     document = parse_document(data, source)
     try:
-        _check_size(document)
-        linking = _text(document, "SETTINGS/LINKING") or _text(document, "LINKING")
+        parts = _parts(document)
+        settings = _parts(parts["SETTINGS"]) if "SETTINGS" in parts else {}
+        linking = _text(settings, "LINKING") or _text(parts, "LINKING")
+        reader = _AttributeReader()
         model = SavedModel(
-            [_attribute(element) for element in document.iterchildren("ATTRIBUTE")],
-            name=_text(document, "NAME") or Path(source).stem,
-            description=_description(document),
+            [reader.read(element) for element in document.iterchildren("ATTRIBUTE")],
+            name=_text(parts, "NAME") or Path(source).stem,
+            description=_description(parts),
             linking=linking.upper() in _TRUE,
         )
-        model.alternatives = _alternatives(document, model)
-        model.data, model.settings = data, _settings(document)
+        model.alternatives = _alternatives(document, reader.elements, model)
+        model.data, model.settings = data, _settings(settings)
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
     return model
@@ -111,31 +114,29 @@ def stored_elements(parent: Element) -> list[Element]:
     return list(parent.iterchildren("OPTION", "ALTERNATIVE"))
 
 
-def _check_size(document: Element) -> None:
-    """A rule takes one character in the file, but a weight for each of its attribute's values in memory."""
-    weights = 0
-    for count, element in enumerate(attribute_elements(document)):
-        rules = len(element.findtext("FUNCTION/LOW", "")) + sum(map(len, element.iterchildren("TABLE", "DISCRETIZE")))
-        weights += rules and rules * len(element.findall("SCALE/SCALEVALUE"))
-        if weights > MAX_RULE_WEIGHTS or count >= MAX_ATTRIBUTES:
-            raise InputError(
-                f"A model may have {MAX_ATTRIBUTES:,} attributes, and {MAX_RULE_WEIGHTS:,} rules times values. "
-                "Split this one."
-            )
+def _parts(element: Element) -> _Parts:
+    """The first child with each tag. One pass over the children takes less time than one ``find``."""
+    return {child.tag: child for child in reversed(element)}
 
 
-def _text(element: Element, path: str) -> str:
-    return (element.findtext(path) or "").strip()
+def _written(parts: _Parts, tag: str) -> str:
+    return parts[tag].text or "" if tag in parts else ""
 
 
-def _description(element: Element) -> str:
-    lines = [line.text or "" for line in element.iterfind("DESCRIPTION/LINE")]
-    return "\n".join(lines).strip() or element.findtext("DESCRIPTION", "").strip()
+def _text(parts: _Parts, tag: str) -> str:
+    return _written(parts, tag).strip()
 
 
-def _settings(document: Element) -> DataSettings:
+def _description(parts: _Parts) -> str:
+    if "DESCRIPTION" not in parts:
+        return ""
+    lines = [line.text or "" for line in parts["DESCRIPTION"] if line.tag == "LINE"]
+    return "\n".join(lines).strip() or _text(parts, "DESCRIPTION")
+
+
+def _settings(parts: _Parts) -> DataSettings:
     def setting(name: str, default: str) -> str:
-        return (_text(document, f"SETTINGS/ALT{name}") or _text(document, f"SETTINGS/OPT{name}") or default).upper()
+        return (_text(parts, f"ALT{name}") or _text(parts, f"OPT{name}") or default).upper()
 
     return DataSettings(
         {"ZERO": 0, "TEXT": None}.get(setting("DATATYPE", "One"), 1),
@@ -145,41 +146,64 @@ def _settings(document: Element) -> DataSettings:
     )
 
 
-def _placed(element: Element, read: Callable[[], _T]) -> _T:
-    try:
-        return read()
-    except InputError as error:
-        raise InputError(f'line {element.sourceline}, attribute "{_text(element, "NAME")}": {error}') from None
+def _placed(element: Element, error: InputError) -> InputError:
+    return InputError(f'line {element.sourceline}, attribute "{_text(_parts(element), "NAME")}": {error}')
 
 
-def _attribute(element: Element) -> Attribute:
-    children = [_attribute(child) for child in element.iterchildren("ATTRIBUTE")]
-    scale = _placed(element, lambda: _scale(element.find("SCALE")))
-    rules = _placed(element, lambda: _rules(element, scale)) if children and isinstance(scale, Scale) else None
-    return Attribute(element.findtext("NAME", ""), scale, children, rules, description=_description(element))
+class _AttributeReader:
+    """Reads the attributes of one file, within the limits on its size."""
+
+    def __init__(self) -> None:
+        self.elements: list[Element] = []
+        """Those read so far, in file order."""
+        self._weights = 0
+
+    def read(self, element: Element) -> Attribute:
+        self.elements.append(element)
+        self._check_size()
+        parts = _parts(element)
+        children = [self.read(child) for child in element.iterchildren("ATTRIBUTE")] if "ATTRIBUTE" in parts else []
+        try:
+            scale = _scale(parts["SCALE"]) if "SCALE" in parts else None
+            rules = None
+            if children and isinstance(scale, Scale):
+                function = _parts(parts["FUNCTION"]) if "FUNCTION" in parts else {}
+                listed = sum(len(parts[tag]) for tag in ("TABLE", "DISCRETIZE") if tag in parts)
+                # A rule takes one character in the file, but a weight for each of its attribute's values in memory.
+                self._weights += (len(_written(function, "LOW")) + listed) * len(scale)
+                self._check_size()
+                rules = _rules(parts, function, scale)
+        except InputError as error:
+            raise _placed(element, error) from None
+        return Attribute(_written(parts, "NAME"), scale, children, rules, description=_description(parts))
+
+    def _check_size(self) -> None:
+        if self._weights > MAX_RULE_WEIGHTS or len(self.elements) > MAX_ATTRIBUTES:
+            raise InputError(
+                f"A model may have {MAX_ATTRIBUTES:,} attributes, and {MAX_RULE_WEIGHTS:,} rules times values. "
+                "Split this one."
+            )
 
 
-def _scale(element: Element | None) -> Scale | Continuous | None:
-    if element is None:
-        return None
-    order = _ORDERS.get(_text(element, "ORDER").upper())
+def _scale(element: Element) -> Scale | Continuous | None:
+    parts = _parts(element)
+    order = _ORDERS.get(_text(parts, "ORDER").upper())
     if order is None:
-        raise InputError(f'The order "{_text(element, "ORDER")}" is not ASC, DESC or NONE. Set it in DEXi.')
-    if element.find("CONTINUOUS") is not None:
-        return Continuous(order, _text(element, "UNIT"))
-    values = element.findall("SCALEVALUE")
-    if not values:
-        return None
-    return Scale(
-        _told_apart([value.findtext("NAME", "") for value in values]),
-        order,
-        descriptions=[_description(value) for value in values],
-        groups=[group if (group := _text(value, "GROUP").lower()) in ("bad", "good") else "" for value in values],
-    )
+        raise InputError(f'The order "{_text(parts, "ORDER")}" is not ASC, DESC or NONE. Set it in DEXi.')
+    if "CONTINUOUS" in parts:
+        return Continuous(order, _text(parts, "UNIT"))
+    names, descriptions, groups = [], [], []
+    for value in map(_parts, element.iterchildren("SCALEVALUE")):
+        names.append(_written(value, "NAME"))
+        descriptions.append(_description(value))
+        groups.append(group if (group := _text(value, "GROUP").lower()) in ("bad", "good") else "")
+    return Scale(_told_apart(names), order, descriptions=descriptions, groups=groups) if names else None
 
 
 def _told_apart(names: list[str]) -> list[str]:
     """DEXi lets values share a name, or have none. Tables and plans cannot, so those get their position."""
+    if len({"", *map(str.strip, names)}) > len(names):
+        return names
     counts = Counter(name.strip() for name in names)
     return [
         name if name.strip() and counts[name.strip()] == 1 else f"{name.strip()} #{number}".strip()
@@ -187,22 +211,26 @@ def _told_apart(names: list[str]) -> list[str]:
     ]
 
 
-def _rules(element: Element, scale: Scale) -> NDArray[np.float64] | Discretise | None:
+def _rules(parts: _Parts, function: _Parts, scale: Scale) -> NDArray[np.float64] | Discretise | None:
     def rows(parent: Element, tag: str) -> NDArray[np.float64]:
         found = parent.findall(tag)
         count_rules([len(found)])
         return np.array([_weights(rule.text or "", len(scale)) for rule in found]).reshape(-1, len(scale))
 
-    if (function := element.find("FUNCTION")) is not None and (low_text := _text(function, "LOW")):
+    if low_text := _text(function, "LOW"):
         count_rules([len(low_text)])
-        low, high = (_indices(text, len(scale)) for text in (low_text, _text(function, "HIGH") or low_text))
-        if len(low) != len(high) or (low > high).any():
+        low = _indices(low_text, len(scale))
+        if not (high_text := _text(function, "HIGH")):
+            return np.eye(len(scale)).take(np.frombuffer(low, np.uint8), axis=0)
+        high = _indices(high_text, len(scale))
+        if len(low) != len(high) or any(map(operator.gt, low, high)):
             raise InputError("The low and high ends of its rules do not match. Save the model again in DEXi.")
         values = np.arange(len(scale))
-        return ((low[:, None] <= values) & (values <= high[:, None])).astype(np.float64)
-    if (table := element.find("TABLE")) is not None:
+        first, last = (np.frombuffer(ends, np.uint8)[:, None] for ends in (low, high))
+        return ((first <= values) & (values <= last)).astype(np.float64)
+    if (table := parts.get("TABLE")) is not None:
         return rows(table, "RULE")
-    if (discretise := element.find("DISCRETIZE")) is not None:
+    if (discretise := parts.get("DISCRETIZE")) is not None:
         cuts = [
             Cut(_number(bound.text or ""), bound.get("Associate", "").lower() != "up")
             for bound in discretise.iterchildren("BOUND")
@@ -211,12 +239,12 @@ def _rules(element: Element, scale: Scale) -> NDArray[np.float64] | Discretise |
     return None
 
 
-def _indices(text: str, size: int) -> NDArray[np.intp]:
+def _indices(text: str, size: int) -> bytes:
     """Classic DEXi writes each index as one character, counted from "0"."""
-    indices = np.array([ord(character) for character in "".join(text.split())], np.intp) - _ZERO
-    for index in indices[(indices < 0) | (indices >= size)][:1].tolist():
-        raise _outside(chr(index + _ZERO), size)
-    return indices
+    characters = "".join(text.split())
+    if strays := [character for character in set(characters) if not 0 <= ord(character) - _ZERO < size]:
+        raise _outside(min(strays, key=characters.index), size)
+    return characters.encode("latin-1").translate(_FROM_ZERO)
 
 
 def _outside(text: str, size: int) -> InputError:
@@ -264,30 +292,30 @@ def _stored_value(element: Element, node: Node) -> Value:
     if text in ("", "*"):
         return None
     if element.tag == "OPTION":
-        named = {scale.values[index]: 1.0 for index in _indices(text, len(scale)).tolist()}
+        named = {scale.values[index]: 1.0 for index in _indices(text, len(scale))}
     else:
         named = {name: weight for name, weight in zip(scale.values, _weights(text, len(scale)), strict=True) if weight}
-    if set(named.values()) != {1.0}:
-        return named
+        if set(named.values()) != {1.0}:
+            return named
     return next(iter(named)) if len(named) == 1 else tuple(named)
 
 
-def _alternatives(document: Element, model: Model) -> tuple[tuple[str, dict[str, Value]], ...]:
+def _alternatives(document: Element, elements: list[Element], model: Model) -> tuple[tuple[str, dict[str, Value]], ...]:
     """Only inputs are read: the stored values of aggregates and links may be out of date."""
     names = [
-        _text(element, "NAME") if element.tag == "ALTERNATIVE" else (element.text or "").strip()
+        _text(_parts(element), "NAME") if element.tag == "ALTERNATIVE" else (element.text or "").strip()
         for element in stored_elements(document)
     ]
     if len(names) * len(model.inputs) > MAX_MODEL_BYTES // 5:
         raise InputError("This model stores too many alternatives. Keep them in a table instead.")
     rows: list[dict[str, Value]] = [{} for _ in names]
-
-    def read(element: Element, node: Node) -> None:
-        stored = stored_elements(element)
-        for number, row in enumerate(rows):
-            row[node.name] = _stored_value(stored[number], node) if number < len(stored) else None
-
-    for element, node in zip(attribute_elements(document), model.nodes, strict=True):
-        if node.is_input and node.declared_scale is not None:
-            _placed(element, partial(read, element, node))
+    for node in model.inputs if rows else ():
+        if node.declared_scale is None:
+            continue
+        stored = stored_elements(elements[node.index])
+        try:
+            for number, row in enumerate(rows):
+                row[node.name] = _stored_value(stored[number], node) if number < len(stored) else None
+        except InputError as error:
+            raise _placed(elements[node.index], error) from None
     return tuple(zip(names, rows, strict=True))

@@ -38,10 +38,11 @@ class Scale:
         size = len(self.values)
         if not 0 < size <= MAX_VALUES:
             raise InputError(f"A scale has 1 to {MAX_VALUES} values, not {size}.")
-        if self.order not in tuple(Order):
-            raise InputError(f'A scale\'s order is one of {", ".join(Order)}, not "{self.order}".')
+        if not isinstance(self.order, Order):
+            if self.order not in tuple(Order):
+                raise InputError(f'A scale\'s order is one of {", ".join(Order)}, not "{self.order}".')
+            object.__setattr__(self, "order", Order(self.order))
         object.__setattr__(self, "values", tuple(self.values))
-        object.__setattr__(self, "order", Order(self.order))
         for field in ("descriptions", "groups"):
             object.__setattr__(self, field, tuple(getattr(self, field)) or ("",) * size)
             if len(getattr(self, field)) != size:
