@@ -125,10 +125,11 @@ def encode(model: Model, given: Mapping[str, Value], needed: Collection[Node]) -
             if position not in vague:
                 values[position] = index
                 continue
-        if not model.matches(str(name)):
+        meant = model.matches(str(name))
+        if not meant:
             strays.append(str(name))
             continue
-        node = model.find(str(name))
+        node = meant[0] if len(meant) == 1 else model.find(str(name))
         if not node.is_input or node.declared_scale is None:
             continue
         position = model.position[node.index]

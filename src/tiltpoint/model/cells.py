@@ -36,6 +36,8 @@ def read_value(scale: Scale, value: object, *, decimal: str = "") -> int | Weigh
     """The index of the one value meant, or else a weight for each value. ``decimal`` is for ``parse_number``."""
     if isinstance(value, str):
         return _read_text(scale, value, decimal)
+    if isinstance(value, (tuple, list, set, dict)):
+        return _read_members(scale, value)
     if isinstance(value, bool | np.bool_):
         return _read_truth(scale, bool(value))
     if value is None or (isinstance(value, Real) and value != value):
@@ -49,10 +51,7 @@ def read_value(scale: Scale, value: object, *, decimal: str = "") -> int | Weigh
     if isinstance(value, date | time | timedelta):
         raise _converted(scale, str(value).removesuffix(" 00:00:00"))
     if isinstance(value, Collection):
-        weights = [0.0] * len(scale)
-        for name in value:
-            weights[_member(scale, name)] = value[name] if isinstance(value, Mapping) else 1.0
-        return settle(tuple(weights))
+        return _read_members(scale, value)
     raise InputError(f"{value!r} is not a value. Write one of: {listing(scale.values)}.")
 
 
@@ -114,9 +113,18 @@ def quoted(name: str) -> str:
 
 def settle(weights: Weights) -> int | Weights:
     """Checked ``weights``, or the value's index where they only say that it is certain."""
-    if not all(isinstance(weight, Real) and 0 <= weight < 1e100 for weight in weights) or not any(weights):
+    if not all(isinstance(weight, (float, Real)) and 0 <= weight < 1e100 for weight in weights) or not any(weights):
         raise InputError("Weights must be numbers from 0 up, and at least one above 0.")
     return weights.index(1) if weights.count(0) == len(weights) - 1 and 1 in weights else weights
+
+
+def _read_members(scale: Scale, members: Collection[object]) -> int | Weights:
+    """Several possible names, or names with weights."""
+    weights = [0.0] * len(scale)
+    shares = members.values() if isinstance(members, Mapping) else [1.0] * len(members)
+    for name, share in zip(members, shares, strict=True):
+        weights[_member(scale, name)] = share
+    return settle(tuple(weights))
 
 
 def _read_text(scale: Scale, text: str, decimal: str) -> int | Weights:
@@ -148,8 +156,8 @@ def _from_json(text: str) -> object:
 def _member(scale: Scale, name: object) -> int:
     """The one value that a name, or what Excel made of it, stands for."""
     text = str(name)
-    if scale.names.matches(text):
-        return scale.index(text)
+    if found := scale.names.matches(text):
+        return found[0] if len(found) == 1 else scale.index(text)
     text = text.strip()
     if len(text) > 2 and text[0] == text[-1] and text[0] in "'\"":
         return scale.index(text[1:-1])
