@@ -6,6 +6,7 @@ Each command lives in the module of its name, which is imported only when needed
 
 import argparse
 import codecs
+import gc
 import importlib
 import io
 import os
@@ -51,6 +52,8 @@ def build_parser(configured: Collection[str] = COMMANDS) -> argparse.ArgumentPar
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     words = list(sys.argv[1:] if argv is None else argv)
+    # At the usual threshold, a tenth of a short command goes on collecting among its imports.
+    gc.set_threshold(20_000)
     codecs.register_error("tiltpoint", _spelled_out)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
