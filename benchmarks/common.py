@@ -1,11 +1,14 @@
 """What the benchmarks share: where things are, random starts, timing and result tables."""
 
+import compileall
 import os
 import random
 import statistics
 import subprocess
 import sys
 import time
+import timeit
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -40,19 +43,38 @@ def median_seconds(repeats, work, *args, **options):
     return statistics.median(timed(work, *args, **options)[0] for _ in range(repeats))
 
 
-def run_measured(*words):
+def best_seconds(work):
+    """One call's processor time: the best of five rounds of at least 30 ms, after a call to warm up."""
+    timer = timeit.Timer(work, timer=time.process_time)
+    work()
+    calls = max(1, round(0.03 / max(timer.timeit(1), 1e-6)))
+    return min(timer.repeat(5, calls)) / calls
+
+
+def processor_time():
+    """The seconds that this process and its finished children have worked."""
+    spent = os.times()
+    return time.process_time() + spent.children_user + spent.children_system
+
+
+def compile_package():
+    """An installed package has its bytecode; a checkout may not."""
+    compileall.compile_dir(Path(tiltpoint.__file__).parent, quiet=1)
+
+
+def run_measured(*words, output=subprocess.DEVNULL, clock=time.perf_counter):
     """A program's seconds and its peak memory in MB, which is sampled every 10 ms."""
-    started, peak = time.perf_counter(), 0
-    with psutil.Popen(list(map(str, words)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
-        while process.poll() is None:
-            try:
-                peak = max(peak, process.memory_info().rss)
-                process.wait(0.01)
-            except (psutil.TimeoutExpired, psutil.NoSuchProcess):
-                continue
-        seconds = time.perf_counter() - started
-        if process.returncode:
-            raise RuntimeError(process.stderr.read().decode())
+    started, peak = clock(), 0
+    with subprocess.Popen(list(map(str, words)), stdout=output, stderr=subprocess.PIPE) as process:
+        watched, messages = psutil.Process(process.pid), None
+        while messages is None:
+            with suppress(psutil.NoSuchProcess):
+                peak = max(peak, watched.memory_info().rss)
+            with suppress(subprocess.TimeoutExpired):
+                _, messages = process.communicate(timeout=0.01)
+    seconds = clock() - started
+    if process.returncode:
+        raise RuntimeError(messages.decode())
     return seconds, peak / 1e6
 
 

@@ -8,33 +8,23 @@ laying that out, into memory. Each figure is the best of five rounds of processo
 """
 
 import io
-import json
-import os
 import random
-import time
-import timeit
 from contextlib import redirect_stdout
-from pathlib import Path
 
 import numpy as np
 from dexipy import dexi
 
 import tiltpoint
+from benchmarks.common import MODELS, best_seconds, duration, print_rows, times
 from tiltpoint.engine.lookup import lookup
 
-MODELS = Path(os.environ.get("TILTPOINT_SHARED", Path(__file__).parents[3] / "shared")) / "dex" / "models"
-OUT = Path(__file__).parents[1] / "out"
 SAMPLE = 20
 MILLION = 1_000_000
 
 
 def seconds(work):
-    """One call's time, over rounds of at least 30 ms, after a call to warm up."""
-    timer = timeit.Timer(work, timer=time.process_time)
     with redirect_stdout(io.StringIO()):
-        work()
-        calls = max(1, round(0.03 / max(timer.timeit(1), 1e-6)))
-        return min(timer.repeat(5, calls)) / calls
+        return best_seconds(work)
 
 
 def sample(ours, theirs, rng, uncertain=None):
@@ -100,15 +90,14 @@ def jobs(name):
 
 
 def main():
-    results = []
-    print("| Model | Job | Tiltpoint (µs) | DEXiPy (µs) | Times faster |\n| --- | --- | --- | --- | --- |")
-    for name in ("car", "masc2"):
-        for job, ours, theirs in jobs(name):
-            cells = [name, job, f"{ours * 1e6:,.3f}", f"{theirs * 1e6:,.0f}", f"{theirs / ours:,.1f}"]
-            print(f"| {' | '.join(cells)} |", flush=True)
-            results.append({"model": name, "job": job, "tiltpoint": ours, "dexipy": theirs})
-    OUT.mkdir(exist_ok=True)
-    (OUT / "analyses-speed.json").write_text(json.dumps(results, indent=1), encoding="utf-8")
+    print_rows(
+        ["Model", "Job", "Tiltpoint", "DEXiPy", "Times faster"],
+        (
+            (f"`{name}`", job, duration(ours), duration(theirs), times(theirs / ours))
+            for name in ("car", "masc2")
+            for job, ours, theirs in jobs(name)
+        ),
+    )
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 The baseline is HiGHS's median solve, its program built beforehand. Every cost that it finds is compared with ours.
 """
 
-import compileall
 import random
 import statistics
 import subprocess
@@ -19,6 +18,7 @@ import tiltpoint
 from benchmarks.common import (
     COMMAND,
     MODELS,
+    compile_package,
     duration,
     load,
     median_seconds,
@@ -124,8 +124,7 @@ def dexipy_seconds(model, rows):
 
 
 def commands(folder):
-    # An installed package has its bytecode; a checkout may not.
-    compileall.compile_dir(Path(tiltpoint.__file__).parent, quiet=1)
+    compile_package()
     model = load("masc2")
     frame = pl.DataFrame(random_starts(model, 100_000, SEED))
     table, out = folder / "in.csv", folder / "out.csv"

@@ -5,20 +5,18 @@ The jobs do nothing (``true``), and starting them from a bare loop is the yardst
 
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 from distributed import LocalCluster
 
+from benchmarks.common import print_rows, timed
 from tiltpoint import trials
 
 COMMANDS = dict.fromkeys("abcd", "true {instance}")
 
 
 def milliseconds_each(jobs, work, *args, **options):
-    started = time.perf_counter()
-    work(*args, **options)
-    return 1000 * (time.perf_counter() - started) / jobs
+    return 1000 * timed(work, *args, **options)[0] / jobs
 
 
 def bare_loop(instances):
@@ -31,21 +29,21 @@ def measure(label, jobs, log, **options):
     bare = milliseconds_each(jobs, bare_loop, instances)
     ours = milliseconds_each(jobs, trials.run, COMMANDS, instances, log=log, **options)
     resumed = milliseconds_each(jobs, trials.run, COMMANDS, instances, log=log)
-    print(f"| {label} | {jobs:,} | {bare:.2f} | {ours - bare:.2f} | {resumed:.3f} |")
+    return label, f"{jobs:,}", f"{bare:.2f}", f"{ours - bare:.2f}", f"{resumed:.3f}"
+
+
+def rows(folder):
+    trials.run(COMMANDS, list("abcdefghijklmnop"), log=folder / "warm.jsonl")
+    yield measure("Local", 300, folder / "short.jsonl")
+    yield measure("Local", 3_000, folder / "long.jsonl")
+    with LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
+        yield measure("Dask, one local worker", 300, folder / "dask.jsonl", scheduler=cluster.scheduler_address)
 
 
 def main():
-    print("| Where | Jobs | Bare loop, ms a job | Added, ms a job | Resuming, ms a logged job |")
-    print("| --- | --- | --- | --- | --- |")
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        trials.run(COMMANDS, list("abcdefghijklmnop"), log=folder / "warm.jsonl")
-        measure("Local", 300, folder / "short.jsonl")
-        measure("Local", 3_000, folder / "long.jsonl")
-        with LocalCluster(
-            n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
-        ) as cluster:
-            measure("Dask, one local worker", 300, folder / "dask.jsonl", scheduler=cluster.scheduler_address)
+    headers = ["Where", "Jobs", "Bare loop, ms a job", "Added, ms a job", "Resuming, ms a logged job"]
+    with tempfile.TemporaryDirectory() as folder:
+        print_rows(headers, rows(Path(folder)))
 
 
 if __name__ == "__main__":

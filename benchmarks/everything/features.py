@@ -1,0 +1,235 @@
+"""Each feature, as a user of each interface would ask for it. ``f`` is always a workload's ``Files``."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import tiltpoint
+from benchmarks.everything.inputs import Generated, Jobs, Real, Results
+
+TERMS = {"uses": 10_000, "cost": 1, "lower_is_better": False}
+TERM_WORDS = ["--uses", 10_000, "--cost", 1, "--higher-is-better"]
+JSON = ["--format", "json"]
+CALLS = 200
+
+
+class Feature(NamedTuple):
+    name: str
+    workloads: Sequence[object]
+    library: Callable | None = None
+    """Does the work."""
+    command: Callable | None = None
+    """Gives the words after ``tiltpoint``."""
+    web: Callable | None = None
+    """Does the work, given also the server."""
+
+
+def each(*names, **options):
+    """Calls these functions of the library on each alternative."""
+    return lambda f: [getattr(tiltpoint, name)(f.model, start, **options) for start in f.starts for name in names]
+
+
+def on_table(*words, to=None):
+    """A command on the model and the table, writing a file of the kind ``to``, or else JSON."""
+    return lambda f: [*words, f.dxi, f.table, *(["--output", f.fresh(to)] if to else JSON)]
+
+
+def on_model(*words):
+    return lambda f: [*words, f.dxi, *JSON]
+
+
+def asked(*addresses, **fields):
+    """Asks these of the server about each alternative."""
+    return lambda f, web: [web.ask(address, alternative=one, **fields) for one in f.edited for address in addresses]
+
+
+def asked_of_goal(address):
+    return lambda f, web: asked(address, goal=f.goal)(f, web)
+
+
+def upload(web, **paths):
+    return web.upload(**{role: (path.name, path.read_bytes()) for role, path in paths.items()})
+
+
+def summed_up(f, web, scenario=None):
+    """The table is sent each time, as the server would otherwise remember its answer."""
+    upload(web, table=f.table)
+    web.ask("portfolio/summary", scenario=scenario or {})
+
+
+def downloaded(f, web, scenario=None, kind="csv"):
+    upload(web, table=f.table)
+    everything = {"text": "", "equal": {}, "sort": None, "descending": False}
+    web.ask("portfolio/file", scenario=scenario or {}, narrowing=everything, format=kind)
+
+
+def library_trials():
+    """Imported late, so that other features' memory does not include it."""
+    from tiltpoint import trials
+
+    return trials
+
+
+ONE, VAGUE = Generated(), Generated(unknown=4)
+SEVERAL = Real("agrifood_full", 2)
+TABLES = [Real("ipsim_pv", 10_000), Real("agrifood_full", 2000)]
+VAGUE_TABLES = [Real("employee2", 1000, unknown=2), Real("agrifood_full", 200, unknown=3)]
+
+FEATURES = [
+    Feature(
+        "show",
+        [ONE],
+        lambda f: tiltpoint.describe(tiltpoint.load(f.dxi)),
+        lambda f: ["show", f.dxi],
+        lambda f, web: upload(web, model=f.dxi),
+    ),
+    Feature("evaluate", [ONE, VAGUE], each("evaluate"), on_table("evaluate"), asked_of_goal("alternative/values")),
+    Feature(
+        "evaluate-table",
+        [*TABLES, *VAGUE_TABLES],
+        lambda f: tiltpoint.evaluate_all(f.model, f.frame, method="prob"),
+        on_table("evaluate", "--method", "prob", to="csv"),
+    ),
+    Feature("reach", [ONE, VAGUE], each("reach"), on_table("reach"), asked("alternative/plans", scenario={}, count=1)),
+    Feature(
+        "reach-scenario",
+        [ONE],
+        lambda f: each("reach", scenario=f.scenario)(f),
+        lambda f: on_table("reach", "--scenario", f.toml)(f),
+        lambda f, web: asked("alternative/plans", scenario=f.scenario.to_mapping(), count=1)(f, web),
+    ),
+    Feature(
+        "reach-table",
+        [*TABLES, Real("employee2", 50, unknown=2), Real("agrifood_full", 10, unknown=3)],
+        lambda f: tiltpoint.reach_all(f.model, f.frame),
+        on_table("reach", to="csv"),
+        downloaded,
+    ),
+    Feature(
+        "reach-table-scenario",
+        [Real("ipsim_pv", 10_000), Real("agrifood_full", 200)],
+        lambda f: tiltpoint.reach_all(f.model, f.frame, scenario=f.scenario),
+        lambda f: on_table("reach", "--scenario", f.toml, to="csv")(f),
+        lambda f, web: downloaded(f, web, f.scenario.to_mapping()),
+    ),
+    Feature(
+        "reach-table-3-plans",
+        [Real("ipsim_pv", 100)],
+        lambda f: tiltpoint.reach_all(f.model, f.frame, plans=3),
+        on_table("reach", "--plans", 3, to="csv"),
+    ),
+    Feature("reach-table-json", [Real("ipsim_pv", 1000)], command=on_table("reach")),
+    Feature(
+        "reach-table-excel",
+        [Real("ipsim_pv", 1000)],
+        command=on_table("reach", to="xlsx"),
+        web=lambda f, web: downloaded(f, web, kind="xlsx"),
+    ),
+    Feature(
+        "options",
+        [ONE, SEVERAL],
+        each("levels", "trade_off", "shared_changes"),
+        on_table("options"),
+        lambda f, web: (
+            asked("alternative/levels", scenario={})(f, web),
+            asked("insights/choices", scenario={}, budget=None)(f, web),
+        ),
+    ),
+    Feature(
+        "why",
+        [ONE, SEVERAL],
+        lambda f: (each("settled_by")(f), each("why_not", scenario=f.scenario, to="best")(f)),
+        lambda f: on_table("why", "--scenario", f.toml, "--to", "best")(f),
+        lambda f, web: (
+            asked_of_goal("insights/settled")(f, web),
+            asked("alternative/obstacles", scenario=f.scenario.to_mapping() | {"to": "best"})(f, web),
+        ),
+    ),
+    Feature("margin", [ONE], each("margin"), on_table("margin"), asked("insights/margin", scenario={}, count=1)),
+    Feature(
+        "measure",
+        [VAGUE, Real("agrifood_full", 2, unknown=3)],
+        each("measure"),
+        on_table("measure"),
+        asked("insights/measure", scenario={}),
+    ),
+    Feature("portfolio", TABLES, lambda f: tiltpoint.portfolio(f.model, f.frame), on_table("portfolio"), summed_up),
+    Feature(
+        "plus-minus", [ONE], each("plus_minus"), on_table("analyse", "plus-minus"), asked_of_goal("insights/plus-minus")
+    ),
+    Feature(
+        "explain",
+        [ONE],
+        each("selective_explanation"),
+        on_table("analyse", "explain"),
+        asked_of_goal("insights/points"),
+    ),
+    Feature(
+        "compare",
+        [Generated(rows=2)],
+        lambda f: tiltpoint.compare(f.model, *f.starts),
+        on_table("analyse", "compare"),
+        lambda f, web: web.ask("insights/compare", base=f.edited[0], alternative=f.edited[1], goal=f.goal),
+    ),
+    Feature(
+        "weights",
+        [ONE],
+        lambda f: tiltpoint.weights(f.model),
+        on_model("analyse", "weights"),
+        lambda f, web: web.ask("model/weights", goal=f.goal),
+    ),
+    Feature("distribution", [ONE], lambda f: tiltpoint.distribution(f.model), on_model("analyse", "distribution")),
+    Feature("sensitivity", [ONE], lambda f: tiltpoint.sensitivity(f.model), on_model("analyse", "sensitivity")),
+    Feature("worst-best", [ONE], lambda f: tiltpoint.worst_best(f.model), on_model("analyse", "worst-best")),
+    Feature(
+        "template",
+        [Real("agrifood_full", 20)],
+        command=on_table("template", to="xlsx"),
+        web=lambda f, web: web.ask("scenario/file", scenario={}, format="xlsx"),
+    ),
+    Feature(
+        "report",
+        [ONE],
+        lambda f: tiltpoint.report(f.model, f.starts[0], output=f.fresh("html")),
+        on_table("reach", to="html"),
+        asked("report/alternative", scenario={}, language="en"),
+    ),
+    Feature(
+        "report-portfolio",
+        [Real("ipsim_pv", 200)],
+        lambda f: tiltpoint.report(f.model, f.frame, output=f.fresh("html"), pages=0),
+        on_table("portfolio", to="html"),
+        lambda f, web: web.ask("report/portfolio", scenario={}, language="en"),
+    ),
+    Feature(
+        "search",
+        [Generated(size=12)],
+        lambda f: tiltpoint.search(f.model, start=f.starts[0], to="best", budget=CALLS),
+        on_table("search", "--to", "best", "--budget", CALLS),
+    ),
+    Feature(
+        "trials-plan",
+        [Results(20)],
+        lambda f: library_trials().plan(f.observations, **TERMS),
+        lambda f: ["trials", "plan", f.table, *TERM_WORDS, *JSON],
+        lambda f, web: web.ask("trials/plan", terms=TERMS, handed=[]),
+    ),
+    Feature(
+        "trials-next",
+        [Results(20)],
+        lambda f: library_trials().Campaign(f.observations, **TERMS).ask(),
+        lambda f: ["trials", "next", f.table, *TERM_WORDS, *JSON],
+        lambda f, web: web.ask("trials/next", terms=TERMS, handed=[], count=1),
+    ),
+    Feature(
+        "trials-run",
+        [Jobs(50)],
+        lambda f: library_trials().run(
+            ["true {instance}", "true again {instance}"], f.table.read_text().split(), log=f.fresh("jsonl")
+        ),
+        lambda f: [
+            *("trials", "run", "-c", "true {instance}", "-c", "true again {instance}"),
+            *("--instances-from", f.table, "--log", f.fresh("jsonl")),
+        ],
+    ),
+]
+BY_NAME = {feature.name: feature for feature in FEATURES}
