@@ -24,7 +24,7 @@ from tests.web.serving import random_farms
 MODELS = Path(os.environ.get("TILTPOINT_SHARED", Path(__file__).parents[3] / "shared")) / "dex" / "models"
 OUT = Path(__file__).parents[1] / "out"
 TARGETS_MS = {"masc2": 100, "dexifruits": 300}
-ALTERNATIVES = 15
+ALTERNATIVES = 12
 
 STOPWATCH = """() => {
   window.redrawn = new Promise((resolve) => addEventListener("click", (click) => {

@@ -6,7 +6,7 @@ import { choose, close, drop, openExample } from "./files";
 import { IconButton, Menu, Tabs } from "./parts/controls";
 import { Empty, Problem, Progress } from "./parts/feedback";
 import { Icon } from "./parts/Icon";
-import { message, opened, redo, scenario, scenarioUnsaved, undo, update, VIEWS, work } from "./store";
+import { message, opened, redo, scenario, scenarioUnsaved, undo, update, view, VIEWS } from "./store";
 import { count } from "./text";
 import type { Opened } from "./types";
 import { AlternativeView } from "./views/alternative/AlternativeView";
@@ -21,7 +21,6 @@ const NOTICE_MS = 8000;
 
 export function Shell() {
   const dragging = useDropping();
-  const { view } = work.value;
   const now = opened.value;
   useEffect(() => {
     addEventListener("keydown", shortcuts);
@@ -36,7 +35,7 @@ export function Shell() {
         </h1>
         {now && (
           <>
-            <Tabs label="Views" names={VIEWS} current={view} onChange={(name) => update({ view: name })} />
+            <Tabs label="Views" names={VIEWS} current={view.value} onChange={(name) => update({ view: name })} />
             <Files opened={now} />
           </>
         )}
@@ -50,7 +49,7 @@ export function Shell() {
             </p>
           </Empty>
         ) : (
-          now && <View key={view} opened={now} />
+          now && <View key={view.value} opened={now} />
         )}
       </main>
       <Notices />
@@ -61,7 +60,6 @@ export function Shell() {
 
 function View({ opened: now }: { opened: Opened }) {
   const [failure, retry] = useErrorBoundary(reportError);
-  const { view } = work.value;
   if (failure) {
     return (
       <Problem text={`This view could not be drawn (${failure}). Your work is safe.`}>
@@ -71,10 +69,10 @@ function View({ opened: now }: { opened: Opened }) {
       </Problem>
     );
   }
-  if (view === "Trials") return <TrialsView />;
-  if (view === "Search") return <SearchView />;
+  if (view.value === "Trials") return <TrialsView />;
+  if (view.value === "Search") return <SearchView />;
   if (!now.model) return <Welcome />;
-  if (view === "Model") return <ModelView model={now.model} />;
+  if (view.value === "Model") return <ModelView model={now.model} />;
   if (now.problem) {
     return (
       <Empty title="The alternatives no longer fit the model">
@@ -83,7 +81,7 @@ function View({ opened: now }: { opened: Opened }) {
       </Empty>
     );
   }
-  return view === "Portfolio" ? <PortfolioView /> : <AlternativeView />;
+  return view.value === "Portfolio" ? <PortfolioView /> : <AlternativeView />;
 }
 
 function Files({ opened: { files, rows, model } }: { opened: Opened }) {
@@ -165,7 +163,7 @@ function Stopped() {
   const text = useAnswer<string>("scenario/text", scenarioUnsaved.value ? { scenario: scenario.value } : null);
   const last = useRef<string>(null);
   last.current = scenarioUnsaved.value ? (text.data ?? last.current) : null;
-  if (connection.value !== "lost") return null;
+  if (connection.value === "open" || (connection.value === "no key" && !opened.value)) return null;
   const trials = (unsavedTrials() ?? []).map(
     (trial) => `\n${trial.alternative} on ${trial.instance}: ${trial.outcome ?? "open"}`,
   );
@@ -202,7 +200,7 @@ function useDropping(): boolean {
 
 function shortcuts(event: KeyboardEvent): void {
   const typing = (event.target as Element).matches("textarea, input:not([type=checkbox], [type=radio])");
-  const undoable = work.value.view === "Alternative" || work.value.view === "Portfolio";
+  const undoable = view.value === "Alternative" || view.value === "Portfolio";
   const key = event.key.toLowerCase();
   if (typing || !undoable || !(event.ctrlKey || event.metaKey) || (key !== "z" && key !== "y")) return;
   event.preventDefault();

@@ -97,11 +97,12 @@ function mayReplace(roles: Role[]): boolean {
 }
 
 async function upload(files: File[], roles: Role[], again: boolean, sending?: Sending): Promise<Result> {
-  const body = new Blob(files);
   const limit = opened.value!.upload_limit;
-  if (body.size > limit) {
+  if (files.reduce((sum, { size }) => sum + size, 0) > limit) {
     throw new Refusal(`The page opens ${limit / 1e6} MB at most. The tiltpoint commands read tables of any length.`);
   }
+  // Read first: sending a file that changes meanwhile would look like a lost connection.
+  const body = new Blob(await Promise.all(files.map((file) => file.arrayBuffer())));
   const parts = files.map(({ name, size }, place) => ({ name, size, role: roles[place] }));
   const query = new URLSearchParams({ fields: JSON.stringify({ parts, again, goal: scenario.value.goal }) });
   return (await post(`open?${query}`, body, { ...sending, revision: undefined })).json();
@@ -148,8 +149,14 @@ export async function watch(): Promise<void> {
     const file = await known?.handle?.getFile().catch(() => undefined);
     if (!known || !file || (file.lastModified === known.file.lastModified && file.size === known.file.size)) continue;
     if (watched.get(role) !== known) continue;
+    try {
+      await upload([file], [role], true);
+    } catch (error) {
+      // Anything but a refusal means that the file changed again while it was read.
+      if (!(error instanceof Refusal)) continue;
+      message.value = { text: error.message, bad: true };
+    }
     known.file = file;
-    await upload([file], [role], true).catch((error) => (message.value = { text: error.message, bad: true }));
   }
   setTimeout(watch, WATCH_MS);
 }

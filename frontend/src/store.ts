@@ -45,6 +45,9 @@ export const work = signal<Work>({
 });
 export const message = signal<{ text: string; bad: boolean } | null>(null);
 
+// A component that reads one of these is drawn again only when that part changes.
+const settings = computed(() => work.value.settings);
+export const view = computed(() => work.value.view);
 export const scenario = computed(() => work.value.draft.scenario);
 export const alternative = computed(() => work.value.draft.alternative ?? opened.value?.first ?? "");
 export const edits = computed(() => entry(work.value.draft.edits, alternative.value) ?? NO_EDITS);
@@ -61,7 +64,7 @@ export function update(changes: Partial<Work>): void {
 
 /** A setting that outlives reloads and changes of view, and its setter. */
 export function remembered<T>(name: string, initial: T): [T, (value: T) => void] {
-  const value = (entry(work.value.settings, name) ?? initial) as T;
+  const value = (entry(settings.value, name) ?? initial) as T;
   return [value, (next) => update({ settings: withEntry(work.value.settings, name, next) })];
 }
 

@@ -45,7 +45,9 @@ export function Chart({ specification }: { specification: Specification }) {
 
   return (
     <figure class="chart">
-      <div ref={container} role="img" aria-label={specification.description ?? title} />
+      <div role="img" aria-label={specification.description ?? title}>
+        <div ref={container} aria-hidden />
+      </div>
       <div class="row">
         {(["svg", "png"] as const).map((format) => (
           <button

@@ -26,7 +26,7 @@ export function Value({ of, is, children }: ValueProps) {
   const text = valueText(place, is);
   return (
     <span
-      class={`value ${tones.size === 1 ? [...tones][0] : "neutral"} ${Array.isArray(is) ? "vague" : ""}`}
+      class={`value ${tones.size === 1 ? [...tones][0] : "neutral"} ${is === null || Array.isArray(is) ? "vague" : ""}`}
       title={text}
     >
       {possible.length > 0 && isOrdered(place!) && <Pips size={ranked.length} sure={rank(0)} maybe={rank(-1)} />}

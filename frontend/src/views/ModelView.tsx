@@ -205,10 +205,10 @@ function RuleTable({ attribute }: { attribute: Attribute }) {
       <Await answer={answer} label="Merging the rules">
         {(table) => (
           <>
-            <Table label="Rules" head={["No.", ...table.arguments, name]}>
+            <Table label="Rules" head={[...(merged ? [] : ["No."]), ...table.arguments, name]}>
               {table.rules.map(({ when, then }, at) => (
                 <tr>
-                  <td class="quiet">{start + at + 1}</td>
+                  {!merged && <td class="quiet">{start + at + 1}</td>}
                   {when.map((values, axis) => (
                     <td>{condition(table.arguments[axis]!, values)}</td>
                   ))}

@@ -5,8 +5,8 @@ import { choose, saveScenario } from "../files";
 import { Check, Dialog, IconButton, Tabs } from "../parts/controls";
 import { Await, Problem } from "../parts/feedback";
 import { Icon } from "../parts/Icon";
-import { withEntry, withMember } from "../records";
-import { amend, revise, scenario } from "../store";
+import { same, withEntry, withMember } from "../records";
+import { amend, remembered, revise, scenario } from "../store";
 import { exact } from "../text";
 import type { Cost, Scenario } from "../types";
 
@@ -137,12 +137,15 @@ Tillage = "none"
 
 function AsText({ onDone }: { onDone(): void }) {
   const written = useAnswer<string>("scenario/text", { scenario: scenario.value });
-  const [typed, setTyped] = useState<string>();
+  // Text that is typed but not yet used outlives closing the dialog, until the scenario changes.
+  const [draft, setDraft] = remembered<{ of: Scenario; text: string } | null>("model scenario text", null);
+  const typed = draft && same(draft.of, scenario.value) ? draft.text : undefined;
   const [error, setError] = useState<string>();
 
   async function apply(text: string) {
     try {
       revise({ scenario: await ask<Scenario>("scenario/read", { text }) });
+      setDraft(null);
       onDone();
     } catch (refusal) {
       setError((refusal as Error).message);
@@ -158,7 +161,7 @@ function AsText({ onDone }: { onDone(): void }) {
             rows={14}
             spellcheck={false}
             value={typed ?? text}
-            onInput={(event) => setTyped(event.currentTarget.value)}
+            onInput={(event) => setDraft({ of: scenario.value, text: event.currentTarget.value })}
           />
           {error && <Problem text={error} />}
           <details>

@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    require_extra("web", "The workbench", "starlette", "uvicorn", "jinja2")
+    require_extra("web", "The workbench", "starlette", "uvicorn")
     from tiltpoint.web.server import Workbench, browser_at
     from tiltpoint.web.session import Role, Session
 

@@ -87,7 +87,12 @@ def create_app(session: Session, *, port: int, key: str) -> Starlette:
         for path in _STATIC.iterdir()
         if path.suffix in _TYPES
     ]
-    return Starlette(routes=routes, middleware=[Middleware(Guard, port=port, key=key)])
+    guard = Middleware(Guard, port=port, key=key)
+    return Starlette(routes=routes, middleware=[guard], exception_handlers={500: _fault})
+
+
+async def _fault(request: Request, error: Exception) -> Response:
+    return _error("Tiltpoint ran into a fault of its own. Your work is safe, and the terminal shows the details.", 500)
 
 
 async def _static(path: Path, request: Request) -> Response:

@@ -12,7 +12,7 @@ from tiltpoint.model.cells import Value
 from tiltpoint.model.model import Model
 from tiltpoint.problem.question import Question, resolve
 from tiltpoint.problem.scenario import Scenario
-from tiltpoint.questions.inquiry import USUAL_EFFORT, Inquiry
+from tiltpoint.questions.inquiry import USUAL_EFFORT, Effort, Inquiry
 from tiltpoint.web.jobs import JobClock
 from tiltpoint.web.scenarios import Keys, from_page
 from tiltpoint.web.session import Call
@@ -51,7 +51,9 @@ def question_of(call: Call, scenario: Keys, asking: Asking = resolve) -> Questio
     return question
 
 
-def inquire(call: Call, alternative: Edited, scenario: Keys, asking: Asking = resolve) -> Inquiry:
+def inquire(
+    call: Call, alternative: Edited, scenario: Keys, asking: Asking = resolve, effort: Effort = USUAL_EFFORT
+) -> Inquiry:
     question = question_of(call, scenario, asking)
     start = edited(call, alternative, question.inputs)
-    return Inquiry(question, start, USUAL_EFFORT, JobClock(USUAL_EFFORT.time_limit, call.job))
+    return Inquiry(question, start, effort, JobClock(effort.time_limit, call.job))

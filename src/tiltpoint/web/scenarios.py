@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from tiltpoint.model.attribute import Node
 from tiltpoint.model.model import Model
 from tiltpoint.problem.question import resolve, resolve_moves
 from tiltpoint.problem.scenario import Scenario
@@ -22,12 +23,21 @@ def from_page(keys: Keys) -> Scenario:
     return Scenario.from_mapping(restored(keys))
 
 
+def goal_of(model: Model, name: str | None) -> Node | None:
+    """The goal of this name, or else the default one if it is finished."""
+    if name is not None:
+        return model.goal(name)
+    return None if model.default_goal is None or model.default_goal.index in model.faults else model.default_goal
+
+
 def for_page(model: Model, scenario: Scenario) -> Keys:
     """A scenario, checked against the model and in its spelling, so that the page can match names exactly."""
-    if scenario.goal is None and model.default_goal is None:
-        resolve_moves(model, scenario)
-    else:
+    goal = goal_of(model, scenario.goal)
+    if goal is not None and (goal.scale.ordered or scenario.to != Scenario.to):
         resolve(model, scenario)
+    else:
+        # The goal or the target is still to be chosen on the page.
+        resolve_moves(model, scenario)
 
     def attribute(name: str) -> str:
         return model.find(name).name

@@ -17,7 +17,7 @@ from tiltpoint.files.text import open_input, read_limited
 from tiltpoint.present.charts.search import follow
 from tiltpoint.web.campaign import Observations
 from tiltpoint.web.jobs import Job
-from tiltpoint.web.scenarios import Keys, for_page
+from tiltpoint.web.scenarios import Keys, for_page, goal_of
 from tiltpoint.web.workspace import File, Workspace
 
 MAX_UPLOAD_BYTES = 200_000_000
@@ -101,7 +101,8 @@ class Session:
         Questions about alternatives are refused meanwhile.
         """
         with self._lock:
-            if self.opened.files.get(role, file) == file:
+            known = self.opened.files.get(role)
+            if known is None or known.name != file.name or known.data == file.data:
                 return
             if role == "log":
                 # A growing log is no new revision, which would make every view start again.
@@ -194,8 +195,7 @@ def _checked(workspace: Workspace, files: Mapping[Role, File], goal: str | None)
         source = files["table"]
     keys = None if source is None else for_page(model, parse_scenario(source.data, source.name))
     if "table" in files or "mapping" in files:
-        named = (keys or {}).get("goal", goal)
-        top = model.default_goal if named is None else model.find(named)
+        top = goal_of(model, keys.get("goal") if keys else goal)
         workspace.rows(model.inputs_of(top) if top else ())
     return keys
 

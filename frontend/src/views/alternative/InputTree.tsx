@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { useAnswer, type Answer } from "../../asking";
 import { attributes, fixedBy, worstFirst, type Attribute } from "../../model";
 import { Check, IconButton, NumberField } from "../../parts/controls";
@@ -24,13 +24,23 @@ interface InputTreeProps {
 
 export function InputTree({ goal, values, plan, stale }: InputTreeProps) {
   const lines = useAnswer<Line[]>("model/outline", { goal }).data;
+  const known = values.data;
+  const rows = useMemo(() => lines && known && <Rows lines={lines} known={known} plan={plan} />, [lines, known, plan]);
+  return (
+    <section class="card pane inputs" aria-label="Tree" aria-busy={stale || values.stale}>
+      {values.running && <Progress label="Evaluating" running={values.running} />}
+      {rows}
+    </section>
+  );
+}
+
+function Rows({ lines, known, plan }: { lines: Line[]; known: Values; plan: Plan | undefined }) {
   const [pathOnly, setPathOnly] = remembered("path only", false);
   const [detailed, setDetailed] = useState<string>();
   const moved = new Map([...(plan?.changes ?? []), ...(plan?.effects ?? [])].map((move) => [move.attribute, move.to]));
   const changed = Object.keys(edits.value).length;
-  const known = values.data;
-  const now = (name: string) => entry(known?.now, name) ?? null;
-  const before = (name: string) => entry(known?.original, name) ?? null;
+  const now = (name: string) => entry(known.now, name) ?? null;
+  const before = (name: string) => entry(known.original, name) ?? null;
   const place = (line: Line) => attributes.value.get(line.attribute)!;
 
   function cells({ attribute: name, parent }: Line) {
@@ -39,10 +49,10 @@ export function InputTree({ goal, values, plan, stale }: InputTreeProps) {
       <Cells
         name={name}
         // A choice shows at once, before the server has evaluated it.
-        now={values.stale && edit !== undefined ? edit : now(name)}
+        now={edit === undefined ? now(name) : edit}
         original={before(name)}
         planned={moved.get(name)}
-        ownCost={entry(known?.own_costs, name)}
+        ownCost={entry(known.own_costs, name)}
         lockable={parent !== null}
         onMore={setDetailed}
       />
@@ -54,45 +64,42 @@ export function InputTree({ goal, values, plan, stale }: InputTreeProps) {
   );
 
   return (
-    <section class="card pane inputs" aria-label="Tree" aria-busy={stale || values.stale}>
-      {values.running && <Progress label="Evaluating" running={values.running} />}
-      {lines && known && (
-        <Tree
-          name="goal"
-          lines={lines}
-          room={400}
-          only={pathOnly && plan ? (line) => moved.has(line.attribute) : undefined}
-          onPick={(line) => setDetailed(line.attribute)}
-          classOf={(line) => `${place(line).kind} ${moved.has(line.attribute) ? "lit" : ""}`}
-          badges={badges}
-          cells={cells}
-          tools={
-            <Check checked={pathOnly} onChange={setPathOnly}>
-              Plan's path only
-            </Check>
-          }
-          head={
-            <div class="tree-head">
-              <span class="branch">
-                {changed > 0 ? (
-                  <button type="button" class="link" onClick={() => setEdits({})}>
-                    Reset {count(changed, "changed input")}
-                  </button>
-                ) : (
-                  "Attribute"
-                )}
-              </span>
-              <span class="now">Now</span>
-              <span class="planned">With the plan</span>
-              <span class="price">Step cost</span>
-            </div>
-          }
-        />
-      )}
+    <>
+      <Tree
+        name="goal"
+        lines={lines}
+        room={400}
+        only={pathOnly && plan ? (line) => moved.has(line.attribute) : undefined}
+        onPick={(line) => setDetailed(line.attribute)}
+        classOf={(line) => `${place(line).kind} ${moved.has(line.attribute) ? "lit" : ""}`}
+        badges={badges}
+        cells={cells}
+        tools={
+          <Check checked={pathOnly} onChange={setPathOnly}>
+            Plan's path only
+          </Check>
+        }
+        head={
+          <div class="tree-head">
+            <span class="branch">
+              {changed > 0 ? (
+                <button type="button" class="link" onClick={() => setEdits({})}>
+                  Reset {count(changed, "changed input")}
+                </button>
+              ) : (
+                "Attribute"
+              )}
+            </span>
+            <span class="now">Now</span>
+            <span class="planned">With the plan</span>
+            <span class="price">Step cost</span>
+          </div>
+        }
+      />
       {detailed && attributes.value.has(detailed) && (
         <AttributeDialog attribute={attributes.value.get(detailed)!} onClose={() => setDetailed(undefined)} />
       )}
-    </section>
+    </>
   );
 }
 

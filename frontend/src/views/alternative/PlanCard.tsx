@@ -25,10 +25,15 @@ export function PlanCard({ plan, title, badge, selected, onClick, downward, chil
         <h3>{title}</h3>
         {badge}
       </header>
-      <p class="cost">
-        Cost <b>{exact(plan.cost)}</b>{" "}
-        <span class="quiet">· {count(direct + (plan.actions?.length ?? 0), "change")}</span>
-      </p>
+      <div class="offer">
+        <p class="cost">
+          <span>
+            Cost <b>{exact(plan.cost)}</b>
+          </span>
+          <small>{count(direct + (plan.actions?.length ?? 0), "change")}</small>
+        </p>
+        {children}
+      </div>
       {plan.actions?.map((action) => (
         <p class="action">
           <span class="tag">action</span> {action}
@@ -51,7 +56,6 @@ export function PlanCard({ plan, title, badge, selected, onClick, downward, chil
           </li>
         ))}
       </ol>
-      {children && <footer>{children}</footer>}
     </article>
   );
 }

@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { useAnswer, type Answer } from "../../asking";
 import { Await } from "../../parts/feedback";
 import { Icon } from "../../parts/Icon";
@@ -19,7 +20,7 @@ export function applyPlan(plan: Plan): void {
 }
 
 export function Plans({ asked, planned, selected, onSelect }: PlansProps) {
-  function card(plan: Plan, title: string, badge?: preact.JSX.Element | false) {
+  function card(plan: Plan, title: string, badge: ComponentChildren) {
     return (
       <PlanCard
         plan={plan}
@@ -68,7 +69,7 @@ export function Plans({ asked, planned, selected, onSelect }: PlansProps) {
                     )}
                 </div>
                 <p class="quiet small">
-                  Target: {target}.{" "}
+                  Target: {target}. {advice.status === "optimal" && "Plan 1 is proven cheapest."}{" "}
                   {priced
                     ? "Costs are your own, and 1 a step where you gave none."
                     : "Costs are plain steps: 1 for each step along a scale."}
@@ -86,8 +87,8 @@ export function Plans({ asked, planned, selected, onSelect }: PlansProps) {
 
 export function Proof({ advice }: { advice: Advice }) {
   return advice.status === "optimal" ? (
-    <span class="tag good">
-      <Icon name="check" /> proven cheapest
+    <span class="tag good" title="Proven: no plan costs less">
+      <Icon name="check" /> cheapest
     </span>
   ) : (
     <span class="tag warning">best found</span>

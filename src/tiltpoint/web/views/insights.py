@@ -9,6 +9,7 @@ from tiltpoint.problem.advice import Advice, Change, Plan
 from tiltpoint.questions.analyses import alternatives as analyses
 from tiltpoint.questions.choices import best_within, shared_changes, trade_off
 from tiltpoint.questions.fired import FiredRule, fired_rules
+from tiltpoint.questions.inquiry import Effort
 from tiltpoint.questions.margin import margin_question
 from tiltpoint.questions.measure import Measurements, measure
 from tiltpoint.questions.reach import advise
@@ -16,6 +17,9 @@ from tiltpoint.questions.settled import Settled, settled_by, today_question
 from tiltpoint.web.inquiries import Edited, edited, inquire
 from tiltpoint.web.scenarios import Keys
 from tiltpoint.web.session import Call
+
+_SETTLING = Effort(time_limit=20)
+"""Settling takes a tenth of this, and cannot be cancelled."""
 
 
 def rules(call: Call, *, alternative: Edited, scenario: Keys, plan: Mapping[str, Any]) -> tuple[FiredRule, ...]:
@@ -29,7 +33,7 @@ def rules(call: Call, *, alternative: Edited, scenario: Keys, plan: Mapping[str,
 
 
 def settled(call: Call, *, alternative: Edited, goal: str) -> Settled:
-    return settled_by(inquire(call, alternative, {"goal": goal}, today_question))
+    return settled_by(inquire(call, alternative, {"goal": goal}, today_question, _SETTLING))
 
 
 def choices(call: Call, *, alternative: Edited, scenario: Keys, budget: float | None) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The Portfolio view."""
 
-from collections.abc import Mapping
+import io
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.table import Column, Table
 from tiltpoint.files.frames import joined
-from tiltpoint.files.tables import table_bytes
+from tiltpoint.files.tables import dump_table
 from tiltpoint.files.tables.layout import separator_of, take, unique_names
 from tiltpoint.model.attribute import Node
 from tiltpoint.present.advice import answer_columns
@@ -26,6 +27,7 @@ from tiltpoint.web.session import Call
 from tiltpoint.web.workspace import File
 
 _LEVERS = 7
+_WRITTEN_AT_ONCE = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,9 +67,17 @@ def rows(call: Call, *, scenario: Keys, narrowing: Narrowing, start: int, size: 
 
 
 def as_file(call: Call, *, scenario: Keys, narrowing: Narrowing, format: str) -> File:
-    table = take(_answered(call, scenario).table, chosen_rows(call, scenario, narrowing))
+    table, chosen = _answered(call, scenario).table, chosen_rows(call, scenario, narrowing)
+
+    def chunks() -> Iterator[Table]:
+        for start in range(0, len(chosen) or 1, _WRITTEN_AT_ONCE):
+            call.job.progress(start, len(chosen))
+            yield take(table, chosen[start : start + _WRITTEN_AT_ONCE])
+
+    stream = io.BytesIO()
     separator = ";" if separator_of(call.workspace.rows().table) == ";" else ","
-    return File(f"plans.{format}", table_bytes(table, format, separator=separator))
+    dump_table(chunks(), stream, format, separator=separator)
+    return File(f"plans.{format}", stream.getvalue())
 
 
 def chosen_rows(call: Call, scenario: Keys, narrowing: Narrowing) -> NDArray[np.intp]:

@@ -1,0 +1,27 @@
+"""The workbench's picture for the manual, on the example farms.
+
+python -m benchmarks.web.picture
+"""
+
+from pathlib import Path
+
+import tiltpoint
+from tests.browser import chromium
+from tests.web.serving import EXAMPLE, serving
+
+PICTURE = Path(__file__).parents[2] / "docs" / "img" / "workbench.png"
+
+
+def main():
+    with serving(**EXAMPLE, scenario=tiltpoint.example_path("scenario.toml")) as served, chromium() as browser:
+        page = browser.new_page(viewport={"width": 1360, "height": 860}, device_scale_factor=1.5)
+        page.goto(served.workbench.address)
+        page.get_by_label("Parts of Economy").click()
+        page.locator(".variation").first.wait_for()
+        page.locator(".ladder", has_text="cost").wait_for()
+        page.mouse.click(680, 20)
+        page.screenshot(path=PICTURE)
+
+
+if __name__ == "__main__":
+    main()
