@@ -256,6 +256,8 @@ class Moves:
         for number, entry in enumerate(self.scenario.forbid, 1):
             combination = dict(self._each(f"forbid, entry {number}", entry, self._mask))
             with self.scenario.at("forbid", f"entry {number}"):
+                if not all(mask.any() for mask in combination.values()):
+                    raise InputError("An input has no values here, so this forbids nothing. List some, or remove it.")
                 if all(mask.all() for mask in combination.values()):
                     raise InputError("This forbids every alternative. Name only the values that cannot go together.")
             combinations.append(combination)

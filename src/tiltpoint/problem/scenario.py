@@ -1,12 +1,12 @@
 """What the user wants, what changes cost and what is ruled out, all by name."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import MISSING, dataclass, field, fields, replace
 from functools import cached_property
 from numbers import Real
-from typing import Any, Self, TypedDict, TypeVar
+from typing import Any, NoReturn, Self, TypedDict, TypeVar
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import NameIndex
@@ -14,6 +14,21 @@ from tiltpoint.base.names import NameIndex
 _T = TypeVar("_T")
 MAX_COST = 1e15
 MAX_ACTIONS = 1000
+
+
+class _Frozen(dict[str, _T]):
+    """Questions are cached by their scenario, so editing one in place would silently get the old answers."""
+
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError("A scenario cannot be edited in place. Make a copy with scenario.amended(...).")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _Frozen, (dict(self),)
+
+
+_EMPTY: _Frozen[Any] = _Frozen()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,21 +47,21 @@ class Scenario:
     keep: Sequence[str] = ()
     """Aggregates that must not get worse."""
     max_changes: int | None = None
-    require: Mapping[str, str] = field(default_factory=dict)
+    require: Mapping[str, str] = field(default_factory=lambda: _EMPTY)
     """Further goals: this value or better."""
-    cost: Mapping[str, float | Mapping[str, float]] = field(default_factory=dict)
+    cost: Mapping[str, float | Mapping[str, float]] = field(default_factory=lambda: _EMPTY)
     """An input's cost per step, or its costs per step ``better`` and ``worse``. Infinity forbids."""
     move: Sequence[Mapping[str, Any]] = ()
     """Prices of particular moves, each with the keys ``input``, ``from``, ``to`` and ``cost``."""
-    only: Mapping[str, str] = field(default_factory=dict)
+    only: Mapping[str, str] = field(default_factory=lambda: _EMPTY)
     """One-way inputs, which may only get "better" or only "worse"."""
-    allow: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    allow: Mapping[str, Sequence[str]] = field(default_factory=lambda: _EMPTY)
     """The values that an input may move to."""
     forbid: Sequence[Mapping[str, str | Sequence[str]]] = ()
     """Combinations of input values that no plan may end in."""
     action: Sequence[Mapping[str, Any]] = ()
     """Each has a ``name`` and a ``cost``, and inputs to ``set`` to values or to move by ``steps`` (up is better)."""
-    measure: Mapping[str, float] = field(default_factory=dict)
+    measure: Mapping[str, float] = field(default_factory=lambda: _EMPTY)
     """What finding out an unknown input costs; 1 where not given."""
     source: str = field(default="scenario", compare=False)
     """The file that this came from, for messages."""
@@ -54,9 +69,8 @@ class Scenario:
     def __post_init__(self) -> None:
         given = vars(self)
         for key, read in _READERS.items():
-            value, default = given[key], _DEFAULTS[key]
-            if value is not default and not (type(value) is type(default) is dict and not value):
-                given[key] = _within(f"{self.source}, {key}", read, value)
+            if given[key] is not _DEFAULTS[key]:
+                given[key] = _within(f"{self.source}, {key}", read, given[key])
 
     @classmethod
     def from_mapping(cls, data: Mapping[str, Any], source: str = "scenario") -> Self:
@@ -176,7 +190,9 @@ def _within(place: str, read: Callable[[object], _T], value: object) -> _T:
 def _names(value: object) -> tuple[str, ...]:
     if isinstance(value, set | frozenset):
         return tuple(sorted(map(_name, value)))
-    return tuple(map(_name, value)) if isinstance(value, list | tuple) else (_name(value),)
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping):
+        return tuple(map(_name, value))
+    return (_name(value),)
 
 
 def _entries(read: Callable[[object], _T]) -> Callable[[object], tuple[_T, ...]]:
@@ -192,7 +208,7 @@ def _by_name(read: Callable[[object], _T]) -> Callable[[object], dict[str, _T]]:
     def read_all(value: object) -> dict[str, _T]:
         if not isinstance(value, Mapping):
             raise InputError(f"{value!r} is not a table of names and values.")
-        return {_name(name): _within(f'"{name}"', read, entry) for name, entry in value.items()}
+        return _Frozen({_name(name): _within(f'"{name}"', read, entry) for name, entry in value.items()})
 
     return read_all
 
@@ -210,7 +226,7 @@ def _record(readers: Mapping[str, Callable[[Any], Any]], *required: str) -> Call
         for key in required:
             if key not in record:
                 raise InputError(f'"{key}" is missing. Give: {", ".join(required)}.')
-        return record
+        return _Frozen(record)
 
     return read_all
 
@@ -244,5 +260,5 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "measure": _by_name(_price),
 }
 _DEFAULTS: dict[str, object] = {
-    entry.name: {} if entry.default is MISSING else entry.default for entry in fields(Scenario)
+    entry.name: _EMPTY if entry.default is MISSING else entry.default for entry in fields(Scenario)
 }
