@@ -52,6 +52,11 @@ class Weighing:
         unit = int(np.gcd.reduce(np.rint(scaled).astype(np.int64)))
         return cls(decimals, unit, changes + 1, overshoot + 1, bool(exact))
 
+    @property
+    def rounding(self) -> float:
+        """The most that rounding its prices can add to a plan's cost."""
+        return 0 if self.exact else self.changes_span / 2 * 10.0**-self.decimals
+
     def weigh(self, prices: Numbers, overshoot: Numbers | float = 0) -> Numbers:
         """The weights of changes at these prices."""
         units = np.rint(prices * 10.0**self.decimals) / self.unit

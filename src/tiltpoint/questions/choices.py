@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from numbers import Real
 from typing import NamedTuple
 
 from tiltpoint.base.errors import InputError
@@ -93,14 +94,14 @@ def levels(inquiry: Inquiry) -> tuple[Level, ...]:
 
 
 def best_within(inquiry: Inquiry, budget: float) -> Affordable:
-    if not budget >= 0:
-        raise InputError(f"The budget must be 0 or more, not {budget}.")
+    if not isinstance(budget, Real) or not budget >= 0:
+        raise InputError(f"The budget must be 0 or more, not {budget!r}.")
     require_order(inquiry.question.goal, "Look at the cost of each value instead.")
-    proven = True
+    proven, most = True, budget + inquiry.options.weighing.rounding
     for level in reversed(levels(inquiry)):
-        if level.cost <= budget and level.cost < math.inf:
+        if level.cost <= most and level.cost < math.inf:
             return Affordable(budget, level, proven)
-        proven &= level.advice.status is Status.IMPOSSIBLE or level.advice.lower_bound > budget
+        proven &= level.advice.status is Status.IMPOSSIBLE or level.advice.lower_bound > most
     return Affordable(budget, None, proven)
 
 
