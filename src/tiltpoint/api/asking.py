@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
+from tiltpoint.api.given import read_alternative, require_model
 from tiltpoint.base.errors import InputError
 from tiltpoint.engine.planner import Engine
-from tiltpoint.model.alternatives import encode
 from tiltpoint.model.cells import Value
 from tiltpoint.model.model import Model
 from tiltpoint.problem.question import Pose, Question, resolve
@@ -35,10 +35,12 @@ def read_scenario(source: ScenarioSource, keys: Mapping[str, Any]) -> Scenario:
         source = _PLAIN
     elif isinstance(source, Mapping):
         source = Scenario.from_mapping(source)
-    elif not isinstance(source, Scenario):
+    elif isinstance(source, str | os.PathLike):
         from tiltpoint.files.scenario import load_scenario
 
         source = load_scenario(source)
+    elif not isinstance(source, Scenario):
+        raise InputError(f"A scenario is a Scenario, a dict of its keys or a file's path, not {source!r}.")
     return source.amended(**keys)
 
 
@@ -49,10 +51,9 @@ def _worded(**keys: str) -> Scenario:
 
 
 def read_asking(model: Model, options: Mapping[str, Any], pose: Pose = resolve) -> tuple[Question, Effort]:
-    if not isinstance(model, Model):
-        raise InputError(f"A model is needed here, not a {type(model).__name__}. Read one with tiltpoint.load(path).")
+    require_model(model)
     keys = dict(options)
-    limits = {key: keys.pop(key) for key in ("engine", "time_limit") if key in keys}
+    limits = {key: value for key in ("engine", "time_limit") if (value := keys.pop(key, None)) is not None}
     scenario = read_scenario(keys.pop("scenario", None), keys)
     return pose(model, scenario), Effort(**limits) if limits else USUAL_EFFORT
 
@@ -61,6 +62,4 @@ def inquire(
     model: Model, alternative: Mapping[str, Value], options: Mapping[str, Any], pose: Pose = resolve
 ) -> Inquiry:
     question, effort = read_asking(model, options, pose)
-    if not hasattr(alternative, "items"):
-        raise InputError(f"An alternative is a dict of inputs and values, not a {type(alternative).__name__}.")
-    return Inquiry(question, encode(model, alternative, question.inputs), effort)
+    return Inquiry(question, read_alternative(model, alternative, question.inputs), effort)

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, TypeVar
 
+from tiltpoint.api.given import read_values, require_model
 from tiltpoint.base.progress import Progress
 from tiltpoint.engine.propagate import Method
-from tiltpoint.model.alternatives import encode
 from tiltpoint.model.cells import Value
 from tiltpoint.model.model import Model
 from tiltpoint.questions.evaluate import Outcome, evaluator_of_all
@@ -30,8 +30,9 @@ def evaluate(
     weights under "prob", "fuzzy" and "fuzzynorm". What depends on an unfinished part of the model is ``None``.
     A linked attribute has one value, unless ``like_dexi`` asks for DEXiLibrary's independent copies.
     """
+    require_model(model)
     evaluator = evaluator_of_all(model, goal, method, like_dexi)
-    return evaluator.one(encode(model, alternative, evaluator.needed))
+    return evaluator.one(read_values(model, alternative, evaluator.needed))
 
 
 def evaluate_all(
@@ -54,6 +55,7 @@ def evaluate_all(
     from tiltpoint.files.mapping import load_mapping
     from tiltpoint.present.evaluation import result_columns
 
+    require_model(model)
     evaluator = evaluator_of_all(model, goal, method, like_dexi)
     alternatives = Reader(model, evaluator.needed, load_mapping(mapping, model)).read_frame(frame)
     return with_columns(frame, result_columns(evaluator, evaluator.many(alternatives, progress)))

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from tiltpoint.api.asking import Asking, read_asking
+from tiltpoint.api.given import read_alternative
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.progress import Progress
 from tiltpoint.files.alternatives import Reader
 from tiltpoint.files.atomic import atomic_write
 from tiltpoint.files.frames import from_frame
 from tiltpoint.files.mapping import MappingSource, load_mapping
-from tiltpoint.model.alternatives import Alternatives, encode, encode_stored
+from tiltpoint.model.alternatives import Alternatives, encode_stored
 from tiltpoint.model.model import Model
 
 
@@ -47,7 +48,7 @@ def report(
     )
     if isinstance(alternatives, Mapping) and mapping is None:
         heading = alternatives.get("alternative", "1") if name is None else name
-        rows = Alternatives.of(model, [encode(model, alternatives, question.inputs)], [str(heading)])
+        rows = Alternatives.of(model, [read_alternative(model, alternatives, question.inputs)], [str(heading)])
     elif name is not None:
         raise InputError('"name" is for one alternative, given as a dict. In a frame, use the column "alternative".')
     elif alternatives is None and mapping is None:

@@ -61,8 +61,8 @@ class Plan:
 
     def apply(self, alternative: Mapping[str, Any]) -> dict[str, Any]:
         """A copy of ``alternative`` with the changes made."""
-        keys = NameIndex([str(key) for key in alternative])
         changed = dict(alternative)
+        keys = NameIndex([str(key) for key in changed])
         for change in self.changes:
             found = keys.matches(change.attribute)
             changed[keys.names[found[0]] if found else change.attribute] = change.after

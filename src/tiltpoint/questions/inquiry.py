@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 
@@ -31,8 +32,8 @@ class Effort:
     def __post_init__(self) -> None:
         if self.engine not in ("auto", "solver"):
             raise InputError(f'The engine is "auto" or "solver", not "{self.engine}".')
-        if not self.time_limit > 0:
-            raise InputError(f"The time limit must be above 0 seconds, not {self.time_limit}.")
+        if not isinstance(self.time_limit, Real) or not self.time_limit > 0:
+            raise InputError(f"The time limit must be above 0 seconds, not {self.time_limit!r}.")
 
 
 USUAL_EFFORT = Effort()

@@ -81,7 +81,7 @@ def advise(inquiry: Inquiry, *, plans: int = 1, varied: bool = False, might: boo
 
 def check_count(plans: int) -> None:
     if plans not in range(1, MAX_PLANS + 1):
-        raise InputError(f"Ask for 1 to {MAX_PLANS} plans, not {plans}.")
+        raise InputError(f"Ask for 1 to {MAX_PLANS} plans, not {plans!r}.")
 
 
 def already(question: Question) -> str:
