@@ -61,6 +61,19 @@ def test_options_add_to_the_scenario(cli):
 
     assert changed() == ["Cover crops"]
     assert changed("--fix", "cover CROPS") == changed("--cost", "Cover crops=1,5") == ["Manure", "Nitrogen rate"]
+    assert changed("--cost", "Cover crops=inf") == ["Manure", "Nitrogen rate"]
+
+
+def test_a_misspelt_option_is_not_blamed_on_the_scenario_file_alone(cli):
+    assert cli("reach", *ASK, "--fix", "Slop").err.startswith('scenario.toml or options, fix: "Slop"')
+
+
+def test_the_terminal_repeats_a_rows_own_locks_and_costs(cli):
+    pl.read_csv("farms.csv").head(1).with_columns(fix=pl.lit("Slope; Tillage"), **{"cost: Manure": 0.5}).write_csv(
+        "own.csv"
+    )
+    said = "Fixed in its row: Slope, Tillage. Costs per step in its row: Manure 0.5."
+    assert said in cli("reach", "farm.dxi", "own.csv").out
 
 
 def test_a_workbook_brings_its_own_scenario_unless_another_is_given(cli, tmp_path):
@@ -136,6 +149,7 @@ def test_each_question_answers_in_every_format(cli, words, said):
         ('[[forbid]]\nMachinery = ["owned", "shared"]', "This forbids every alternative"),
         ('[[action]]\nname = "A"\ncost = 1', 'action "A": It moves nothing'),
         ('[[action]]\nname = "A"', '"cost" is missing'),
+        ("[[forbid]]\nMachinery = []", "this forbids nothing"),
         ("max_changes = 1.5", "is not a whole number"),
         ('keep = ["Tillage"]', "is an input"),
     ],

@@ -1,7 +1,10 @@
 """Particular promises, each on the smallest model that shows it."""
 
+import math
+import pickle
 import random
 
+import pandas as pd
 import pytest
 
 import tiltpoint
@@ -121,3 +124,74 @@ def test_nothing_is_called_proven_when_time_runs_out(time_limit):
     for plan in advice.plans:
         assert advice.lower_bound <= plan.cost
         assert tiltpoint.evaluate(model, plan.apply(start))["goal"] == "high"
+
+
+def either():
+    x, y = (Attribute(name, LEVELS) for name in "xy")
+    return Model(Attribute("goal", LEVELS, [x, y], lambda *names: max(names, key=LEVELS.index)))
+
+
+@pytest.mark.parametrize(
+    ("own", "plan"),
+    [
+        ({"note": "fix x"}, ("x", 1)),
+        ({"fix": None, "cost: x": math.nan}, ("x", 1)),
+        ({"fix": "x"}, ("y", 2)),
+        ({"Fix": ["x"]}, ("y", 2)),
+        ({"cost: x": 3}, ("y", 2)),
+        ({"cost: y": "0,5"}, ("y", 0.5)),
+    ],
+)
+@pytest.mark.parametrize("row", [dict, pd.Series])
+def test_a_row_taken_from_a_table_keeps_its_locks_and_costs(row, own, plan):
+    (found,) = tiltpoint.reach(either(), row({"x": "low", "y": "low", **own}), cost={"y": 2}).plans
+    assert (found.changes[0].attribute, found.cost) == plan
+
+
+def test_a_scenario_cannot_be_edited_behind_the_cache():
+    scenario = tiltpoint.Scenario(cost={"x": {"better": 2}}, action=[{"name": "a", "cost": 1, "steps": {"y": 1}}])
+    copy = pickle.loads(pickle.dumps(scenario))
+    assert copy == scenario
+    for table in (copy.cost, copy.cost["x"], copy.require, copy.action[0], copy.action[0]["steps"]):
+        with pytest.raises(TypeError, match="amended"):
+            table["x"] = 5
+    assert scenario.amended(cost={"y": 3}).cost == {"x": {"better": 2}, "y": 3}
+
+
+def test_rounding_a_price_does_not_put_it_past_a_budget_that_meets_it():
+    def bought(budget):
+        start = {"x": "low", "y": "low"}
+        return tiltpoint.best_within(either(), start, budget=budget, cost={"x": 1 / 3, "y": 1000}).level.value
+
+    assert (bought(2 / 3), bought(0.6666)) == ("high", "medium")
+
+
+def test_any_collection_of_names_will_do_and_none_means_the_default():
+    start = {"x": "low", "y": "low"}
+    for names in (start.keys(), pd.Index(["x", "y"]), iter("xy")):
+        assert tiltpoint.reach(either(), start, fix=names, time_limit=None, engine=None).status == "impossible"
+
+
+@pytest.mark.parametrize(
+    ("call", "said"),
+    [
+        (lambda model, start: tiltpoint.reach(model, start, time_limit="5"), "not '5'"),
+        (lambda model, start: tiltpoint.reach(model, start, plans="3"), "not '3'"),
+        (lambda model, start: tiltpoint.reach(model, start, scenario=5), "A scenario is"),
+        (lambda model, start: tiltpoint.reach(model, pd.DataFrame([start])), "not a DataFrame"),
+        (lambda model, start: tiltpoint.reach(model, start | {"fix": "z"}), '"z" is not an attribute'),
+        (lambda model, start: tiltpoint.best_within(model, start, budget="5"), "not '5'"),
+        (lambda model, start: tiltpoint.evaluate(model, [start]), "not a list"),
+        (lambda _, start: tiltpoint.evaluate("farm.dxi", start), "tiltpoint.load"),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_named(call, said):
+    with pytest.raises(InputError, match=said):
+        call(either(), {"x": "low", "y": "low"})
+
+
+def test_a_portfolio_lists_uncertain_outcomes_last_and_worst_first():
+    frame = pd.DataFrame({"x": ["medium;high", None, "low;high", "low;medium"], "y": "low"})
+    low, medium, high = LEVELS
+    uncertain = [(low, medium), (low, medium, high), (low, high), (medium, high)]
+    assert list(tiltpoint.portfolio(either(), frame).before) == [*LEVELS, *uncertain]

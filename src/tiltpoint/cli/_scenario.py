@@ -1,14 +1,17 @@
 """The options that say what is wanted, what changes cost and what is ruled out."""
 
 import argparse
+import math
+from dataclasses import replace
 from pathlib import Path
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.base.numbers import parse_number
-from tiltpoint.files.documents import read_document
+from tiltpoint.files.cells import read_number
+from tiltpoint.files.documents import at, read_document
 from tiltpoint.files.scenario import load_scenario, scenario_beside
 from tiltpoint.problem.scenario import Scenario
 
+_OPTIONS = "options"
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
@@ -46,18 +49,22 @@ def add_scenario_arguments(parser: argparse.ArgumentParser, *, target: bool = Tr
 
 def scenario_of(args: argparse.Namespace, table: Path | None = None) -> Scenario:
     """The scenario file or else the one in the workbook ``table``, if any, amended by the other options."""
-    scenario = Scenario(source="options")
+    scenario = Scenario(source=_OPTIONS)
     if args.scenario is not None:
         scenario = load_scenario(args.scenario)
     elif table is not None and table.suffix.lower() in _WORKBOOKS:
         scenario = scenario_beside(read_document(table), str(table)) or scenario
     keys = "goal", "to", "or_worse", "one_sided", "fix", "keep", "max_changes"
     costs = dict(map(_cost, args.cost)) if args.cost else None
-    return scenario.amended(**{key: getattr(args, key, None) for key in keys}, cost=costs)
+    options = {key: getattr(args, key, None) for key in keys} | {"cost": costs}
+    if scenario.source != _OPTIONS and any(value is not None for value in options.values()):
+        scenario = replace(scenario, source=f"{scenario.source} or {_OPTIONS}")
+    return scenario.amended(**options)
 
 
 def _cost(text: str) -> tuple[str, float]:
     name, _, number = text.rpartition("=")
-    if not name or (cost := parse_number(number)) is None:
-        raise InputError(f'--cost "{text}": write an input and its cost per step, such as --cost "Tillage=2.5".')
+    with at(f'--cost "{text}"'):
+        if not name or math.isnan(cost := read_number(number)):
+            raise InputError('Write an input and its cost per step, such as --cost "Tillage=2.5".')
     return name, cost

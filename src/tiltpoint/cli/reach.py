@@ -15,7 +15,7 @@ from tiltpoint.files.frames import joined
 from tiltpoint.files.tables.layout import take
 from tiltpoint.model.alternatives import Alternatives
 from tiltpoint.present.advice import advice_record, answer_columns
-from tiltpoint.present.advice_terminal import counts_text, print_advice
+from tiltpoint.present.advice_terminal import counts_text, print_advice, print_own_terms
 from tiltpoint.present.terminal import progress_bar, say
 from tiltpoint.problem.advice import Advice
 from tiltpoint.problem.question import Pose, resolve
@@ -59,8 +59,9 @@ def run(args: argparse.Namespace, pose: Pose = resolve) -> None:
         for (_, alternatives), answered in asked.answered(progress):
             counted.add(answered.tally)
             for row in range(len(alternatives) if args.all else min(len(alternatives), SHOWN - shown)):
-                advice = ask(Inquiry(question, alternatives[row], asked.effort))
-                print_advice(alternatives.name(row), advice, goal=question.goal.name)
+                inquiry = Inquiry(question, alternatives[row], asked.effort)
+                print_advice(alternatives.name(row), ask(inquiry), goal=question.goal.name)
+                print_own_terms(question.moves.names, inquiry.start.step_costs)
                 shown += 1
         portfolio = counted.portfolio(question)
         if shown < portfolio.total:

@@ -1,16 +1,20 @@
 """Plans and portfolios in the terminal."""
 
+import math
 import shutil
 import sys
 import textwrap
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
+from tiltpoint.base.names import listing
 from tiltpoint.present.advice import chance_text, change_text, cost_text, known_text, lever_text, notes, status_text
 from tiltpoint.present.terminal import print_table, say
 from tiltpoint.problem.advice import Advice, Plan, Status
 from tiltpoint.problem.question import Question
 from tiltpoint.problem.scenario import Scenario
-from tiltpoint.questions.portfolio import Portfolio
+from tiltpoint.questions.portfolio import Portfolio, worst_first
 
 _VERDICTS = {
     Status.OPTIMAL: "proven cheapest",
@@ -67,6 +71,16 @@ def print_advice(name: str, advice: Advice, *, goal: str | None = None) -> None:
         print_plan(f"Might work (chance {chance_text(advice.might.chance or 0)})", advice.might, goal=goal)
 
 
+def print_own_terms(names: Sequence[str], step_costs: Mapping[int, float]) -> None:
+    """The locks and costs that an alternative's own row gives."""
+    own = sorted(step_costs.items())
+    terms = {
+        "Fixed in its row": [names[position] for position, cost in own if cost == math.inf],
+        "Costs per step in its row": [f"{names[p]} {cost_text(cost)}" for p, cost in own if cost < math.inf],
+    }
+    wrapped(" ".join(f"{label}: {listing(items)}." for label, items in terms.items() if items), 2)
+
+
 def print_plan(label: str, plan: Plan, *, goal: str | None = None) -> None:
     outcome = "" if plan.outcome is None else f", gives {known_text(plan.outcome)}"
     say(f"  {label}: cost {cost_text(plan.cost)}{outcome}")
@@ -87,7 +101,8 @@ def print_portfolio(portfolio: Portfolio, levers: int) -> None:
     say()
     say(counts_text(portfolio), style="bold")
     say(f"All the cheapest plans together cost {cost_text(portfolio.cost)}.\n")
-    outcomes = dict.fromkeys([*portfolio.before, *portfolio.after])
+    values = [outcome for outcome in portfolio.before if isinstance(outcome, str)]
+    outcomes = sorted({**portfolio.before, **portfolio.after}, key=partial(worst_first, values))
     print_table(
         ["Outcome", "Today", "After the plans"],
         ([known_text(o), f"{portfolio.before.get(o, 0):,}", f"{portfolio.after.get(o, 0):,}"] for o in outcomes),

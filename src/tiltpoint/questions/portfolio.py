@@ -2,8 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -80,6 +81,9 @@ class Tally:
         for (kind, today, then, _), count in sorted(self.rows.items(), key=repr):
             counts[kind] = counts.get(kind, 0) + count
             before[today], after[then] = before.get(today, 0) + count, after.get(then, 0) + count
+        before, after = (
+            {o: each[o] for o in sorted(each, key=partial(worst_first, values))} for each in (before, after)
+        )
         paid: dict[tuple[str, str | None], list[tuple[float, int]]] = {}
         for (name, value, cost), count in self.lifts.items():
             paid.setdefault((name, value), []).append((cost, count))
@@ -88,6 +92,12 @@ class Tally:
         cost = _total([(cost, count) for (*_, cost), count in self.rows.items()])
         target = question.target.words
         return Portfolio(question.goal.name, target, self.rows.total(), counts, before, after, cost, tuple(levers))
+
+
+def worst_first(values: Sequence[str], outcome: Known | None) -> tuple[bool, list[int]]:
+    """A key that sorts certain outcomes as in ``values``, and then uncertain ones likewise."""
+    names = outcome if isinstance(outcome, tuple) else values if outcome is None else [str(outcome)]
+    return not isinstance(outcome, str), sorted(map(values.index, names))
 
 
 def tally(answers: Answers) -> Tally:
