@@ -6,6 +6,7 @@ import json
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -62,6 +63,21 @@ def test_options_add_to_the_scenario(cli):
     assert changed() == ["Cover crops"]
     assert changed("--fix", "cover CROPS") == changed("--cost", "Cover crops=1,5") == ["Manure", "Nitrogen rate"]
     assert changed("--cost", "Cover crops=inf") == ["Manure", "Nitrogen rate"]
+
+
+def test_the_terminal_states_the_limits_that_costs_and_actions_imply(cli):
+    said = " ".join(cli("margin", *ASK, "--alternative", "Ashby Grange", "--cost", "Debt=inf").out.split())
+    assert "Some moves ruled out: Irrigation." in said
+    assert "only by actions" not in said
+    Path("own.toml").write_text(
+        '[[action]]\nname = "A"\ncost = 1\nsteps = { Advice = 1 }\n[[forbid]]\nTillage = "deep"'
+    )
+    said = cli("reach", "farm.dxi", "--scenario", "own.toml").out
+    assert "Moved only by actions: Advice. Forbidden combinations: 1." in said
+
+
+def test_a_portfolio_shows_at_least_one_lever(cli):
+    assert cli("portfolio", *ASK, "--levers", "-1").status == 2
 
 
 def test_a_misspelt_option_is_not_blamed_on_the_scenario_file_alone(cli):

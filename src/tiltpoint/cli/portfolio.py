@@ -3,6 +3,7 @@
 import argparse
 from typing import TYPE_CHECKING
 
+from tiltpoint.base.errors import InputError
 from tiltpoint.cli._asking import Asked, add_asking_arguments, add_worker_arguments
 from tiltpoint.cli._reports import EXTENSIONS, Reports, add_report_arguments
 from tiltpoint.present.advice import portfolio_table, to_record
@@ -26,6 +27,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    if args.levers < 1:
+        raise InputError(f"Ask for 1 or more levers, not {args.levers}.")
     asked = Asked(args)
     reports = Reports(asked)
 

@@ -8,6 +8,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from tiltpoint.base.names import listing
 from tiltpoint.present.advice import chance_text, change_text, cost_text, known_text, lever_text, notes, status_text
 from tiltpoint.present.terminal import print_table, say
@@ -42,7 +44,8 @@ def costs_text(scenario: Scenario, *, own_costs: bool = False) -> str:
 
 def print_question(question: Question, *, own_costs: bool = False) -> None:
     """What is asked, and on what terms."""
-    scenario = question.scenario
+    scenario, moves = question.scenario, question.moves
+    unpriced = [p for p in sorted(moves.driven) if not np.isfinite(moves.prices[p][moves.gains[p] != 0]).any()]
     say(f"Goal: {question.goal.name}. Target: {question.target.words}.", style="bold")
     wrapped(costs_text(scenario, own_costs=own_costs), 0)
     limits = {
@@ -50,6 +53,13 @@ def print_question(question: Question, *, own_costs: bool = False) -> None:
         "Must not get worse": scenario.keep,
         "Required": [f"{name} {value}" for name, value in scenario.require.items()],
         "Most changes": [] if scenario.max_changes is None else [str(scenario.max_changes)],
+        "Some moves ruled out": [
+            name
+            for name, permitted in zip(moves.names, moves.permitted, strict=True)
+            if len(permitted) < permitted.sum() < permitted.size
+        ],
+        "Moved only by actions": [moves.names[p] for p in unpriced if moves.permitted[p].sum() > len(moves.scales[p])],
+        "Forbidden combinations": [str(len(moves.forbidden))] if moves.forbidden else [],
     }
     wrapped(" ".join(f"{label}: {', '.join(names)}." for label, names in limits.items() if names), 0)
 
