@@ -60,10 +60,11 @@ def extended(table: Table, observed: Observed, trials: Sequence[Trial]) -> Table
     last = max((int(mark) for mark in marks if mark.isdecimal()), default=0)
     listed = {entry.alternative for entry in observed.entries if observed.long or not math.isnan(entry.outcome)}
     listed |= {trial.alternative for trial in trials}
-    rows: list[dict[str, Cell]] = [{headers["alternative"]: name} for name in observed.names if name not in listed]
-    for number, trial in enumerate(trials, last + 1):
-        added = (trial.alternative, str(trial.instance), None, number)
-        rows.append(dict(zip(headers.values(), added, strict=True)))
+    added: list[tuple[Cell, ...]] = [
+        (trial.alternative, str(trial.instance), None, number) for number, trial in enumerate(trials, last + 1)
+    ]
+    added += [(name,) for name in observed.names if name not in listed]
+    rows = [dict(zip(headers.values(), row, strict=False)) for row in added]
     return Table(tuple(Column.of(old.name, [*old.values(), *(row.get(old.name) for row in rows)]) for old in columns))
 
 

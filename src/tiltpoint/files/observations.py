@@ -318,7 +318,10 @@ def _gathered(table: Table, entries: list[Entry], notes: tuple[str, ...]) -> Obs
     if summaries := [label for label in labels if isinstance(label, str) and _is_summary(label)]:
         entries = [entry for entry in entries if entry.alternative not in summaries and entry.instance not in summaries]
         notes += (f"{table.source}: left out as summaries of the other numbers: {listing(summaries)}.",)
-    if gaps := Counter(entry.alternative for entry in entries if math.isnan(entry.outcome) and not entry.bought):
+    empty = [entry for entry in entries if math.isnan(entry.outcome) and not entry.bought]
+    # In a campaign's table, a row with nothing but a name only introduces an alternative.
+    campaign = _find(table, BOUGHT) is not None
+    if gaps := Counter(entry.alternative for entry in empty if entry.instance or not campaign):
         where = listing(f"{name} ({count})" for name, count in gaps.items())
         notes += (f"{table.source}: empty outcomes were left out: {where}. If a trial failed, write what that costs.",)
     paired = [entry[:2] for entry in entries if entry.instance is not None and not math.isnan(entry.outcome)]

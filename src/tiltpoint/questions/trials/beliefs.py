@@ -8,7 +8,7 @@ import numpy as np
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import listing
 from tiltpoint.questions.trials.normal import Floats
-from tiltpoint.questions.trials.posterior import Posterior, between, posterior
+from tiltpoint.questions.trials.posterior import Posterior, posterior
 from tiltpoint.questions.trials.sample import Belief, Sample
 from tiltpoint.questions.trials.sums import Sums
 from tiltpoint.questions.trials.terms import Ranking
@@ -62,7 +62,7 @@ def robust_beliefs(
     """
     _require_evidence(sample, stated, sigma)
     shared = np.isnan(sigma).all() and np.bincount(sample.where).max() > 1
-    tuning = replace(tuning, spread=tuning.plan_spread)
+    tuning = replace(tuning, spread=tuning.plan_spread, block_prior=tuning.plan_block_prior)
     learnt = posterior(Sums.of(sample, paired=bool(shared)), ranking.sign, ranking.handicaps(sample.names), tuning)
     if np.isnan(sigma).all():
         return independent(sample.names, sample.means, learnt, tuning, paired=paired and bool(shared))
@@ -78,7 +78,6 @@ def independent(names: tuple[str, ...], average: Floats, joint: Posterior, tunin
     variance = _apportioned(np.maximum(differences, 0), joint.variance, leader)
     # Repeats that never differ are exact, whatever small number keeps the arithmetic finite.
     uncertain = bool(joint.varies or joint.counts.max() < 2) | (joint.counts == 0)
-    repeats = max(joint.counts.sum() - np.count_nonzero(joint.counts), 1)
     return Beliefs(
         names=names,
         counts=joint.counts,
@@ -90,7 +89,7 @@ def independent(names: tuple[str, ...], average: Floats, joint: Posterior, tunin
         pair_noise=_apportioned(joint.pair_noise, joint.noise, leader) if paired else None,
         run_time=joint.run_times(tuning),
         skew=float(joint.skew),
-        doubt=float(1 + between(tuning.doubt, joint.skew) / repeats**0.5),
+        doubt=float(joint.doubt),
     )
 
 

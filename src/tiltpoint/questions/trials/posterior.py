@@ -4,8 +4,8 @@
 - Outcomes on one instance are correlated. Instances that all alternatives share give a full covariance; on the
   others, each alternative is regressed on the one with most observations. Generalised least squares joins these.
 - The means are drawn towards their common level, by as much as their spread warrants.
-- Skewed outcomes on shared instances are also compared by their roots. That may move a mean by one standard error
-  at most, and fades as observations grow, so the decision always ends up with the mean: what is paid for.
+- Skewed outcomes on shared instances are also compared by their roots. That may move a mean by half a standard
+  error at most, and fades as observations grow, so the decision always ends up with the mean: what is paid for.
 
 Inside, outcomes are measured from their common level, in pooled standard deviations.
 """
@@ -31,6 +31,8 @@ from tiltpoint.questions.trials.tuning import Pair, Tuning
 _TINY = 1e-100
 _ROUNDING = 1e-13
 """A variance this far below the mean square is rounding error."""
+_ODDS_AGAINST_LUCK = 200.0
+"""Over n pairs, luck makes a variance look smaller by this to the power 2/n about once in so many times."""
 _LEAST_UNSHARED = 1e-9
 """The part of a variance that pairing never removes, so that no precision is infinite."""
 
@@ -56,6 +58,8 @@ class Posterior(NamedTuple):
     """The pooled standard deviation of one trial."""
     skew: Any
     """From 0 for well-behaved outcomes to 1 for positive ones that vary about as much as their size."""
+    doubt: Any
+    """The factor on deviations that allows for their being estimates themselves."""
     varies: Any
     """Whether any alternative has given two different outcomes."""
     campaigns: tuple[Any, ...]
@@ -80,6 +84,7 @@ class _Pooled(NamedTuple):
     means: Floats
     noise: Floats
     skew: Any
+    doubt: Any
     varies: Any
 
 
@@ -90,6 +95,8 @@ class _Links(NamedTuple):
     slope: Floats
     residual: Floats
     correlation: Any
+    unseen: Any
+    """Further variance of all but the pivot, for rare outcomes that the pairs have not shown."""
     theirs: Floats
     """Each alternative's sums on the instances that it shares with the pivot."""
     pivots: Floats
@@ -106,7 +113,9 @@ def posterior(sums: Sums, sign: float, handicaps: Floats | float, tuning: Tuning
     pooled, at = _pool(sums, tuning), sums.campaigns
     counts, noise, size = pooled.counts, pooled.noise, len(pooled.counts)
     error = noise / np.maximum(counts, 1)
-    links = None if sums.pairing is None else _link(sums.pairing, pooled, at, tuning)
+    # The pivot has most observations, and among those the best average.
+    pivot = np.where(counts == counts.max(axis=0), sign * pooled.scale[0] * pooled.means[0] - handicaps, -np.inf)
+    links = None if sums.pairing is None else _link(sums.pairing, pooled, pivot.argmax(axis=0), at, tuning)
 
     unshared = 1 if links is None else 1 - links.correlation
     surplus = (pooled.means[0] ** 2).sum(axis=0) - error.sum(axis=0) * unshared * (1 - 1 / size)
@@ -120,7 +129,8 @@ def posterior(sums: Sums, sign: float, handicaps: Floats | float, tuning: Tuning
         variance = covariances.diagonal().T
 
     level, scale = sums.origin + pooled.level[0], pooled.scale[0]
-    mean = level + scale * (means[0] if links is None else _nudged(means, np.sqrt(error), pooled, links, at, tuning))
+    most = 0.5 * np.sqrt(error) / (1 + pull * error)
+    mean = level + scale * (means[0] if links is None else _nudged(means, most, pooled, links, at, tuning))
     merit = sign * mean - handicaps
     leader = _first_best(merit, scale)
 
@@ -133,7 +143,7 @@ def posterior(sums: Sums, sign: float, handicaps: Floats | float, tuning: Tuning
         pair_noise = links.residual + links.residual[leader, *at] + along
     unit = scale * scale
     spreads = (unit * variance, unit * covariance, unit * noise, unit * pair_noise)
-    return Posterior(counts, mean, merit, leader, *spreads, level, scale, pooled.skew, pooled.varies, at)
+    return Posterior(counts, mean, merit, leader, *spreads, level, scale, pooled.skew, pooled.doubt, pooled.varies, at)
 
 
 def _nudged(means: Floats, most: Floats, pooled: _Pooled, links: _Links, at: tuple[Any, ...], tuning: Tuning) -> Any:
@@ -173,12 +183,12 @@ def _pool(sums: Sums, tuning: Tuning) -> _Pooled:
     skew = np.minimum(np.maximum((variation - 0.2) / 0.3, 0), 1) * (sums.lowest >= 0)
     prior = between(tuning.noise_prior, skew)
     noise = (prior + scatter[0] / variance[0]) / (prior + counts - seen)
-    return _Pooled(counts, level, scale, means / scale[:, None], noise, skew, varies)
+    doubt = 1 + between(tuning.doubt, skew) / (freedom + (freedom < 1)) ** 0.5
+    return _Pooled(counts, level, scale, means / scale[:, None], noise, skew, doubt, varies)
 
 
-def _link(pairing: Pairing, pooled: _Pooled, at: tuple[Any, ...], tuning: Tuning) -> _Links:
+def _link(pairing: Pairing, pooled: _Pooled, pivot: Index, at: tuple[Any, ...], tuning: Tuning) -> _Links:
     noise = pooled.noise
-    pivot = (pooled.counts - 1e-9 * pooled.means[0]).argmax(axis=0)
     theirs, pivots = pairing.pairs[pivot, :, :, *at].T, pairing.pairs.swapaxes(0, 1)[pivot, :, :, *at].T
     shared, unit = np.maximum(theirs[COUNT], 1), pooled.scale[0] ** -2
     their_mean = theirs[OUTCOME] / shared
@@ -188,18 +198,19 @@ def _link(pairing: Pairing, pooled: _Pooled, at: tuple[Any, ...], tuning: Tuning
 
     together, total = xy.sum(axis=0), (xx + yy).sum(axis=0) / 2
     prior = between(tuning.correlation_prior, pooled.skew)
-    unshared = 1 - (together + prior * tuning.correlation) / (total + prior)
-    # Where instances plainly explain nearly everything, the prior may only add a bounded margin.
-    evident = (total - together + _ROUNDING) / (abs(total) + _ROUNDING) * between(tuning.margin, pooled.skew)
-    unseen = tuning.least_unshared * pooled.skew / (1 + total)
-    unshared = np.minimum(np.minimum(unshared, 1), abs(evident) + unseen + _LEAST_UNSHARED)
+    expected = np.minimum(1 - (together + prior * tuning.correlation) / (total + prior), 1)
+    # Where instances plainly explain nearly everything, the prior gives way to a bound on what they leave.
+    luck = _ODDS_AGAINST_LUCK ** (2 / (shared.sum(axis=0) - len(shared) + 0.1))
+    margin = np.maximum(luck, between(tuning.margin, pooled.skew))
+    unshared = np.minimum(expected, (abs(total - together) + _ROUNDING) / (abs(total) + _ROUNDING) * margin)
+    unseen = 2 * np.minimum(expected - unshared, tuning.least_unshared * pooled.skew / (1 + total)) + _LEAST_UNSHARED
 
     weight, pivot_noise = tuning.pair_prior, noise[pivot, *at]
     xy = xy + np.sqrt(noise * pivot_noise) * (weight * (1 - unshared))
     slope = xy / (yy + weight * pivot_noise)
-    residual = np.maximum((xx + weight * noise - slope * xy) / (shared + (weight - 1)), _LEAST_UNSHARED)
+    residual = (np.maximum(xx + weight * noise - slope * xy, 0) + weight * unseen) / (shared + (weight - 1))
     slope[pivot, *at], residual[pivot, *at] = 1, _LEAST_UNSHARED
-    return _Links(pivot, slope, residual, 1 - unshared, theirs, pivots)
+    return _Links(pivot, slope, residual, 1 - unshared, unseen, theirs, pivots)
 
 
 def _least_squares(
@@ -233,10 +244,12 @@ def _least_squares(
     # The block's covariance C.
     sd, totals = np.sqrt(noise), block[OUTCOME]
     scatter = pairing.products - totals[:, None] * (totals / np.maximum(complete, 1))
-    weight = tuning.block_prior / (tuning.block_prior + np.maximum(complete - 1, 0))
+    prior = between(tuning.block_prior, pooled.skew)
+    weight = prior / (prior + np.maximum(complete - 1, 0))
     within = sd[:, None] * (sd * (weight * links.correlation))
-    within += scatter * (weight / (tuning.block_prior * pooled.scale[0] ** 2))
-    within[diagonal, diagonal] += noise * (weight * (1 - links.correlation))
+    within += scatter * (weight / (prior * pooled.scale[0] ** 2))
+    within[diagonal, diagonal] += noise * (weight * (1 - links.correlation + links.unseen))
+    within[pivot, pivot, *at] -= noise[pivot, *at] * (weight * links.unseen)
 
     # The whole precision is n C⁻¹ + the rest. Multiplying through by C saves inverting it.
     within = np.ascontiguousarray(within.T)

@@ -51,7 +51,9 @@ def paired_returns(beliefs: Posterior, given: Floats, prices: Floats, uses: floa
     target = shared + batches
     costs = prices * np.maximum(target - given, 0)
     costs += between(tuning.leader_share, beliefs.skew) * beliefs.of_leader(prices) * np.maximum(target - leaders, 0)
-    return _returns(beliefs, shift(doubt * between(tuning.reach, beliefs.skew), noise, batches), costs, uses)
+    return _returns(
+        beliefs, shift(doubt * (beliefs.doubt**2 * between(tuning.reach, beliefs.skew)), noise, batches), costs, uses
+    )
 
 
 def single_returns(beliefs: Posterior, given: Floats, prices: Floats, uses: float) -> Floats:

@@ -16,16 +16,16 @@ class Tuning:
 
     noise_prior: Pair = (4.0, 60.0)
     """How many observations the pooled variance counts as, in each alternative's own."""
-    block_prior: float = 20.0
+    block_prior: Pair = (12.0, 20.0)
     """The same for the common correlation, in the covariances on instances that all alternatives share."""
     pair_prior: float = 7.0
     """The same, in the covariance of one pair."""
-    correlation: float = 0.28
+    correlation: float = 0.3
     """The correlation expected between two alternatives on one instance."""
     correlation_prior: Pair = (2.0, 90.0)
     """How many pairs of observations that expectation counts as."""
-    margin: Pair = (2.0, 10.0)
-    """The most by which it may multiply the variance that pairing was seen to leave."""
+    margin: Pair = (1.0, 10.0)
+    """The factor by which it may always raise the variance that pairing was seen to leave."""
     least_unshared: float = 1.0
     """How many of the pairs seen, if skewed, are taken to have differed fully: rare outcomes take time to show."""
     spread: Pair = (8.0, 8.0)
@@ -49,7 +49,7 @@ class Tuning:
     """The power of the stake by which caution shrinks."""
     caution_by_size: float = 0.4
     """The power of the number of alternatives by which it grows."""
-    reach: Pair = (1.2, 1.6)
+    reach: Pair = (1.0, 1.52)
     """The factor on a difference's variance when a paid trial is valued: later trials can build on it."""
     leader_share: Pair = (0.5, 0.22)
     """The share of a leader's trial that one challenger is charged: it serves the others too."""
@@ -58,6 +58,8 @@ class Tuning:
 
     plan_spread: Pair = (8.0, 0.15)
     """``spread`` for plans made in advance, which cannot make up later for a gap that was luck."""
+    plan_block_prior: Pair = (12.0, 60.0)
+    """``block_prior`` for such plans."""
     plan_caution: float = 0.17
     """The share of ``caution`` by which such a plan's benefit is marked down."""
 
