@@ -11,6 +11,7 @@ import tiltpoint
 from tests.analyses.enumeration import cases, weights_of
 from tests.generate import random_alternative, random_model
 from tiltpoint import Attribute, InputError, Model
+from tiltpoint.engine import listing
 from tiltpoint.model.alternatives import Alternatives, encode
 from tiltpoint.questions import evaluate as evaluating
 from tiltpoint.questions.evaluate import METHODS, evaluator_of_all
@@ -63,6 +64,23 @@ def test_a_table_gives_what_its_rows_give(method, like_dexi, monkeypatch):
             for column in columns:
                 found = weights_of(column.node, column.outcomes[column.codes[number]])
                 assert found == pytest.approx(weights_of(column.node, alone[column.node.name]))
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_listing_cases_in_blocks_equals_enumeration_on_either_side_of_its_limit(method, monkeypatch):
+    monkeypatch.setattr(listing, "MAX_CASES", 9)
+    monkeypatch.setattr(listing, "_BLOCK_CASES", 10)
+    for seed in range(25):
+        rng = random.Random(seed)
+        model = random_model(rng, intervals=0)
+        rows = [random_alternative(rng, model, unknown=count % 4) for count in range(8)]
+        encoded = Alternatives.of(model, [encode(model, row, ()) for row in rows])
+        columns = evaluator_of_all(model, None, method, False).many(encoded)
+        for number, row in enumerate(rows):
+            expected = enumerated(model, row, method)
+            for column in columns:
+                found = weights_of(column.node, column.outcomes[column.codes[number]])
+                assert found == pytest.approx(expected[column.node.index]), (seed, number, column.node.name)
 
 
 def test_like_dexi_matches_the_engine_of_dexi_on_every_shared_model(shared):

@@ -169,7 +169,9 @@ class Evaluator:
             spreads = propagate(steps, given, known, self.method, self._like_dexi)
             if self._like_dexi and self.method == "prob":
                 self._unshare_discretised(steps, spreads)
-            for row, uncertain in self._rows_with_uncertain_links(spreads):
+            linked = self._rows_with_uncertain_links(spreads)
+            for row in self._list_cases(alternatives.values[:, block], spreads, linked).tolist():
+                uncertain = {index for index, spread in spreads.items() if np.count_nonzero(spread[:, row]) > 1}
                 for node, exact in self._across_links(alternatives[block[row]], uncertain):
                     spreads[node.index][:, row] = exact
                 if progress is not None:
@@ -185,13 +187,33 @@ class Evaluator:
         unknown = (1.0,) * len(node.scale)
         return np.array([weights or unknown for weights in listed], np.float64).T, places
 
-    def _rows_with_uncertain_links(self, spreads: Mapping[int, Spread]) -> Iterator[tuple[int, set[int]]]:
-        """Each row in which an attribute that is used twice is uncertain, and all that is uncertain in it."""
-        if shared := [place for place, index in enumerate(spreads) if index in self._shared]:
-            indices = np.array(list(spreads))
-            uncertain = np.array([np.count_nonzero(spread, axis=0) > 1 for spread in spreads.values()])
-            for row in np.flatnonzero(uncertain[shared].any(axis=0)).tolist():
-                yield row, set(indices[uncertain[:, row]].tolist())
+    def _rows_with_uncertain_links(self, spreads: Mapping[int, Spread]) -> NDArray[np.intp]:
+        """The rows in which an attribute that is used twice is uncertain."""
+        uncertain = [np.count_nonzero(spreads[index], axis=0) > 1 for index in self._shared.intersection(spreads)]
+        return np.flatnonzero(np.any(uncertain, axis=0))
+
+    def _list_cases(
+        self, values: NDArray[np.uint8], spreads: Mapping[int, Spread], rows: NDArray[np.intp]
+    ) -> NDArray[np.intp]:
+        """Make ``spreads`` exact in those of ``rows`` that have few cases. Returns the other rows."""
+        if not len(rows) or not all(node.rules is None or node.rules.plain for node in self._cone):
+            return rows
+        from tiltpoint.engine.circuit import MAX_MIN, SUM_PRODUCT
+        from tiltpoint.engine.listing import weigh_cases
+
+        inputs = {position: spreads[index] for index, position in self._lookup.inputs if index in spreads}
+        fit = rows
+        if self.method == "fuzzy":
+            # A membership that peaks below 1 would cap attributes that do not depend on it.
+            fit = rows[np.all([spread[:, rows].max(axis=0) == 1 for spread in inputs.values()], axis=0)]
+        nodes = [node for node in self._finished if self._meeting[node.index] and node.index in spreads]
+        uncertain = {position: spread[:, fit] for position, spread in inputs.items()}
+        arithmetic = SUM_PRODUCT if self.method == "prob" else MAX_MIN
+        for listed, found in weigh_cases(self._lookup, values[:, fit], uncertain, nodes, arithmetic):
+            for node, exact in zip(nodes, found, strict=True):
+                spreads[node.index][:, fit[listed]] = exact
+            rows = np.setdiff1d(rows, fit[listed])
+        return rows
 
     def _across_links(self, alternative: Alternative, uncertain: set[int]) -> Iterable[tuple[Node, Spread]]:
         """Exact weights for the attributes whose arguments are not independent.
