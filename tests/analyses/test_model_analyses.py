@@ -10,7 +10,7 @@ import tiltpoint
 from tests.analyses.enumeration import cases, input_chances
 from tests.generate import plainly, random_alternative, random_model, rule_cases
 from tiltpoint import Attribute, InputError, Model, Status
-from tiltpoint.engine.compile import compiled
+from tiltpoint.engine.compile import chances_once
 from tiltpoint.files.dxi import attribute_elements, parse_document
 from tiltpoint.questions.analyses import sensitivity
 
@@ -168,17 +168,18 @@ def test_total_indices_are_the_same_when_summed_in_parts(monkeypatch):
     def totals():
         return {entry.attribute: entry.total for entry in tiltpoint.sensitivity(model, goal="Economy").inputs}
 
-    def only_with_two_constants(twin, kept):
-        return compiled(twin, kept) if twin is model or sum(len(node.scale) == 1 for node in twin.inputs) > 1 else None
+    def only_with_two_constants(twin, *more):
+        return chances_once(twin, *more) if sum(len(node.scale) == 1 for node in twin.inputs) > 1 else None
 
     whole = totals()
-    monkeypatch.setattr(sensitivity, "compiled", only_with_two_constants)
+    monkeypatch.setattr(sensitivity, "chances_once", only_with_two_constants)
     assert totals() == pytest.approx(whole)
 
 
 def test_a_total_index_that_is_too_large_is_left_out_not_guessed(monkeypatch):
     monkeypatch.setattr(sensitivity, "_MAX_TWIN_CELLS", 1)
-    model = Model(Attribute("both", NO_YES, [Attribute("a", NO_YES), Attribute("b", NO_YES)], min))
+    a, b = Attribute("a", NO_YES), Attribute("b", NO_YES)
+    model = Model(Attribute("both", NO_YES, [a, b, a], min))
     found = tiltpoint.sensitivity(model).inputs
     assert [(entry.first_order, entry.total) for entry in found] == [(pytest.approx(1 / 3), None)] * 2
 

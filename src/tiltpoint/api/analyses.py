@@ -76,7 +76,7 @@ def sensitivity(
 ) -> chance.Sensitivity:
     """Exact first-order and ``total`` Sobol indices of the goal's position on its scale.
 
-    Inputs vary as for ``distribution``. Total indices take one compilation for each input.
+    Inputs vary as for ``distribution``. With links, total indices take one pass over the rules for each input.
     """
     return chance.sensitivity(model, model.goal(goal), _open(model, given), total=total, progress=progress)
 

@@ -1,14 +1,14 @@
 """Compiling a model into a circuit, by eliminating its attributes one by one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 
-from tiltpoint.engine.circuit import ONE, Builder, Circuit, Leaves
+from tiltpoint.engine.circuit import ONE, Builder, Circuit, Leaves, Values
 from tiltpoint.engine.joins import Factor, Indices, TooLargeError, join_all, merge_down, merge_up, renumber, spread
-from tiltpoint.engine.ordering import Order, orders
+from tiltpoint.engine.ordering import Order, adapted, orders
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.model import Model
 from tiltpoint.model.rules import VAGUE
@@ -57,6 +57,35 @@ def _compile(model: Model, kept: Sequence[Node], extra: Sequence[Node]) -> Circu
         if len(circuits) == 2 or len(circuits[0]) < _WORTH_A_SECOND_TRY:
             break
     return min(circuits, key=len, default=None)
+
+
+def good_order(model: Model, goal: Node) -> Order:
+    """An order of joins for ``chances_once``."""
+    cone = model.cone(goal)
+    scopes = [list(factor.columns) for factor in _factors(model, cone)[0]]
+    return orders(scopes, {node.index: len(node.scale) for node in cone}, [goal.index])[0]
+
+
+def chances_once(model: Model, goal: Node, weigh: Callable[[Leaves], Values], like: Order) -> Values | None:
+    """The chance of each of the goal's values, given the leaves' chances; ``None`` if too large.
+
+    One sum does not repay merging states or searching long for an order. So no circuit is made, and the order
+    starts from ``like``, that of a model with the same attributes and links, whatever its scales.
+    """
+    cone = model.cone(goal)
+    sizes = {node.index: len(node.scale) for node in cone}
+    factors, leaves, leaf_states = _factors(model, cone)
+    order = adapted(like, [list(factor.columns) for factor in factors], sizes, [goal.index])
+    try:
+        joins, last = join_all(factors, order, sizes, [goal.index], MAX_ROWS)
+    except TooLargeError:
+        return None
+    weights = np.concatenate([[1], weigh(leaves)])
+    chances = [weights[states] for states in leaf_states]
+    for join in joins:
+        left, right = (chances[source][side] for source, side in zip(join.sources, join.sides, strict=True))
+        chances.append(np.bincount(join.out, left * right))
+    return np.bincount(last.columns[goal.index], chances[-1], len(goal.scale)).astype(np.float64)
 
 
 def _factors(model: Model, cone: Sequence[Node]) -> tuple[list[Factor], Leaves, list[Indices]]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.engine.circuit import MAX_MIN, SUM_PRODUCT, Arithmetic, Circuit, Values
+from tiltpoint.engine.circuit import MAX_MIN, SUM_PRODUCT, Arithmetic, Leaves, Values
 from tiltpoint.engine.compile import compiled
 from tiltpoint.engine.joins import TooLargeError
 from tiltpoint.engine.joint import Joint, Spread
@@ -43,10 +43,10 @@ def marginals(model: Model, alternative: Alternative, nodes: Sequence[Node], met
 
 
 def leaf_weights(
-    model: Model, circuit: Circuit, alternative: Alternative, inputs: Mapping[int, Values], arithmetic: Arithmetic
+    model: Model, leaves: Leaves, alternative: Alternative, inputs: Mapping[int, Values], arithmetic: Arithmetic
 ) -> Values:
     """The leaves for an alternative whose uncertain inputs have the weights ``inputs``."""
-    positions, values, choices = circuit.leaves
+    positions, values, choices = leaves
     weights = (np.array(alternative.values)[positions] == values).astype(np.float64)
     for position, given in inputs.items():
         own = positions == position
@@ -98,5 +98,5 @@ def _by_circuit(
             f'"{node.name}" has too many links among unknown inputs to evaluate exactly. '
             "Fill in more inputs, or use --like-dexi, which treats linked copies as independent."
         )
-    states, _ = circuit.sweep(leaf_weights(model, circuit, alternative, inputs, arithmetic), arithmetic)
+    states, _ = circuit.sweep(leaf_weights(model, circuit.leaves, alternative, inputs, arithmetic), arithmetic)
     return _totals(node, Spread(circuit.outcomes, states[circuit.roots]), arithmetic)

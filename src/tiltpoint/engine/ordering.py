@@ -19,6 +19,10 @@ _MOVES = 50_000
 _SMALL_WORK = 1000
 """Joins of about this size or less, as in any tree, are not worth reordering."""
 _MAX_ANNEALED = 5000
+_WARMTH = 0.15
+"""The heat for an order that is nearly right already."""
+_SWEEPS = 5
+_WORK_PER_MOVE = 200
 
 
 def orders(scopes: Sequence[Collection[int]], sizes: Mapping[int, int], kept: Collection[int]) -> list[Order]:
@@ -35,6 +39,15 @@ def orders(scopes: Sequence[Collection[int]], sizes: Mapping[int, int], kept: Co
         tree.anneal(min(moves, _MOVES) // len(first), rng)
         trees.append(tree)
     return [tree.order() for tree in sorted(trees, key=_Tree.work)]
+
+
+def adapted(order: Order, scopes: Sequence[Collection[int]], sizes: Mapping[int, int], kept: Collection[int]) -> Order:
+    """``order``, which suited these scopes when their variables had other sizes, improved for one use."""
+    tree, rng, moves = _Tree(order, scopes, sizes, kept), random.Random(0), 0
+    while order and moves < min(tree.work() / _WORK_PER_MOVE, _MOVES):
+        tree.anneal(_SWEEPS, rng, _WARMTH)
+        moves += _SWEEPS * len(order)
+    return tree.order()
 
 
 def _greedy(
@@ -118,11 +131,11 @@ class _Tree:
     def work(self) -> float:
         return sum(self._work(self._scopes[left] | self._scopes[right]) for left, right in self._pairs.values())
 
-    def anneal(self, sweeps: int, rng: random.Random) -> None:
+    def anneal(self, sweeps: int, rng: random.Random, hottest: float = _HEAT) -> None:
         """Turn ((a, b), c) into ((a, c), b) where that saves work, and at first sometimes where it does not."""
         pairs, scopes, work, draw = self._pairs, self._scopes, self._work, rng.random
         for sweep in range(sweeps):
-            heat = _HEAT * (1 - sweep / sweeps)
+            heat = hottest * (1 - sweep / sweeps)
             for top, (inner, c) in pairs.items():
                 if inner not in pairs or (c in pairs and draw() < 0.5):
                     inner, c = c, inner

@@ -8,6 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,9 +16,10 @@ from numpy.typing import NDArray
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.progress import Progress
-from tiltpoint.engine.circuit import SUM_PRODUCT, Circuit, Values
-from tiltpoint.engine.compile import compiled
+from tiltpoint.engine.circuit import SUM_PRODUCT, Leaves, Values
+from tiltpoint.engine.compile import chances_once, compiled, good_order
 from tiltpoint.engine.exact import leaf_weights
+from tiltpoint.engine.ordering import Order
 from tiltpoint.engine.propagate import propagate, used_twice
 from tiltpoint.model.alternatives import Alternative
 from tiltpoint.model.attribute import Attribute, Node
@@ -81,9 +83,9 @@ def sensitivity(
     if circuit is None:
         raise InputError(f'"{goal.name}" has too many links for exact indices. Choose a lower goal with --goal.')
     inputs = {node: _chances(model, alternative, node) for node in model.inputs_of(goal)}
-    states = _sweep(model, circuit, inputs)
+    states, _ = circuit.sweep(_leaf_chances(model, inputs, circuit.leaves), SUM_PRODUCT)
     size = len(goal.scale)
-    chances = _outcomes(circuit, states, size)
+    chances = np.bincount(circuit.outcomes[0], states[circuit.roots], size)
     gaps = np.subtract.outer(range(size), range(size)) ** 2.0 if goal.scale.ordered else 1 - np.eye(size)
     variance = float(chances @ gaps @ chances / 2)
     # The circuit is linear in an input's leaves, so the slope at a leaf is the outcome's chance given that value.
@@ -121,14 +123,9 @@ def _chances(model: Model, alternative: Alternative, node: Node) -> Values:
     return chances
 
 
-def _sweep(model: Model, circuit: Circuit, inputs: Mapping[Node, Values]) -> Values:
+def _leaf_chances(model: Model, inputs: Mapping[Node, Values], leaves: Leaves) -> Values:
     by_position = {model.position[node.index]: chances for node, chances in inputs.items()}
-    leaves = leaf_weights(model, circuit, Alternative([VAGUE] * len(model.inputs)), by_position, SUM_PRODUCT)
-    return circuit.sweep(leaves, SUM_PRODUCT)[0]
-
-
-def _outcomes(circuit: Circuit, states: Values, size: int) -> Values:
-    return np.bincount(circuit.outcomes[0], states[circuit.roots], size).astype(np.float64)
+    return leaf_weights(model, leaves, Alternative([VAGUE] * len(model.inputs)), by_position, SUM_PRODUCT)
 
 
 class _Draws(NamedTuple):
@@ -152,17 +149,40 @@ class _Twins:
         for node in self._cone:
             if any(index in shared or index in self._entangled for index in node.arguments):
                 self._entangled.add(node.index)
-        # A branch with no links into it acts on the rest as one input would, which keeps a tree's twins small.
+        # A branch with no links into it acts on the rest as one input would, so all twins have the same shape.
         steps = [node for node in self._cone if node.children and node.index not in self._entangled]
         spreads = {node.index: chances[:, None] for node, chances in inputs.items()}
         self._branches = propagate(steps, spreads, {}, "prob", like_dexi=False)
+        self._within_branch = {index: node for node in steps for index in node.arguments}
 
     def mean_gap(self, redrawn: Node) -> float | None:
         """The mean gap between the goal's two values; ``None`` if the twin model would be too large."""
         chances = self._inputs[redrawn]
         # Equal draws leave no gap, and the two orders of unequal ones leave the same.
-        draws = np.array(np.nonzero(np.triu(np.outer(chances, chances), 1)))
-        return self._gap_in_parts({redrawn: _Draws(draws, 2 * chances[draws[0]] * chances[draws[1]])})
+        pairs = np.array(np.nonzero(np.triu(np.outer(chances, chances), 1)))
+        node, draws = redrawn, _Draws(pairs, 2 * chances[pairs[0]] * chances[pairs[1]])
+        while len(draws.chances) and (parent := self._within_branch.get(node.index)) is not None:
+            node, draws = parent, self._passed_up(parent, node, draws)
+        if node is self._goal or not len(draws.chances):
+            return float(draws.chances @ self._gaps[draws.pairs[0], draws.pairs[1]])
+        return self._gap_in_parts({node: draws})
+
+    def _passed_up(self, parent: Node, child: Node, draws: _Draws) -> _Draws:
+        """The unequal pairs of values that the ``child``'s lead to, within a branch."""
+        assert parent.rules is not None
+        size, axis = len(parent.scale), parent.arguments.index(child.index)
+        table = np.moveaxis(parent.rules.chances.reshape(*parent.rules.shape, size), axis, 0)
+        table = table.reshape(len(child.scale), -1, size)
+        others = np.ones(1)
+        for index in parent.arguments:
+            if index != child.index:
+                others = np.outer(others, self._branches[index]).ravel()
+        drawn = np.zeros((len(table), len(table)))
+        drawn[draws.pairs[0], draws.pairs[1]] = draws.chances
+        before, after = table * others[:, None], np.tensordot(drawn, table, 1)
+        both = before.reshape(-1, size).T @ after.reshape(-1, size)
+        both = np.triu(both + both.T, 1)
+        return _Draws(np.array(np.nonzero(both)), both[both != 0])
 
     def _gap_in_parts(self, drawn: Mapping[Node, _Draws]) -> float | None:
         """Where the twin is too large, sum over the cases of one input, whose links then cost nothing."""
@@ -188,6 +208,21 @@ class _Twins:
         """What these draws add to the mean gap."""
         if any(len(draws.chances) > MAX_VALUES for draws in drawn.values()):
             return None
+        twin = self._twin(drawn)
+        if twin is None:
+            return None
+        model, inputs, (before, after) = twin
+        chances = chances_once(model, model.roots[0], partial(_leaf_chances, model, inputs), self._order)
+        return None if chances is None else float(chances @ self._gaps[before, after])
+
+    @cached_property
+    def _order(self) -> Order:
+        plain = self._twin({})
+        assert plain is not None
+        return good_order(plain[0], plain[0].roots[0])
+
+    def _twin(self, drawn: Mapping[Node, _Draws]) -> tuple[Model, dict[Node, Values], NDArray[np.intp]] | None:
+        """The twin model, its inputs' chances, and the pairs that its goal's values stand for."""
         pairs = {node.index: draws.pairs for node, draws in drawn.items()}
         made = {node.index: _attribute(node, len(draws.chances), [], None) for node, draws in drawn.items()}
         weights = {str(node.index): draws.chances for node, draws in drawn.items()}
@@ -209,13 +244,9 @@ class _Twins:
                     return None
                 pairs[node.index], table = paired
                 made[node.index] = _attribute(node, table.shape[1], [*map(twin, node.arguments)], table)
-        model = Model(made[self._goal.index])
-        circuit = compiled(model, model.roots)
-        if circuit is None:
-            return None
-        before, after = pairs[self._goal.index]
-        states = _sweep(model, circuit, {node: weights[node.name] for node in model.inputs})
-        return float(_outcomes(circuit, states, len(before)) @ self._gaps[before, after])
+        model = Model(twin(self._goal.index))
+        inputs = {node: weights[node.name] for node in model.inputs}
+        return model, inputs, pairs.get(self._goal.index, np.zeros((2, 0), np.intp))
 
 
 def _attribute(node: Node, size: int, children: list[Attribute], table: Values | None) -> Attribute:
