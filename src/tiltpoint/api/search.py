@@ -19,6 +19,7 @@ from tiltpoint.files.frames import column_names, is_frame
 from tiltpoint.model.alternatives import Alternative, encode
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.model import Model
+from tiltpoint.model.rules import VAGUE
 from tiltpoint.problem.advice import ALREADY_BEST, ALREADY_WORST, Advice, Status
 from tiltpoint.problem.moves import Moves
 from tiltpoint.problem.question import resolve_moves
@@ -83,7 +84,7 @@ def search(
         if scales is not None or steps is not None or outcomes is not None:
             raise InputError("A model brings its own scales and outcomes. Give it just a start and a target.")
         goal = predict.goal(asked.goal)
-        task = model_task(predict, goal, encode(predict, start, predict.inputs_of(goal)), asked, accept)
+        task = model_task(predict, goal, encode(predict, start, needed_inputs(predict, goal, asked)), asked, accept)
         if isinstance(task, Advice):
             return task
     elif accept is None:
@@ -112,20 +113,25 @@ def box_task(box: Box, inputs: Inputs, wanted: Wanted, scenario: Scenario, ident
     return Task(box, inputs, Space(moves, Alternative([entry.start for entry in entries])), wanted, identity)
 
 
+def needed_inputs(model: Model, goal: Node, scenario: Scenario) -> tuple[Node, ...]:
+    """The inputs that the goal or a forbidden combination depends on."""
+    with scenario.at("forbid"):
+        return model.inputs_of(goal, *(model.find(name) for combination in scenario.forbid for name in combination))
+
+
 def model_task(
     model: Model, goal: Node, start: Alternative, scenario: Scenario, accept: Accept | None = None
 ) -> Task | Advice:
     """The task of searching a model as if its rules were hidden, or the answer where the goal is at its end."""
     _refuse_unsupported(scenario)
-    box, needed = ModelBox(model, goal), {model.position[node.index] for node in model.inputs_of(goal)}
-    if unknown := [f'"{model.inputs[position].name}"' for position in sorted(needed & start.vague.keys())]:
-        raise InputError(
-            f'A box needs one value for {listing(unknown)}. Give it, or use "reach", which takes unknowns.'
-        )
+    box = ModelBox(model, goal)
+    needed = {model.position[node.index] for node in needed_inputs(model, goal, scenario)}
+    if unknown := [f'"{model.inputs[p].name}"' for p in sorted(needed) if start.values[p] == VAGUE]:
+        raise InputError(f'A box needs one value for {listing(unknown)}. Give it, or use "reach" for unknowns.')
+    # The other inputs cannot matter, so any value will do for them, and it stays.
     idle = [position for position in range(len(model.inputs)) if position not in needed]
-    start = start.having(dict.fromkeys(idle, 0))._replace(
-        step_costs={**start.step_costs, **dict.fromkeys(idle, np.inf)}
-    )
+    own_costs = {**start.step_costs, **dict.fromkeys(idle, np.inf)}
+    start = start.having(dict.fromkeys(idle, 0))._replace(step_costs=own_costs)
     target = read_target(goal, scenario.to, or_worse=scenario.or_worse) if accept is None else None
     moves = resolve_moves(model, scenario, downward=target is not None and target.downward)
     entries = zip(moves.names, moves.scales, start.values, strict=True)

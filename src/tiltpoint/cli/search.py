@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tiltpoint.api.search import box_task, check_time_limit, model_task
+from tiltpoint.api.search import box_task, check_time_limit, model_task, needed_inputs
 from tiltpoint.base.errors import InputError, require_extra
 from tiltpoint.base.numbers import parse_number
 from tiltpoint.base.table import Cell, Table
@@ -77,7 +77,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    output, scenario = Output(args), scenario_of(args)
+    output, scenario = Output(args), scenario_of(args, args.table)
     if args.log is not None and output.path is not None and args.log.resolve() == output.path.resolve():
         raise InputError(f"{args.log} is both the log and the output. Give them different names.")
     if output.kind == "svg":
@@ -91,7 +91,7 @@ def run(args: argparse.Namespace) -> None:
         return
     if output.kind is None:
         say(f"Target: {task.wanted}.", style="bold")
-        wrapped(costs_text(scenario), 0)
+        wrapped(costs_text(scenario, own_costs=any(map(math.isfinite, task.space.origin.step_costs.values()))), 0)
     with open_executor(workers=args.workers, scheduler=args.scheduler) as (executor, slots):
         search = Search(task.space, replace(settings, workers=slots))
         searching = Run(task, search, executor, slots)
@@ -115,7 +115,7 @@ def _model_task(args: argparse.Namespace, scenario: Scenario) -> tuple[str, Task
         raise InputError('Name the program to search, as in --program "python box.py {input} {output}".')
     inputs = ModelInputs(args)
     goal = inputs.model.goal(scenario.goal)
-    _, alternatives = inputs.read(inputs.model.inputs_of(goal))
+    _, alternatives = inputs.read(needed_inputs(inputs.model, goal, scenario))
     require_one([alternatives.name(row) for row in range(len(alternatives))])
     accept = args.accept and [goal.scale.values[goal.scale.index(value)] for value in args.accept]
     return alternatives.name(0), model_task(inputs.model, goal, alternatives[0], scenario, accept)

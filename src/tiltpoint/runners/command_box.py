@@ -11,7 +11,7 @@ from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import NameIndex, fold, listing
 from tiltpoint.base.numbers import parse_number
 from tiltpoint.base.table import Column, Table
-from tiltpoint.files.cells import cell_text, read_numbers, read_texts
+from tiltpoint.files.cells import cell_text, read_number, read_texts
 from tiltpoint.files.tables import read_table
 from tiltpoint.runners.boxes import Batch, OutOfTimeError
 from tiltpoint.runners.process import Template, run_process
@@ -84,9 +84,9 @@ class CommandBox:
             problem = "is not a column of its table; name the right one with --outcome-column"
             others = [others[headers.find(self.column or "outcome", problem=problem, choices="columns")]]
         if self.numeric:
-            return [
-                int(number) if number.is_integer() else number for number in read_numbers(table, others[0]).tolist()
-            ]
+            # Unlike a person's, a program's "7.125" has a decimal point for sure.
+            numbers = map(read_number, others[0].values())
+            return [int(number) if number.is_integer() else number for number in numbers]
         return read_texts(others[0])
 
 

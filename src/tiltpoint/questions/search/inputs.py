@@ -109,6 +109,8 @@ def cut(low: float, high: float, step: float, *, through: float) -> list[float]:
 
 
 def _name(setting: object) -> str:
+    if setting is None or setting != setting:
+        raise InputError("A value is missing. A search needs one for every input.")
     if isinstance(setting, str):
         return setting
     if isinstance(setting, int):

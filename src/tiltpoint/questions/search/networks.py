@@ -1,7 +1,6 @@
 """Small neural networks that learn how near an alternative is to being accepted.
 
 The constants were tuned with the seeds that ``benchmarks.search.questions`` sets aside for that.
-Halving or doubling any one of them moved the share of optimal answers by a few points at most.
 """
 
 import numpy as np

@@ -11,12 +11,12 @@ _Numbers = NDArray[np.float64]
 _TURNS = 16
 _THRIFTY = 3
 """So many members seek to beat the best plan. The rest map the cheap edge of what is accepted, which teaches more."""
-_STEP_WORTH = 0.4
-"""The score that those others give up to save one step."""
+_STEP_WORTH = 0.03, 0.8
+"""The range of the score that those others give up to save a step. Low ones roam to other parts of the edge."""
 _FROM_START = 0.25
-_BARRING = 0.1
+_BARRING = 0.2
 """The chance that a walk must do without one change of the best plan, so that it looks elsewhere."""
-_WHIM, _JITTER = 0.15, 0.2
+_WHIM, _JITTER = 0.3, 0.2
 """Noise in the score: of each feature for a whole walk, and of each option at each turn."""
 
 
@@ -46,6 +46,9 @@ def walk(
     swings = whims - np.take_along_axis(whims, held, axis=1)
     cost = prices[here].sum(axis=1, keepdims=True)
 
+    worth = np.exp(rng.uniform(*np.log(_STEP_WORTH), (MEMBERS, 1)))
+    # A member that minds cost little would otherwise drift deep into what is surely accepted.
+    beyond = np.where(worth > 0.2, 0.1, -0.3)
     thrifty = (rng.permutation(MEMBERS) < _THRIFTY)[:, None]
     jitter = _JITTER * rng.standard_normal((_TURNS, *held.shape), np.float32)
     rests = rng.integers(1, 4, (_TURNS, MEMBERS, 1))
@@ -55,7 +58,7 @@ def walk(
         margins = np.tanh(sums + shifts).sum(axis=1) + offsets + swings
         after = cost + prices - prices[held]
         excess = np.where(after > least - 1e-6, after - least + 1, 0)
-        on_edge = 0.7 * np.minimum(margins, 0) + 0.1 * margins - _STEP_WORTH * after
+        on_edge = np.where(margins < 0, 0.8, beyond) * margins - worth * after
         # Easing the penalty by turns lets a thrifty walk add steps first and drop others later.
         pull = np.where(thrifty, margins - (3 if turn % 4 > 1 else 0.6) * excess, on_edge) + jitter[turn]
         pull[(resting > turn) | (held == numbers) | options.breaks_limits(here, held)] = -np.inf

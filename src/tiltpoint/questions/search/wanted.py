@@ -1,7 +1,7 @@
 """Which of a box's answers make sense, and which are accepted."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Set
 from typing import Any, NamedTuple
 
 from tiltpoint.base.errors import InputError
@@ -35,8 +35,9 @@ class Wanted:
         self._accept = accept if callable(accept) else _listed(accept, "accept")
         self._names = NameIndex([] if callable(self._accept) else [o for o in self._accept if isinstance(o, str)])
         if self._outcomes is not None and not callable(self._accept):
-            for stray in (outcome for outcome in self._accept if outcome not in self._outcomes):
-                raise InputError(f"{outcome_text(stray)} is accepted, but the outcomes are {_text(self._outcomes)}.")
+            strays = [outcome for outcome in self._accept if outcome not in self._outcomes]
+            if strays:
+                raise InputError(f"{_text(strays)} is accepted, but the outcomes are {_text(self._outcomes)}.")
 
     def __str__(self) -> str:
         if callable(self._accept):
@@ -69,7 +70,8 @@ def _listed(given: object, name: str) -> list[Outcome]:
     items = list(map(plain, given if isinstance(given, Collection) and not isinstance(given, str) else [given]))
     if not items or not all(isinstance(item, str | int | float) for item in items):
         raise InputError(f'{name} is {given!r:.100}. Give one or more of the box\'s outcomes, such as {{"good"}}.')
-    return sorted(items, key=outcome_text)
+    # A set has no order that would last from one run to the next.
+    return sorted(items, key=outcome_text) if isinstance(given, Set) else items
 
 
 def _text(outcomes: list[Outcome]) -> str:

@@ -1,0 +1,129 @@
+"""``tiltpoint search``."""
+
+import csv
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+SCALES = """
+[scales]
+Tillage = ["-", "=", "+ été"]
+Crop = { unordered = ["wheat", "maize", "rye"] }
+Dose = { from = 0, to = 40, step = 20 }
+
+[start]
+Tillage = "-"
+Crop = "wheat"
+Dose = 20
+"""
+
+
+@pytest.fixture
+def search(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("box.toml").write_text(SCALES, encoding="utf-8")
+
+    def run(mode, *words):
+        program = f'"{sys.executable}" -S "{Path(__file__).with_name("program.py")}" {mode}'
+        return cli("search", "box.toml", *words, "--program", program)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("mode", "words"),
+    [
+        ("echo {input} {output}", ["--accept", "good"]),
+        ("bare", ["--accept", "good", "--workers", "2"]),
+        ("numbers", ["--at-least", "5"]),
+        ("numbers", ["--accept", "5", "--accept", "6"]),
+    ],
+)
+def test_an_outside_program(search, mode, words):
+    ran = search(mode, *words, "--format", "json", "--cost", "Dose=5")
+    (answer,) = json.loads(ran.out)
+    assert (answer["status"], answer["plans"][0]["cost"]) == ("optimal", 3)
+    assert [change["to"] for change in answer["plans"][0]["changes"]] == ["+ été", "maize"]
+
+
+def test_three_decimals_are_not_taken_for_thousands(search):
+    Path("box.toml").write_text(SCALES.replace("Dose = 20", "Dose = 22.5"), encoding="utf-8")
+    assert json.loads(search("numbers", "--at-least", "5", "--format", "json").out)[0]["outcome"] == 1.125
+
+
+def test_the_start_comes_from_a_table_as_excel_saves_it(search):
+    Path("farms.csv").write_text("Ferme;tillage;Crop;Dose\nA;-;rye;0\nB;=;maize;32,5\n", encoding="utf-8-sig")
+    assert "Choose one with --alternative: A, B" in search("echo", "farms.csv", "--accept", "good").err
+    ran = search("echo", "farms.csv", "--alternative", "B", "--accept", "good", "--fix", "Tillage", "--format", "csv")
+    (row,) = csv.DictReader(ran.out.splitlines())
+    assert (row["alternative"], row["status"], row["changes"]) == ("B", "optimal", "Dose: 32.5 → 40")
+
+
+@pytest.mark.parametrize(
+    ("mode", "message"),
+    [
+        ("crash", "exited with status 1.\nno licence"),
+        ("silent", "wrote no table"),
+        ("short", "1 rows for"),
+        ("reversed", "Keep the rows in order"),
+        ("numbers", None),
+    ],
+)
+def test_a_failing_program_is_named_and_its_answers_kept(search, mode, message):
+    ran = search(mode, "--accept", "good", "--log", "log.jsonl", *["--outcome", "good", "--outcome", "poor"])
+    assert ran.status == 2
+    assert (message or "is not among the outcomes") in ran.err
+    assert "log.jsonl" in ran.err
+
+
+def test_the_time_limit_ends_a_program_that_hangs(search):
+    ran = search("hang", "--accept", "good", "--time-limit", "2")
+    assert ran.status == 0 and "The time limit was reached" in ran.out
+
+
+def test_a_model_resumes_and_draws_its_course(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cli("example", ".")
+    words = "farm.dxi", "farms.csv", "--alternative", "Cold Harbour", "--to", "best"
+    assert "Calls: 40." in cli("search", *words, "--budget", 40, "--log", "log").out
+    ran = cli("search", *words, "--log", "log", "--format", "json")
+    assert "40 answers came from log" in ran.err
+    (found,), (exact,) = json.loads(ran.out), json.loads(cli("reach", *words, "--format", "json").out)
+    assert exact["plans"][0]["cost"] <= found["plans"][0]["cost"] <= exact["plans"][0]["cost"] + 2
+    assert cli("search", *words, "--log", "log", "-o", "course.svg").status == 0
+    assert "Cost against calls" in Path("course.svg").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "message"),
+    [
+        (SCALES, [], "Say which outcomes are wanted"),
+        (SCALES, ["--at-least", "3", "--at-most", "2"], "may not be higher"),
+        (SCALES, ["--accept", "good", "--to", "best"], '"to" is about a model'),
+        (SCALES, ["--accept", "good", "--log", "a.json", "-o", "a.json"], "both the log and the output"),
+        (SCALES.replace("step = 20", "step = 0"), ["--accept", "good"], 'scale "Dose"'),
+        (SCALES.replace("step = 20", "step = 1e-9"), ["--accept", "good"], "over 200 values"),
+        (SCALES.replace("unordered", "values"), ["--accept", "good"], "Write a list of values"),
+        (SCALES.replace("[scales]", "[scale]"), ["--accept", "good"], 'Did you mean "scales"'),
+        (SCALES.replace("Dose = 20", "Dose = 50"), ["--accept", "good"], 'Input "Dose": "50" is not on this scale'),
+        (SCALES.partition("[start]")[0], ["--accept", "good"], "under [start]"),
+    ],
+)
+def test_bad_input(search, text, words, message):
+    Path("box.toml").write_text(text, encoding="utf-8")
+    ran = search("echo", *words)
+    assert ran.status == 2 and message in ran.err
+
+
+def test_a_cluster_gives_the_same_answer(search):
+    distributed = pytest.importorskip("distributed")
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
+    words = "--accept", "good", "--format", "json"
+    with distributed.LocalCluster(
+        n_workers=1, threads_per_worker=2, processes=False, protocol="tcp", **local
+    ) as cluster:
+        ran = search("echo", *words, "--scheduler", cluster.scheduler_address)
+    assert ran.status == 0
+    assert ran.out == search("echo", *words).out
