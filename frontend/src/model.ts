@@ -37,6 +37,11 @@ export const shortName = (name: string) => entry(opened.value?.written ?? undefi
 
 export const isOrdered = (place: Place) => place.order === "ascending" || place.order === "descending";
 
+/** Nothing is "better" on an unordered scale, so there the usual target will not do. */
+export const lacksTarget = computed(
+  () => attributes.value.get(goal.value ?? "")?.order === "unordered" && !scenario.value.to,
+);
+
 export const worstFirst = (place: Place): ScaleValue[] =>
   place.order === "descending" ? place.values.toReversed() : place.values;
 

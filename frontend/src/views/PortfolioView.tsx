@@ -1,6 +1,6 @@
 import { exportFile, useAnswer } from "../asking";
 import { choose } from "../files";
-import { attributes, goal as chosenGoal } from "../model";
+import { attributes, goal as chosenGoal, lacksTarget } from "../model";
 import { Chart, type Specification } from "../parts/Chart";
 import { Menu, Pager, SearchField } from "../parts/controls";
 import { Await, Empty, Figure } from "../parts/feedback";
@@ -9,7 +9,7 @@ import { Value } from "../parts/Value";
 import { entry, withEntry } from "../records";
 import { opened, remembered, scenario, showAlternative, work } from "../store";
 import { chance, exact, sentence, whole } from "../text";
-import { NoGoal, QuestionBar } from "./QuestionBar";
+import { NoGoal, NoTarget, QuestionBar } from "./QuestionBar";
 import { ReportItems } from "./ReportItems";
 
 const ROWS_A_PAGE = 50;
@@ -47,14 +47,15 @@ export function PortfolioView() {
   const ready = goal?.kind === "aggregate" && goal.evaluable;
   const summary = useAnswer<Summary>(
     "portfolio/summary",
-    ready && opened.value!.rows ? { scenario: scenario.value } : null,
+    ready && !lacksTarget.value && opened.value!.rows ? { scenario: scenario.value } : null,
   );
   if (!opened.value!.rows) return <NoTable />;
   return (
     <>
       <QuestionBar>{ready && <Exports />}</QuestionBar>
       {!ready && <NoGoal />}
-      {ready && (
+      {ready && lacksTarget.value && <NoTarget />}
+      {ready && !lacksTarget.value && (
         <div class="page">
           <Await answer={summary} label="Finding plans">
             {({ total, counts, cost, charts, columns }) => (

@@ -1,7 +1,7 @@
 /** The question that the Alternative and Portfolio views share. */
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { attributes, goal, goals, isOrdered, worstFirst } from "../model";
+import { attributes, goal, goals, isOrdered, lacksTarget, worstFirst } from "../model";
 import { Field, IconButton, NumberField, Select } from "../parts/controls";
 import { Empty } from "../parts/feedback";
 import { Icon } from "../parts/Icon";
@@ -46,7 +46,7 @@ const label = ({ to = "better", or_worse }: Scenario) => (or_worse ? `${to} or w
 function chooseGoal(name: string): void {
   const place = attributes.value.get(name)!;
   // A target is a value of the goal, so it cannot stay.
-  const target = isOrdered(place) ? targets(place)[0]![0] : valueTarget(place.values[0]!.name, false);
+  const target = isOrdered(place) ? targets(place)[0]![0] : {};
   amend({
     goal: name === opened.value!.model!.goal ? undefined : name,
     to: target.to === "better" ? undefined : target.to,
@@ -73,7 +73,7 @@ export function QuestionBar({ before, children }: { before?: ComponentChildren; 
       </Field>
       <Field label="Target">
         <Select
-          value={label(scenario.value)}
+          value={lacksTarget.value ? "" : label(scenario.value)}
           options={offered.map(([keys, text]) => [label(keys), text])}
           onChange={(chosen) => amend(offered.find(([keys]) => label(keys) === chosen)?.[0] ?? {})}
         />
@@ -97,6 +97,10 @@ export function QuestionBar({ before, children }: { before?: ComponentChildren; 
       {editing && <ScenarioDialog onClose={() => setEditing(false)} />}
     </section>
   );
+}
+
+export function NoTarget() {
+  return <p class="note">The goal's values have no order. Choose the one that you want under Target.</p>;
 }
 
 export function NoGoal() {

@@ -1,11 +1,11 @@
 import { useState } from "preact/hooks";
 import { exportFile, useAnswer } from "../../asking";
-import { attributes, goal as chosenGoal } from "../../model";
+import { attributes, goal as chosenGoal, lacksTarget } from "../../model";
 import { IconButton, Menu } from "../../parts/controls";
 import { Problem } from "../../parts/feedback";
 import { Icon } from "../../parts/Icon";
 import { alternative, edits, scenario, setEdits, showAlternative, work } from "../../store";
-import { NoGoal, QuestionBar } from "../QuestionBar";
+import { NoGoal, NoTarget, QuestionBar } from "../QuestionBar";
 import { ReportItems } from "../ReportItems";
 import { nameText, PLANS, type Asked, type Planned, type Values } from "./asked";
 import { InputTree } from "./InputTree";
@@ -18,16 +18,18 @@ export function AlternativeView() {
   const goal = attributes.value.get(chosenGoal.value ?? "");
   const asked: Asked = { alternative: { name: alternative.value, edits: edits.value }, scenario: scenario.value };
   const ready = goal?.kind === "aggregate" && goal.evaluable;
+  const aimed = ready && !lacksTarget.value;
   const values = useAnswer<Values>(
     "alternative/values",
     ready ? { alternative: asked.alternative, goal: goal.attribute } : null,
   );
-  const planned = useAnswer<Planned>("alternative/plans", ready ? { ...asked, count: PLANS } : null);
+  const planned = useAnswer<Planned>("alternative/plans", aimed ? { ...asked, count: PLANS } : null);
+  const waiting = aimed && planned.stale;
   const [picking, setPicking] = useState(false);
 
   // The choice of a plan ends with the answer that it belongs to.
   const [choice, setChoice] = useState<{ among?: Planned; at: number }>({ at: 0 });
-  const advice = planned.data?.advice;
+  const advice = aimed ? planned.data?.advice : undefined;
   const plans = advice ? [...advice.plans, ...(advice.might ? [advice.might] : [])] : [];
   const selected = plans[choice.among === planned.data ? choice.at : 0];
 
@@ -71,16 +73,20 @@ export function AlternativeView() {
           <div class="pane results">
             <section class="card padded stack" aria-label="Outcome and plans">
               <Ladder goal={goal} asked={asked} values={values.data} planned={planned} plan={selected} />
-              <Plans
-                asked={asked}
-                planned={planned}
-                selected={selected}
-                onSelect={(plan) => setChoice({ among: planned.data, at: plans.indexOf(plan) })}
-              />
+              {aimed ? (
+                <Plans
+                  asked={asked}
+                  planned={planned}
+                  selected={selected}
+                  onSelect={(plan) => setChoice({ among: planned.data, at: plans.indexOf(plan) })}
+                />
+              ) : (
+                <NoTarget />
+              )}
             </section>
-            <Insights asked={asked} goal={goal.attribute} waiting={planned.stale} plan={selected} />
+            <Insights asked={asked} goal={goal.attribute} waiting={waiting} plan={selected} />
           </div>
-          <InputTree goal={goal.attribute} values={values} plan={selected} stale={planned.stale} />
+          <InputTree goal={goal.attribute} values={values} plan={selected} stale={waiting} />
         </div>
       )}
     </>

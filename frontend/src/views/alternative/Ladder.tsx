@@ -1,5 +1,5 @@
 import { useAnswer, type Answer } from "../../asking";
-import { isOrdered, tone, worstFirst } from "../../model";
+import { isOrdered, lacksTarget, tone, worstFirst } from "../../model";
 import { Icon } from "../../parts/Icon";
 import { entry, same } from "../../records";
 import { amend } from "../../store";
@@ -27,6 +27,7 @@ const holds = (outcome: Outcome | undefined, name: string) => [outcome].flat().i
 /** The goal's scale: where the alternative stands, what each other value would cost, and a way to aim at it. */
 export function Ladder({ goal, asked, values, planned, plan }: LadderProps) {
   const levels = useAnswer<Level[]>("alternative/levels", planned.stale || !planned.data ? null : asked);
+  const priced = planned.data && !lacksTarget.value ? levels.data : undefined;
   const now = entry(values?.now, goal.attribute);
   const original = entry(values?.original, goal.attribute);
   const ranked = worstFirst(goal);
@@ -34,7 +35,7 @@ export function Ladder({ goal, asked, values, planned, plan }: LadderProps) {
 
   function caption(name: string): string {
     if (now === name) return "now";
-    const level = planned.data && levels.data?.find(({ value }) => value === name);
+    const level = priced?.find(({ value }) => value === name);
     const cost = level?.cost == null ? "" : exact(level.cost) + (level.status === "optimal" ? "" : " or less");
     if (holds(now, name)) return cost ? `maybe now, sure for ${cost}` : "maybe now";
     if (cost) return `cost ${cost}`;
@@ -58,7 +59,7 @@ export function Ladder({ goal, asked, values, planned, plan }: LadderProps) {
           </>
         )}
       </div>
-      <div class="ladder" role="group" aria-label="Aim at a value" aria-busy={levels.stale && !!levels.data}>
+      <div class="ladder" role="group" aria-label="Aim at a value" aria-busy={levels.stale && !!priced}>
         {ranked.map((value, at) => {
           const reached = !holds(now, value.name) && holds(plan?.outcome, value.name);
           return (
