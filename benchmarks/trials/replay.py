@@ -101,14 +101,17 @@ STAGES = {
 }
 
 
-def run_stage(stage, replicates, tuning_replicates):
+def run_stage(stage, replicates, tuning_replicates, resume):
     """Saves after each block of replicates, so that a run cut short can still be reported."""
     policies = list(STAGES[stage](tuning_replicates))
-    blocks = defaultdict(list)
-    for first in range(0, replicates, _BLOCK):
+    path, blocks, done = OUT / f"{stage}.npz", defaultdict(list), 0
+    if resume and path.exists():
+        for key, values in np.load(path).items():
+            blocks[key], done = [values], values.shape[1]
+    for first in range(done, replicates, _BLOCK):
         for name, setting, policy in policies:
             blocks[f"{name}|{setting}"].append(regrets(policy, setting, min(_BLOCK, replicates - first), first))
-        np.savez(OUT / f"{stage}.npz", **{key: np.hstack(parts) for key, parts in blocks.items()})
+        np.savez(path, **{key: np.hstack(parts) for key, parts in blocks.items()})
         print(f"{stage}: {min(first + _BLOCK, replicates)} replicates", flush=True)
 
 
@@ -155,11 +158,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--stage", action="append", choices=[*STAGES, "report"], help="default: all")
     parser.add_argument("--replicates", type=int, default=1000)
-    parser.add_argument("--tuning-replicates", type=int, default=400)
+    parser.add_argument("--tuning-replicates", type=int, default=250)
+    parser.add_argument("--resume", action="store_true", help="add to the saved replicates")
     args = parser.parse_args()
     OUT.mkdir(parents=True, exist_ok=True)
     for stage in [stage for stage in args.stage or STAGES if stage in STAGES]:
-        run_stage(stage, args.replicates, args.tuning_replicates)
+        run_stage(stage, args.replicates, args.tuning_replicates, args.resume)
     saved = [np.load(path) for stage in STAGES if (path := OUT / f"{stage}.npz").exists()]
     print("\n".join(report({tuple(key.split("|")): part[key] for part in saved for key in part})))
 

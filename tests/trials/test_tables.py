@@ -41,6 +41,8 @@ def folder(tmp_path, monkeypatch, cli):
         ",a,b|1,1.5,2|2,3,4.5",
         "plot,a,b,Mean,remark|1,1.5,2,1.75,wet|2,3,4.5,3.75,|Total,4.5,6.5,5.5,",
         "supplier,1,2|a,1.5,3|b,2,4.5",
+        "supplier,1,2,mean|a,1.5,3,2.25|b,2,4.5,3.25",
+        "instance,a,b|1,1.5,2|2,3,4.5|Mean,2.25,3.25|SD,1.06,1.77",
     ],
 )
 def test_layouts_give_the_same_observations(text):
@@ -62,10 +64,10 @@ def test_frames(library):
 
 
 def test_gaps_and_repeats_are_reported():
-    observed = read("instance,a,b|1,1,|2,NA,4|3,5,6|3,7,8")
-    assert len(observed.observations) == 6
+    observed = read("alternative,instance,outcome|a,1,1|b,1,|a,2,NA|b,2,4|a,3,5|a,3,7")
+    assert len(observed.observations) == 4
     assert "left out: b (1), a (1)" in observed.notes[0]
-    assert "averaged (repeats: 2)" in observed.notes[1]
+    assert "averaged (repeats: 1)" in observed.notes[1]
 
 
 @pytest.mark.parametrize(
@@ -80,6 +82,8 @@ def test_gaps_and_repeats_are_reported():
         ("alternative,block,year,outcome|a,1,2,3", 'column "block" or "year"'),
         ("thing,x,y|p,1,2|q,3,4", 'what is in column "thing"'),
         ("saison,x,y|2021,1,2|2022,3,4|2023,2,2", 'what is in column "saison"'),
+        ("dose,plot,loss|10,1,5|20,1,6|10,2,4|20,2,7", "no column names the alternatives"),
+        ("alternative,mean,sd,sigma|a,1,2,3|Total,1,2,3", "looks like a summary"),
         ("a,A|1,2|3,4", '2 columns are called "a"'),
         ("1.5,2.5|1,2|3,4", "Add a header row"),
         ("alternative,mean,sd|a,1,2", '"sigma" .the noise of one trial'),

@@ -51,8 +51,11 @@ def extended(table: Table, observed: Observed, trials: Sequence[Trial]) -> Table
         columns = list(table.columns)
     else:
         known = [entry for entry in observed.entries if not math.isnan(entry.outcome)]
-        cells = ([entry.alternative for entry in known], [entry.instance for entry in known], [e.cell for e in known])
-        columns = [Column.of(role, values) for role, values in zip(_ROLES, cells, strict=False)]
+        columns = [
+            Column.of("alternative", (entry.alternative for entry in known)),
+            Column.of("instance", (entry.instance for entry in known)),
+            Column.of("outcome", (entry.cell for entry in known)),
+        ]
     present = {column.name: column for column in columns}
     columns += [Column.of(name, [None] * len(columns[0].codes)) for name in headers.values() if name not in present]
 

@@ -6,6 +6,7 @@ each alternative). The header tells which. Where it does not, the reader asks ra
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -40,7 +41,9 @@ _HEADERS = {
     BOUGHT: BOUGHT,
 }
 _INDEXES = {role: NameIndex(names.split()) for role, names in _HEADERS.items()}
-_SUMMARIES = frozenset({"total", "sum", "mean", "average", "median", "sd", "moyenne", "somme", "skupaj", "povprečje"})
+_SUMMARIES = frozenset({"total", "sum", "mean", "average", "median", "moyenne", "somme", "skupaj", "povprečje"})
+_BESIDE_SUMMARIES = frozenset({"sd", "stdev", "se", "min", "max", "écart-type"})
+"""These are summaries only beside one of the above: SD is also a treatment, direct drilling in French."""
 _GAPS = frozenset({"na", "n/a", "nan"})
 _UNIT = re.compile(r"\s*[(\[].*[)\]]$")
 
@@ -99,7 +102,8 @@ def read_observed(table: Table, columns: Columns | None = None) -> Observed:
     """The observations or the beliefs in ``table``. Empty cells are gaps; other text is refused."""
     columns = columns or Columns()
     names = _find(table, "alternative", columns.alternative)
-    if names is not None and columns.outcome is None and _find(table, "mean") and not _find(table, "outcome"):
+    stated = _find(table, "mean") and (names or _find(table, "sigma")) and not _find(table, "outcome")
+    if stated and columns.outcome is None and not any(re.search(r"\d", column.name) for column in table.columns):
         beliefs = read_beliefs(table)
         return Observed(tuple(beliefs), beliefs=beliefs, notes=_unused(table, _belief_columns(table)))
     instances = _find(table, "instance", columns.instance, besides=[names], avoiding=columns.outcome)
@@ -138,6 +142,8 @@ def read_beliefs(table: Table, known: Sequence[str] = ()) -> dict[str, Belief]:
                 faults.add([row], column.name, "give a number here; sd and sigma are 0 or more.")
             elif math.isinf(value) and column is not columns[1]:
                 faults.add([row], column.name, "only sd can be infinite. Give a number.")
+        if _is_summary(name):
+            faults.add([row], names.name, f'"{name}" looks like a summary of the other rows. Remove it, or rename it.')
         found = index.matches(name)
         beliefs[known[found[0]] if len(found) == 1 else name] = numbers
     faults.check()
@@ -198,6 +204,10 @@ def _is_text(column: Column) -> bool:
     return 2 * sum(bool(readings(cell_text(cell))) for cell in cells) < len(cells)
 
 
+def _tidy(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
 def _is_summary(name: str) -> bool:
     return fold(name) in _SUMMARIES
 
@@ -218,7 +228,7 @@ def _numbers(table: Table, columns: Sequence[Column], faults: Faults, *, infinit
 
 def _names(table: Table, column: Column, faults: Faults, *, once: bool = False) -> list[str]:
     """Each row's alternative. Spellings that differ only by accident are refused, as they may be meant."""
-    names = [" ".join(name.split()) for name in read_texts(column)]
+    names = [_tidy(name) for name in read_texts(column)]
     if empty := [row for row, name in enumerate(names) if not name]:
         faults.add(empty, column.name, "the alternative is missing. Write its name in every row.")
     spellings: dict[str, str] = {}
@@ -262,7 +272,7 @@ def _wide(table: Table, instances: Column | None, columns: list[Column]) -> Obse
     notes = [column for column in columns if _is_text(column) and not any(map(readings, read_texts(column)))]
     columns = [column for column in columns if column not in notes]
     _check_size(table, len(columns))
-    names = [" ".join(column.name.split()) for column in columns]
+    names = [_tidy(column.name) for column in columns]
     for name, times in Counter(map(fold, names)).items():
         if times > 1 or not name:
             problem = f'{times} columns are called "{name}"' if name else "a column has no name"
@@ -271,6 +281,11 @@ def _wide(table: Table, instances: Column | None, columns: list[Column]) -> Obse
         raise InputError(f"{table.source}: the first row holds numbers, not names. Add a header row above it.")
     faults = Faults(table)
     labels = read_texts(instances) if instances else [""] * len(table)
+    if repeated := [label for label, times in Counter(labels).items() if label and times > 1]:
+        raise InputError(
+            f'{table.source}: instance "{repeated[0]}" has several rows, but no column names the alternatives. '
+            'Call that column "alternative"; or, with a column for each alternative, give each row its own instance.'
+        )
     cells = zip(names, _numbers(table, columns, faults), (column.values() for column in columns), strict=True)
     grid = [
         [Entry(name, label or None, *both) for label, *both in zip(labels, *rest, strict=True)] for name, *rest in cells
@@ -316,6 +331,7 @@ def _gathered(table: Table, entries: list[Entry], notes: tuple[str, ...]) -> Obs
     """``entries`` without a spreadsheet's totals, with notes on what does not count as it might seem to."""
     labels = dict.fromkeys(label for entry in entries for label in entry[:2])
     if summaries := [label for label in labels if isinstance(label, str) and _is_summary(label)]:
+        summaries += [label for label in labels if isinstance(label, str) and fold(label) in _BESIDE_SUMMARIES]
         entries = [entry for entry in entries if entry.alternative not in summaries and entry.instance not in summaries]
         notes += (f"{table.source}: left out as summaries of the other numbers: {listing(summaries)}.",)
     empty = [entry for entry in entries if math.isnan(entry.outcome) and not entry.bought]

@@ -203,7 +203,9 @@ def _link(pairing: Pairing, pooled: _Pooled, pivot: Index, at: tuple[Any, ...], 
     luck = _ODDS_AGAINST_LUCK ** (2 / (shared.sum(axis=0) - len(shared) + 0.1))
     margin = np.maximum(luck, between(tuning.margin, pooled.skew))
     unshared = np.minimum(expected, (abs(total - together) + _ROUNDING) / (abs(total) + _ROUNDING) * margin)
-    unseen = 2 * np.minimum(expected - unshared, tuning.least_unshared * pooled.skew / (1 + total)) + _LEAST_UNSHARED
+    unseen = 2 * np.minimum(expected - unshared, tuning.least_unshared * pooled.skew / (1 + total))
+    # Outcomes that never vary show a correlation that is only rounding.
+    unseen += _LEAST_UNSHARED + ~pooled.varies
 
     weight, pivot_noise = tuning.pair_prior, noise[pivot, *at]
     xy = xy + np.sqrt(noise * pivot_noise) * (weight * (1 - unshared))
