@@ -1,6 +1,6 @@
 """Crisp evaluation: one table look-up for each aggregate."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,8 @@ from tiltpoint.model.model import Model
 from tiltpoint.model.rules import VAGUE
 
 _BLOCK = 65_536
+Columns = dict[int, NDArray[np.uint8]]
+"""Each node's values in many rows, by its index."""
 
 
 class Lookup:
@@ -56,18 +58,29 @@ class Lookup:
         """The values of the ``wanted`` nodes (by rows), for input values by rows."""
         found = np.empty((len(wanted), inputs.shape[1]), np.uint8)
         for begin in range(0, inputs.shape[1], _BLOCK):
-            values = self._block(inputs[:, begin : begin + _BLOCK])
+            values = self.columns(inputs[:, begin : begin + _BLOCK])
             for place, node in enumerate(wanted):
                 found[place, begin : begin + _BLOCK] = values[node.index]
         return found
 
-    def _block(self, inputs: NDArray[np.uint8]) -> dict[int, NDArray[np.uint8]]:
-        values = {index: inputs[position] for index, position in self.inputs}
-        doubtful = {index for index, column in values.items() if column.max() == VAGUE}
+    def columns(self, inputs: NDArray[np.uint8]) -> Columns:
+        """Every node's values, for input values by rows."""
+        return self.amended({}, {index: inputs[position] for index, position in self.inputs})
+
+    def amended(self, before: Columns, inputs: Mapping[int, NDArray[np.uint8]]) -> Columns:
+        """``before`` with other ``inputs``, by node index. Only what depends on them is looked up again.
+
+        Nothing in ``before`` may be ``VAGUE``.
+        """
+        values, changed = {**before, **inputs}, set(inputs)
+        doubtful = {index for index, column in inputs.items() if column.max() == VAGUE}
         # Row numbers are summed in the very bytes that are then translated, which saves two copies of each.
-        scratch = bytearray(inputs.shape[1])
+        scratch = bytearray(len(next(iter(values.values()))))
         narrow = np.frombuffer(scratch, np.uint8)
         for (node, rules), (_, arguments, results) in zip(self._steps, self._tables, strict=True):
+            if changed.isdisjoint(node.arguments):
+                continue
+            changed.add(node.index)
             small = len(results) < 256
             row = narrow if small else np.empty(len(narrow), np.min_scalar_type(len(results)))
             so_far = values[node.arguments[0]]

@@ -5,15 +5,19 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tiltpoint.base.progress import Progress
-from tiltpoint.engine.lookup import lookup
-from tiltpoint.model.alternatives import Alternatives
+from tiltpoint.engine.case import Case
+from tiltpoint.engine.lookup import Columns, lookup
+from tiltpoint.model.alternatives import Alternative, Alternatives
 from tiltpoint.model.rules import VAGUE
 from tiltpoint.problem.advice import ALREADY_BEST, ALREADY_WORST, Advice, Known, Status
+from tiltpoint.problem.moves import Mask
 from tiltpoint.problem.options import Choice
 from tiltpoint.problem.question import Question
 from tiltpoint.problem.tariff import STAY
@@ -21,6 +25,7 @@ from tiltpoint.questions.inquiry import Effort, Inquiry
 from tiltpoint.questions.reach_many import Answers
 
 REACHABLE, BLOCKED = "reachable", "blocked"
+_BLOCK, _BLOCK_ALONE = 65_536, 4096
 
 
 class Lever(NamedTuple):
@@ -120,32 +125,65 @@ def tally_levers(
     levers = list(_single_changes(question))
 
     alone = np.flatnonzero(waiting & ~known).tolist()
-    for done, row in enumerate(alone):
-        if progress is not None:
-            progress(done, len(alone))
-        inquiry = Inquiry(question, alternatives[row], effort)
-        for name, value, choice in levers:
-            if inquiry.works(choice):
-                counted.lifts[name, value, inquiry.options.cost(choice)] += 1
+    for begin in range(0, len(alone), _BLOCK_ALONE):
+        starts = [alternatives[row] for row in alone[begin : begin + _BLOCK_ALONE]]
+        hopeful = _hopeful(question, starts, [choice for *_, choice in levers])
+        for done, (start, own) in enumerate(zip(starts, hopeful.T, strict=True), begin):
+            if progress is not None:
+                progress(done, len(alone))
+            inquiry = Inquiry(question, start, effort)
+            for name, value, choice in compress(levers, own):
+                if inquiry.works(choice):
+                    counted.lifts[name, value, inquiry.options.cost(choice)] += 1
 
-    plain = alternatives.take(np.flatnonzero(waiting & known))
-    tariff = question.tariff.with_costs(plain.step_costs)
-    today, ends = evaluator.many(plain.values, question.kept), plain.values.copy()
-    for name, value, choice in levers if len(plain) else ():
-        weights = np.full(len(plain), sum(tariff.stages.weights[action] for action in choice.actions), float)
-        for position in choice.touched:
-            options, kinds = tariff.by_kind(position, choice.shifts.get(position), plain)
-            weights += options[:, choice.moves.get(position, STAY)][kinds]
-            goes = [choice.end(position, start) for start in range(len(moves.scales[position]))]
-            ends[position] = np.array(goes)[plain.values[position]]
-        lifted = (weights < math.inf) & ~moves.forbids(ends)
-        after = evaluator.many(ends, question.kept)
-        for accepts, now, then in zip(question.conditions.values(), today, after, strict=True):
-            lifted &= accepts[now, then]
-        for weight, count in zip(*np.unique(weights[lifted], return_counts=True), strict=True):
-            counted.lifts[name, value, tariff.weighing.cost(weight)] += int(count)
-        ends[choice.touched] = plain.values[choice.touched]
+    rows = np.flatnonzero(waiting & known)
+    for begin in range(0, len(rows), _BLOCK):
+        plain = alternatives.take(rows[begin : begin + _BLOCK])
+        tariff = question.tariff.with_costs(plain.step_costs)
+        today, ends = evaluator.columns(plain.values), plain.values.copy()
+        for name, value, choice in levers:
+            weights = np.full(len(plain), sum(tariff.stages.weights[action] for action in choice.actions), float)
+            for position in choice.touched:
+                options, kinds = tariff.by_kind(position, choice.shifts.get(position), plain)
+                weights += options[:, choice.moves.get(position, STAY)][kinds]
+            moved = _moved(question, plain.values, choice)
+            for position, column in moved.items():
+                ends[position] = column
+            lifted = (weights < math.inf) & ~moves.forbids(ends) & _meets(question, today, moved)
+            for weight, count in zip(*np.unique(weights[lifted], return_counts=True), strict=True):
+                counted.lifts[name, value, tariff.weighing.cost(weight)] += int(count)
+            ends[choice.touched] = plain.values[choice.touched]
     return counted
+
+
+def _hopeful(question: Question, starts: Sequence[Alternative], choices: Sequence[Choice]) -> Mask:
+    """Choices by starts: those that work in the unluckiest case and in the luckiest, as a sure one must."""
+    hopeful = np.ones((len(choices), len(starts)), bool)
+    evaluator = lookup(question.model, *question.kept)
+    for high in (False, True) if evaluator.crisp else ():
+        values = np.array([Case.extreme(question.model, start, high=high).inputs for start in starts], np.uint8).T
+        today = evaluator.columns(values)
+        hopeful &= [_meets(question, today, _moved(question, values, choice)) for choice in choices]
+    return hopeful
+
+
+def _moved(question: Question, values: NDArray[np.uint8], choice: Choice) -> dict[int, NDArray[np.uint8]]:
+    """The values that ``choice`` gives the inputs that it touches, by position."""
+    moved = {}
+    for position in choice.touched:
+        goes = [choice.end(position, start) for start in range(len(question.moves.scales[position]))]
+        moved[position] = np.array(goes, np.uint8).take(values[position])
+    return moved
+
+
+def _meets(question: Question, today: Columns, moved: Mapping[int, NDArray[np.uint8]]) -> Mask:
+    model = question.model
+    inputs = {model.inputs[position].index: column for position, column in moved.items()}
+    after = lookup(model, *question.kept).amended(today, inputs)
+    met: Mask = np.all(
+        [accepts[today[node.index], after[node.index]] for node, accepts in question.conditions.items()], axis=0
+    )
+    return met
 
 
 def _single_changes(question: Question) -> Iterator[tuple[str, str | None, Choice]]:
