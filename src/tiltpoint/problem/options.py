@@ -107,6 +107,10 @@ class Options:
             weight += row.item(choice.moves.get(position, STAY))
         return weight
 
+    def lightest_change(self) -> float:
+        """No plan that does anything weighs less."""
+        return min([self._plain[:, :STAY].min().item(), *self.stages.weights])
+
     def cost(self, choice: Choice) -> float:
         return self.weighing.cost(self.weight(choice))
 

@@ -22,19 +22,24 @@ def gamble(inquiry: Inquiry, sure_cost: float) -> Plan | None:
 
     Beside a sure plan, it must be ``LIKELY`` and ``FAR_CHEAPER``. Past a few cases, a sample of them is tried.
     """
+    options = inquiry.options
+    if sure_cost < math.inf and (
+        not sure_cost or options.weighing.cost(options.lightest_change()) > sure_cost * FAR_CHEAPER
+    ):
+        return None
     best: tuple[float, float, Choice] | None = None
     seen: list[Choice] = []
     with suppress(OutOfTimeError):
-        for case in _cases(inquiry) if sure_cost else ():
+        for case in _cases(inquiry):
             choice = inquiry.planner(only=case).lightest()
             if choice is None or not choice.touched or choice in seen:
                 continue
             seen.append(choice)
-            if inquiry.options.cost(choice) > sure_cost * FAR_CHEAPER:
+            if options.cost(choice) > sure_cost * FAR_CHEAPER:
                 continue
             chance = round(inquiry.checker.chance(choice, inquiry.question.conditions) or 0, 12)
             if chance > 0 and (chance >= LIKELY or sure_cost == math.inf):
-                found = chance, -inquiry.options.weight(choice), choice
+                found = chance, -options.weight(choice), choice
                 best = found if best is None or found[:2] > best[:2] else best
     return None if best is None else inquiry.plan(best[2], best[0])
 
