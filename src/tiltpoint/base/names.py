@@ -1,5 +1,6 @@
 """Matching the names that people type to the names that a model uses."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -86,4 +87,4 @@ def printable(text: str) -> str:
     """``text`` without the control characters that would steer a terminal."""
     if text.isprintable():
         return text
-    return "".join(c if c in "\n\t" or unicodedata.category(c) != "Cc" else "?" for c in text.replace("\r\n", "\n"))
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text.replace("\r\n", "\n"))

@@ -59,6 +59,8 @@ def json_bytes(value: Any, indent: int | None = None) -> bytes:
 
 
 def _finite(value: Any) -> Any:
+    if isinstance(value, str):
+        return value
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     if isinstance(value, Mapping):
