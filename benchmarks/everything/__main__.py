@@ -4,7 +4,8 @@
 
 Inputs come from a new seed on each run. Each cell is one process, and gives a time and that process's peak memory.
 A command is timed once, from its start to its exit. The library and the web API are timed after a first call has
-imported and compiled what it needs. The web API is asked over a loopback socket by a client in the same process.
+imported and compiled what it needs, unless that call takes over two seconds. The web API is asked over a loopback
+socket by a client in the same process.
 """
 
 import argparse

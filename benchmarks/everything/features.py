@@ -70,7 +70,7 @@ def library_trials():
 
 
 ONE, VAGUE = Generated(), Generated(unknown=4)
-SEVERAL = Real("agrifood_full", 2)
+SEVERAL = Real("agrifood_full", 1)
 TABLES = [Real("ipsim_pv", 10_000), Real("agrifood_full", 2000)]
 VAGUE_TABLES = [Real("employee2", 1000, unknown=2), Real("agrifood_full", 200, unknown=3)]
 
@@ -152,7 +152,13 @@ FEATURES = [
         on_table("measure"),
         asked("insights/measure", scenario={}),
     ),
-    Feature("portfolio", TABLES, lambda f: tiltpoint.portfolio(f.model, f.frame), on_table("portfolio"), summed_up),
+    Feature(
+        "portfolio",
+        [*TABLES, Real("agrifood_full", 10, unknown=3)],
+        lambda f: tiltpoint.portfolio(f.model, f.frame),
+        on_table("portfolio"),
+        summed_up,
+    ),
     Feature(
         "plus-minus", [ONE], each("plus_minus"), on_table("analyse", "plus-minus"), asked_of_goal("insights/plus-minus")
     ),

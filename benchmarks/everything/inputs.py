@@ -90,7 +90,8 @@ class Real:
     unknown: int = 0
 
     def label(self, factor):
-        return f"`{self.name}`, {self.size * factor:,} rows{_with_unknown(self.unknown)}"
+        rows = self.size * factor
+        return f"`{self.name}`, {rows:,} row{'s' * (rows > 1)}{_with_unknown(self.unknown)}"
 
     def write(self, files, factor, seed):
         shutil.copyfile(MODELS / f"{self.name}.dxi", files.dxi)

@@ -12,16 +12,22 @@ from benchmarks.everything.inputs import Files
 
 CLOCKS = {"wall": time.perf_counter, "processor": processor_time}
 _ENOUGH = 0.1
+_TOO_LONG_TO_REPEAT = 2
 
 
 def repeated(work, clock):
     """The median of the calls that fit in a tenth of a second, after one that imports and compiles."""
-    work()
-    found = []
-    while sum(found) < _ENOUGH:
+
+    def once():
         started = clock()
         work()
-        found.append(clock() - started)
+        return clock() - started
+
+    if (first := once()) > _TOO_LONG_TO_REPEAT:
+        return first
+    found = []
+    while sum(found) < _ENOUGH:
+        found.append(once())
     return statistics.median(found)
 
 
