@@ -139,3 +139,13 @@ def test_bad_input_gets_one_message(cli, words, message):
     ran = cli(*words)
     assert (ran.status, ran.out) == (2, "")
     assert message in ran.err
+
+
+@pytest.mark.parametrize("analysis", ["plus-minus", "explain"])
+def test_the_terminal_shows_the_first_alternatives_and_other_outputs_all(analysis, cli, monkeypatch):
+    monkeypatch.setattr("tiltpoint.cli.analyse._SHOWN", 2)
+    words = ["analyse", analysis, "farm.dxi", "farms.csv"]
+    names = [record["alternative"] for record in json.loads(cli(*words, "--format", "json").out)]
+    shown = cli(*words).out
+    assert [name for name in names if f"{name}:" in shown] == names[:2]
+    assert f"first 2 of {len(names)}" in shown

@@ -16,12 +16,14 @@ from tiltpoint.model.attribute import Node
 from tiltpoint.model.model import Model
 from tiltpoint.present import analyses as present
 from tiltpoint.present import tree
-from tiltpoint.present.terminal import progress_bar
+from tiltpoint.present.terminal import progress_bar, say
 from tiltpoint.questions.analyses import alternatives
 from tiltpoint.questions.analyses.rules import rules
 from tiltpoint.questions.analyses.weights import weights
 
 MAX_ALTERNATIVES = 10_000
+_SHOWN = 20
+"""The most alternatives whose tables the terminal shows one after another."""
 
 _Command = Callable[[argparse.Namespace, Output], None]
 
@@ -95,11 +97,17 @@ def _read(args: argparse.Namespace) -> tuple[Model, Node, Alternatives]:
     return inputs.model, goal, found
 
 
-def _each(found: Alternatives) -> Iterator[tuple[str, Alternative]]:
+def _each(found: Alternatives, output: Output) -> Iterator[tuple[str, Alternative]]:
+    count = len(found) if output.kind else min(len(found), _SHOWN)
     with progress_bar("Analysing") as progress:
-        for row in range(len(found)):
-            progress(row, len(found))
+        for row in range(count):
+            progress(row, count)
             yield found.name(row), found[row]
+
+
+def _say_more(shown: int, total: int) -> None:
+    if shown < total:
+        say(f"These are the first {shown} of {total:,}. For the others, add --alternative NAME or --output FILE.")
 
 
 def _plus_minus(args: argparse.Namespace, output: Output) -> None:
@@ -109,26 +117,28 @@ def _plus_minus(args: argparse.Namespace, output: Output) -> None:
             name,
             alternatives.plus_minus(model, goal, row, steps=args.steps, method=args.method, like_dexi=args.like_dexi),
         )
-        for name, row in _each(found)
+        for name, row in _each(found, output)
     ]
     output.emit(
         terminal=lambda: present.show_plus_minus(results, everything=args.all),
         table=lambda: present.plus_minus_table(model, results),
         json=lambda: present.named_records(results),
     )
+    _say_more(len(results), len(found))
 
 
 def _explain(args: argparse.Namespace, output: Output) -> None:
     model, goal, found = _read(args)
     results = [
         (name, alternatives.selective_explanation(model, goal, row, like_dexi=args.like_dexi))
-        for name, row in _each(found)
+        for name, row in _each(found, output)
     ]
     output.emit(
         terminal=lambda: present.show_points(results),
         table=lambda: present.points_table(model, results),
         json=lambda: present.named_records(results),
     )
+    _say_more(len(results), len(found))
 
 
 def _compare(args: argparse.Namespace, output: Output) -> None:
