@@ -23,7 +23,7 @@ class Motion(NamedTuple):
     """An aggregate's (today, afterwards) pairs of values that can occur."""
 
     node: Node
-    pairs: Sequence[tuple[int, int]]
+    pairs: Sequence[tuple[int, ...]]
 
 
 class Checker:
@@ -98,12 +98,8 @@ class Checker:
             ]
         if evaluated is None:
             return []
-        spreads = ((node, evaluated.spread(node).values) for node in self.lookup.aggregates)
-        return [
-            Motion(node, sorted(set(zip(*values.tolist(), strict=True))))
-            for node, values in spreads
-            if (values[0] != values[1]).any()
-        ]
+        ways = ((node, evaluated.ways(node)) for node in self.lookup.aggregates)
+        return [Motion(node, sorted(pairs)) for node, pairs in ways if any(before != after for before, after in pairs)]
 
     def _evaluate(self, choice: Choice) -> list[int] | Joint | None:
         """Plain values where nothing uncertain takes part; ``None`` where too much does."""

@@ -7,7 +7,7 @@ where a rule needs them together, and rows that differ only in what no later rul
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,9 +16,10 @@ from numpy.typing import NDArray
 
 from tiltpoint.engine.circuit import SUM_PRODUCT, Arithmetic, Values
 from tiltpoint.engine.joins import Indices, TooLargeError, renumber
+from tiltpoint.engine.lookup import lookup
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.model import Model
-from tiltpoint.model.rules import Rules
+from tiltpoint.model.rules import VAGUE, Rules
 
 MAX_GROUP_CELLS = 30_000_000
 
@@ -56,13 +57,15 @@ class Joint:
     ) -> None:
         self._arithmetic = arithmetic
         self._worlds = len(worlds)
-        self._certain: dict[int, Sequence[int]] = {}
+        self._certain = _looked_up(model, tops, worlds, uncertain, arithmetic)
         self._spreads: dict[int, Spread] = {}
         self._group_of: dict[int, _Group] = {}
         self._groups: dict[_Group, None] = {}
         order, readers = model.memo(("depth first", tuple(tops)), lambda: _depth_first(model, tops))
         self._readers = dict(readers)
         for node in order:
+            if node.index in self._certain:
+                continue
             if node.rules is not None:
                 self._apply(node, node.rules)
                 continue
@@ -88,6 +91,12 @@ class Joint:
         if node.index in self._spreads:
             return self._spreads[node.index]
         return Spread(np.array(self._certain[node.index], np.uint8)[:, None], np.ones(1))
+
+    def ways(self, node: Node) -> Collection[tuple[int, ...]]:
+        """The distinct ways that one attribute can turn out: its value in each world."""
+        if node.index in self._certain:
+            return [tuple(self._certain[node.index])]
+        return set(zip(*self._spreads[node.index].values.tolist(), strict=True))
 
     def _column(self, group: _Group, index: int) -> NDArray[np.uint8]:
         if index in self._certain:
@@ -176,6 +185,26 @@ class Joint:
         weights = np.zeros(len(examples))
         self._arithmetic.plus.at(weights, ranks, group.weights)
         group.values, group.weights = group.values.take(examples, axis=2), weights
+
+
+def _looked_up(
+    model: Model,
+    tops: Sequence[Node],
+    worlds: Sequence[Sequence[int]],
+    uncertain: Collection[int],
+    arithmetic: Arithmetic,
+) -> dict[int, Sequence[int]]:
+    """The values in each world of what nothing uncertain reaches, which is most of a large model."""
+    evaluator = lookup(model, *tops)
+    # A look-up would drop the membership of a rule's lone result.
+    if arithmetic is not SUM_PRODUCT and not evaluator.plain:
+        return {}
+    found = []
+    for world in map(list, worlds):
+        for position in uncertain:
+            world[position] = VAGUE
+        found.append(evaluator.one(world))
+    return {index: values for index, values in enumerate(zip(*found, strict=True)) if VAGUE not in values}
 
 
 def _depth_first(model: Model, tops: Sequence[Node]) -> tuple[list[Node], Counter[int]]:

@@ -196,7 +196,7 @@ class Evaluator:
         self, values: NDArray[np.uint8], spreads: Mapping[int, Spread], rows: NDArray[np.intp]
     ) -> NDArray[np.intp]:
         """Make ``spreads`` exact in those of ``rows`` that have few cases. Returns the other rows."""
-        if not len(rows) or not all(node.rules is None or node.rules.plain for node in self._cone):
+        if not len(rows) or not self._lookup.plain:
             return rows
         from tiltpoint.engine.circuit import MAX_MIN, SUM_PRODUCT
         from tiltpoint.engine.listing import weigh_cases
