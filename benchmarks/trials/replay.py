@@ -71,7 +71,7 @@ def random_tuning(seed):
     rng = np.random.default_rng(seed)
     changed = {}
     for name, value in vars(TUNED).items():
-        widest = 1.5 if name in ("optimism", "root_scale", "reach") else 2 if name == "correlation" else 3
+        widest = 1.5 if name in ("optimism", "root_scale", "reach") else 2 if name.endswith("correlation") else 3
         factor = widest ** rng.uniform(-1, 1)
         changed[name] = (value[0], value[1] * factor) if isinstance(value, tuple) else value * factor
     return replace(TUNED, **changed)

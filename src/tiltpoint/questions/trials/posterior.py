@@ -19,9 +19,8 @@ from tiltpoint.questions.trials.sums import (
     COUNT,
     FIRST_MOMENTS,
     OUTCOME,
-    PRODUCT,
+    PRODUCTS,
     SECOND_MOMENTS,
-    SQUARE,
     Index,
     Pairing,
     Sums,
@@ -190,15 +189,20 @@ def _pool(sums: Sums, tuning: Tuning) -> _Pooled:
 def _link(pairing: Pairing, pooled: _Pooled, pivot: Index, at: tuple[Any, ...], tuning: Tuning) -> _Links:
     noise = pooled.noise
     theirs, pivots = pairing.pairs[pivot, :, :, *at].T, pairing.pairs.swapaxes(0, 1)[pivot, :, :, *at].T
-    shared, unit = np.maximum(theirs[COUNT], 1), pooled.scale[0] ** -2
-    their_mean = theirs[OUTCOME] / shared
-    xx = (theirs[SQUARE] - theirs[OUTCOME] * their_mean) * unit
-    xy = (theirs[PRODUCT] - pivots[OUTCOME] * their_mean) * unit
-    yy = (pivots[SQUARE] - pivots[OUTCOME] ** 2 / shared) * unit
+    shared, unit = np.maximum(theirs[COUNT], 1), pooled.scale[:, None] ** -2
+    their_means = theirs[FIRST_MOMENTS] / shared
+    # Scatter on the shared instances, of outcomes and of roots: x is each alternative and y the pivot.
+    xx = (theirs[SECOND_MOMENTS] - theirs[FIRST_MOMENTS] * their_means) * unit
+    xy = (theirs[PRODUCTS] - pivots[FIRST_MOMENTS] * their_means) * unit
+    yy = (pivots[SECOND_MOMENTS] - pivots[FIRST_MOMENTS] ** 2 / shared) * unit
+    (together, roots_together), (total, roots_total) = xy.sum(axis=1), (xx + yy).sum(axis=1) / 2
+    xx, xy, yy = xx[0], xy[0], yy[0]
 
-    together, total = xy.sum(axis=0), (xx + yy).sum(axis=0) / 2
+    # A few skewed outcomes hardly show their correlation, but their roots do.
+    hint = (roots_together - roots_total / 2) / (abs(roots_total) + 1e-6) * (tuning.root_correlation * pooled.skew)
+    guess = np.minimum(np.maximum(tuning.correlation + hint, 0), 0.9)
     prior = between(tuning.correlation_prior, pooled.skew)
-    expected = np.minimum(1 - (together + prior * tuning.correlation) / (total + prior), 1)
+    expected = np.minimum(1 - (together + prior * guess) / (total + prior), 1)
     # Where instances plainly explain nearly everything, the prior gives way to a bound on what they leave.
     luck = _ODDS_AGAINST_LUCK ** (2 / (shared.sum(axis=0) - len(shared) + 0.1))
     margin = np.maximum(luck, between(tuning.margin, pooled.skew))

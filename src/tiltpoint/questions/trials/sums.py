@@ -17,9 +17,10 @@ MAX_PAIRED = 100
 ROOT = 0.1
 """A low power of a skewed outcome varies far less, and so ranks alternatives sooner than the mean does."""
 
-COUNT, OUTCOME, ROOTED, SQUARE, ROOTED_SQUARE, PRODUCT = range(6)
+COUNT, OUTCOME, ROOTED, SQUARE, ROOTED_SQUARE, PRODUCT, ROOTED_PRODUCT = range(7)
 FIRST_MOMENTS = slice(OUTCOME, ROOTED + 1)
 SECOND_MOMENTS = slice(SQUARE, ROOTED_SQUARE + 1)
+PRODUCTS = slice(PRODUCT, ROOTED_PRODUCT + 1)
 
 Index = Any
 """An alternative's position, or an array with one for each campaign."""
@@ -64,7 +65,7 @@ class Sums:
         instances, row = np.unique(sample.where[shared], return_inverse=True)
         grid = np.zeros((len(terms), len(instances), size))
         grid[:, row, sample.who[shared]] = terms[:, shared]
-        pairs = np.stack([*(grid[COUNT].T @ grid), grid[OUTCOME].T @ grid[OUTCOME]], axis=-1)
+        pairs = np.stack([*(grid[COUNT].T @ grid), *(each.T @ each for each in grid[FIRST_MOMENTS])], axis=-1)
         pairs[np.diag_indices(size)] = 0
         block = grid[: ROOTED + 1, grid[COUNT].all(axis=1)]
         return cls(origin, lowest, own, Pairing(pairs, block.sum(axis=1), block[OUTCOME].T @ block[OUTCOME]))
@@ -84,7 +85,7 @@ class Sums:
         present, outcomes = others
         theirs = _terms(outcomes, self.origin) * present
         ours = terms[:, None] * present
-        product = theirs[None, OUTCOME] * terms[OUTCOME]
+        product = theirs[FIRST_MOMENTS] * terms[FIRST_MOMENTS, None]
         self.pairing.pairs[who, :, :, *self.campaigns] += np.concatenate([theirs, product]).T
         added = np.concatenate([ours, product])
         self.pairing.pairs.swapaxes(0, 1)[who, :, :, *self.campaigns] += added.T

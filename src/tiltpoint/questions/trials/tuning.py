@@ -20,8 +20,10 @@ class Tuning:
     """The same for the common correlation, in the covariances on instances that all alternatives share."""
     pair_prior: float = 7.0
     """The same, in the covariance of one pair."""
-    correlation: float = 0.3
+    correlation: float = 0.25
     """The correlation expected between two alternatives on one instance."""
+    root_correlation: float = 0.8
+    """How far that follows the correlation of skewed outcomes' roots, as it departs from a half."""
     correlation_prior: Pair = (2.0, 90.0)
     """How many pairs of observations that expectation counts as."""
     margin: Pair = (1.0, 10.0)
