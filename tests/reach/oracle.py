@@ -180,6 +180,9 @@ class Oracle:
             between = all(s <= near <= far for s in starts) or all(far <= near <= s for s in starts)
             return price <= dearer and (near == far or (between and self.model.find(name).scale.ordered))
 
+        same_ends = set(small.moves) <= set(large.moves) and all(small.ends[n] == large.ends[n] for n in large.moves)
+        if same_ends and set(small.actions) < set(large.actions) and small.cost <= large.cost:
+            return True
         return set(small.actions) <= set(large.actions) and all(n in large.moves and shortens(n) for n in small.moves)
 
     def find(self, plan):

@@ -195,3 +195,12 @@ def test_a_portfolio_lists_uncertain_outcomes_last_and_worst_first():
     low, medium, high = LEVELS
     uncertain = [(low, medium), (low, medium, high), (low, high), (medium, high)]
     assert list(tiltpoint.portfolio(either(), frame).before) == [*LEVELS, *uncertain]
+
+
+@pytest.mark.parametrize("engine", ["auto", "solver"])
+@pytest.mark.parametrize(("price", "listed"), [(4, [(2, ())]), (0.5, [(1.5, ("nudge",)), (2, ())])])
+def test_an_action_that_only_starts_a_direct_move_is_listed_only_if_it_saves(engine, price, listed):
+    action = {"name": "nudge", "cost": price, "steps": {"x": 1}}
+    model = weakest(Attribute("x", LEVELS))
+    advice = tiltpoint.reach(model, {"x": "low"}, to="best", action=[action], cost={"x": 1}, plans=5, engine=engine)
+    assert [(plan.cost, plan.actions) for plan in advice.plans] == listed

@@ -86,7 +86,7 @@ class Inquiry:
         if possible is None:
             size = {position: len(self.question.moves.scales[position]) for position in choice.touched}
             after = self.start.having(
-                {p: tuple(float(value in self._ends(choice, p)) for value in range(size[p])) for p in choice.touched}
+                {p: tuple(float(value in self.ends(choice, p)) for value in range(size[p])) for p in choice.touched}
             )
             try:
                 possible = np.flatnonzero(marginals(self.question.model, after, [goal], "set")[0]).tolist()
@@ -100,7 +100,7 @@ class Inquiry:
         changes = [
             moves.change(start, position, ends, choice.actions, position in choice.moves)
             for position in choice.touched
-            if (ends := self._ends(choice, position)) != start.possible(position) or position in choice.moves
+            if (ends := self.ends(choice, position)) != start.possible(position) or position in choice.moves
         ]
         effects = []
         for node, pairs in self.checker.motions(choice):
@@ -117,5 +117,6 @@ class Inquiry:
         actions = tuple([moves.actions[number].name for number in choice.actions])
         return Plan(self.options.cost(choice), tuple(changes), actions, self.outcome(choice), tuple(effects), chance)
 
-    def _ends(self, choice: Choice, position: int) -> list[int]:
+    def ends(self, choice: Choice, position: int) -> list[int]:
+        """Where ``choice`` takes an input, from each value that it may have today."""
         return [choice.end(position, value) for value in self.start.possible(position)]

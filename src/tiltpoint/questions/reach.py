@@ -4,6 +4,7 @@ import copy
 import math
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import combinations
 
 import numpy as np
 
@@ -98,11 +99,31 @@ def _others(inquiry: Inquiry, planner: Planner, first: Choice, varied: bool) -> 
                 planner.exclude(inquiry.options.resembling(choice))
         else:
             planner.exclude(inquiry.options.containing(earlier[-1]))
-        following = planner.proven()
+        while (following := planner.proven()) is not None and _has_spare_actions(inquiry, following):
+            planner.exclude(inquiry.options.containing(following))
         if following is None:
             return
         earlier.append(following)
         yield following
+
+
+def _has_spare_actions(inquiry: Inquiry, choice: Choice) -> bool:
+    """Whether its direct moves, to the same values, work as well with fewer actions and for no more.
+
+    Patterns cannot tell, since an action changes where the direct move that follows it starts, and so its price.
+    """
+    if choice.shifts.keys().isdisjoint(choice.moves):
+        return False
+    weight = inquiry.options.weight(choice)
+    for size in range(len(choice.actions)):
+        for actions in combinations(choice.actions, size):
+            inquiry.clock.left()
+            fewer = Choice(actions, inquiry.question.moves.shifts(actions) or {})
+            moves = {p: end for p, end in choice.moves.items() if set(inquiry.ends(fewer, p)) != {end}}
+            fewer = fewer._replace(moves=moves)
+            if inquiry.options.weight(fewer) < weight and inquiry.works(fewer):
+                return True
+    return False
 
 
 def _in_spare_time(inquiry: Inquiry) -> tuple[list[Choice], list[Plan]]:
