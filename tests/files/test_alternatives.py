@@ -32,6 +32,14 @@ def test_all_bad_cells_are_reported_together():
     assert 'row 3, column "Doors"' in third
 
 
+@pytest.mark.parametrize(
+    ("name", "meant"), [("Fixed", "fix"), ("cost Doors", "cost: Doors"), ("Coût_doors", "cost: Doors")]
+)
+def test_a_misnamed_column_of_locks_or_costs_is_not_passed_over(name, meant):
+    with pytest.raises(InputError, match=f'call it "{meant}"'):
+        read(extended(**{name: [""] * len(ROWS)}))
+
+
 def test_a_missing_column_is_an_error_only_if_needed():
     data = text([HEADER, *ROWS]).replace("Doors", "Dors")
     with pytest.raises(InputError, match=r'no column for "Doors"\. Is "Dors" meant'):

@@ -86,7 +86,12 @@ def test_shared_changes_are_in_every_cheapest_plan(engine, seeds):
 def test_the_margin_is_the_cheapest_way_to_lose_the_outcome(engine, seeds):
     for seed in range(seeds):
         model, alternative, scenario = random_problem(random.Random(seed))
-        kept = {key: value for key, value in scenario.items() if key not in ("keep", "require", "max_changes")}
+        kept = {key: scenario[key] for key in ("goal", "one_sided", "fix") if key in scenario}
+        kept["move"] = [move for move in scenario.get("move", ()) if move["cost"] < math.inf]
+        kept["cost"] = {
+            name: cost | {"worse": 1} if isinstance(cost, dict) and cost["worse"] == math.inf else cost
+            for name, cost in scenario.get("cost", {}).items()
+        }
         oracle = Oracle(
             model, alternative, kept | {"to": "worse" if model.find(scenario["goal"]).scale.ordered else "other"}
         )

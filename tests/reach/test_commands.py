@@ -102,6 +102,19 @@ def test_a_workbook_brings_its_own_scenario_unless_another_is_given(cli, tmp_pat
     assert costs("all.xlsx") == costs(*ASK[1:]) != costs("farms.csv") == costs("all.xlsx", "--scenario", "plain.toml")
 
 
+def test_one_alternative_running_out_of_time_does_not_stop_the_table(cli):
+    records = json.loads(cli("measure", *ASK, "--time-limit", "1e-9", "--format", "json").out)
+    assert len(records) == 12
+    assert "Raise --time-limit" in records[8]["note"]
+
+
+def test_a_margin_counts_slips_that_plans_may_not_make(cli, tmp_path):
+    inputs = [node.name for node in tiltpoint.load("farm.dxi").inputs if node.scale.ordered]
+    (tmp_path / "up.toml").write_text("[only]\n" + "".join(f'"{name}" = "better"\n' for name in inputs))
+    plain = cli("margin", "farm.dxi", "--format", "json").out
+    assert cli("margin", "farm.dxi", "--scenario", "up.toml", "--format", "json").out == plain
+
+
 def test_plans_written_into_the_model_evaluate_to_their_outcome(cli):
     assert cli("reach", "farm.dxi", "--to", "best", "--plans", "2", "--output", "plans.dxi").status == 0
     stored = tiltpoint.load("farm.dxi").alternatives

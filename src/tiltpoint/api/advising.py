@@ -60,7 +60,7 @@ def why_not(model: Model, alternative: _Values, **options: Unpack[Asking]) -> ob
 def margin(
     model: Model, alternative: _Values, *, plans: int = 1, varied: bool = False, **options: Unpack[Asking]
 ) -> Advice:
-    """The least change that would lose the present outcome, at the scenario's costs and within its limits on inputs."""
+    """The least change that would lose the present outcome, at the scenario's costs, leaving what it fixes."""
     return advise(inquire(model, alternative, options, margin_question), plans=plans, varied=varied)
 
 

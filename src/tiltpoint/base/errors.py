@@ -11,6 +11,10 @@ class MissingExtraError(InputError, ImportError):
     """A feature needs a package that the base install leaves out."""
 
 
+class TimeLimitError(InputError):
+    """One alternative's answer needs more time than was allowed."""
+
+
 def require_extra(extra: str, feature: str, *modules: str) -> None:
     """Say how to install ``extra`` unless all of its top-level ``modules`` are present."""
     if any(importlib.util.find_spec(module) is None for module in modules):

@@ -2,11 +2,13 @@
 
 import argparse
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, tee
 from typing import Any, TypeVar
 
 import numpy as np
 
+from tiltpoint.base.errors import TimeLimitError
 from tiltpoint.base.progress import Progress
 from tiltpoint.base.table import Cell, Table
 from tiltpoint.cli._inputs import Given, Inputs, add_input_arguments
@@ -20,6 +22,7 @@ from tiltpoint.questions.inquiry import Effort, Inquiry
 from tiltpoint.runners.chunks import Answered, Job, answer_chunks
 
 _T = TypeVar("_T")
+_U = TypeVar("_U")
 SHOWN = 20
 """The most alternatives that the terminal shows in full, unless all are asked for."""
 
@@ -85,6 +88,12 @@ class Asked:
     ) -> None:
         """Ask of one alternative after another. ``only_unknown`` keeps those without unknowns off the terminal."""
 
+        def answer(inquiry: Inquiry, use: Callable[[_T], _U], noted: Callable[[str], _U]) -> _U:
+            try:
+                return use(ask(inquiry))
+            except TimeLimitError as error:
+                return noted(f"{error} Raise --time-limit.")
+
         def terminal() -> None:
             self.print_question()
             shown = 0
@@ -94,24 +103,34 @@ class Asked:
                 if shown == SHOWN and not self.args.all:
                     say_more()
                     return
-                show(name, ask(inquiry))
+                answer(inquiry, partial(show, name), partial(_say_note, name))
                 shown += 1
             if not shown:
                 say("\nNo alternative has an unknown input.")
 
         def table() -> Table:
-            found = [{"alternative": name, **row} for name, result in results for row in rows(result)]
+            found = [
+                {"alternative": name, **row}
+                for name, inquiry in self.inquiries(progress)
+                for row in answer(inquiry, rows, lambda note: [{"note": note}])
+            ]
             names = dict.fromkeys(["alternative", *(key for row in found for key in row)])
             return Table.of({name: [row.get(name) for row in found] for name in names})
 
         with progress_bar("Working") as progress:
-            results = ((name, ask(inquiry)) for name, inquiry in self.inquiries(progress))
             self.output.emit(
                 terminal=terminal,
                 table=table,
-                json=lambda: ({"alternative": name, **to_record(result)} for name, result in results),
+                json=lambda: (
+                    {"alternative": name, **answer(inquiry, to_record, lambda note: {"note": note})}
+                    for name, inquiry in self.inquiries(progress)
+                ),
                 like=self.first.table,
             )
+
+
+def _say_note(name: str, note: str) -> None:
+    say(f"\n{name}: {note}")
 
 
 def say_more() -> None:

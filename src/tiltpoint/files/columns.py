@@ -1,5 +1,6 @@
 """Which column of a table holds which input, the names, the locks and the costs."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
@@ -59,10 +60,20 @@ def assign(model: Model, header: Sequence[str], needed: Collection[Node], mappin
                 node = find_input(model, priced)
                 claim(roles.costs, model.position[node.index], place, f'the cost of "{node.name}"')
             else:
+                _refuse_near_miss(model, name)
                 roles.others.append(place)
     if missing := [node.name for node in needed if model.position[node.index] not in roles.inputs]:
         raise _missing(missing, [header[place] for place in roles.others], source)
     return roles
+
+
+def _refuse_near_miss(model: Model, name: str) -> None:
+    """A misnamed column of locks or costs would be passed through, and plans would ignore it."""
+    priced = re.fullmatch(r"(?:costs?|co[uû]ts?)[\s_:(-]+(.+?)\)?", fold(name))
+    inputs = [node.name for node in model.matches(priced[1]) if node.is_input] if priced else []
+    if inputs or fold(name) in ("fixed", "lock", "locks", "locked"):
+        meant = f"cost: {inputs[0]}" if inputs else FIX
+        raise InputError(f'If plans should obey this column, call it "{meant}". Otherwise rename it to something else.')
 
 
 def dexi_listing(model: Model, header: Sequence[str]) -> Sequence[Node]:

@@ -1,6 +1,7 @@
 """The least change that would lose the present outcome."""
 
-from dataclasses import replace
+import math
+from collections.abc import Mapping
 
 from tiltpoint.model.model import Model
 from tiltpoint.problem.question import Question
@@ -11,10 +12,20 @@ from tiltpoint.problem.target import beyond, different
 def margin_question(model: Model, scenario: Scenario) -> Question:
     """Towards a worse value or, on an unordered scale, any other.
 
-    The scenario's costs and its limits on inputs apply. What it wants of plans does not: its target, ``keep``,
-    ``require`` and ``max_changes``.
+    A slip is not a choice, so only what cannot change at all is held still, and only finite costs count. The rest of
+    the scenario says what a plan should do, and would make the margin look wider than it is.
     """
     scale = model.goal(scenario.goal).scale
     target = beyond(scale, downward=True) if scale.ordered else different(scale)
-    bare = replace(scenario, keep=(), require={}, max_changes=None)
+    bare = Scenario(
+        goal=scenario.goal,
+        one_sided=scenario.one_sided,
+        fix=scenario.fix,
+        cost={
+            name: {way: price for way, price in cost.items() if price < math.inf} if isinstance(cost, Mapping) else cost
+            for name, cost in scenario.cost.items()
+        },
+        move=[move for move in scenario.move if move["cost"] < math.inf],
+        source=scenario.source,
+    )
     return model.memo(("margin", bare.key), lambda: Question(model, bare, target=target))

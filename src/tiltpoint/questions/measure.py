@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from tiltpoint.base.errors import InputError
+from tiltpoint.base.errors import TimeLimitError
 from tiltpoint.engine.clock import OutOfTimeError
 from tiltpoint.engine.exact import marginals
 from tiltpoint.problem.advice import Known
@@ -50,7 +50,7 @@ def measure(inquiry: Inquiry) -> Measurements:
         cost = _least_cost(inquiry)
         worth = {position: _worth(inquiry, position, cost) for position in inquiry.unknown}
     except OutOfTimeError:
-        raise InputError(f"This needs more than {inquiry.clock.seconds:g} s. Raise --time-limit.") from None
+        raise TimeLimitError(f"This needs more than the time limit of {inquiry.clock.seconds:g} s.") from None
     start, names = inquiry.start, inquiry.question.moves.names
     idle = {position for position in start.vague if position not in worth and len(start.possible(position)) > 1}
     with suppress(OutOfTimeError):
