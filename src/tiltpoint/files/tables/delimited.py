@@ -13,7 +13,7 @@ from typing import BinaryIO, TextIO
 import numpy as np
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.base.table import Cell, Table
+from tiltpoint.base.table import Cell, Column, Table
 from tiltpoint.files.tables.layout import FORMULA_STARTS, MAX_COLUMNS, Matcher, arrange, find_layout
 from tiltpoint.files.text import as_text, mixed_encodings
 
@@ -104,8 +104,10 @@ def write_delimited(chunks: Iterable[Table], stream: BinaryIO, separator: str) -
     for number, table in enumerate(chunks):
         if number == 0:
             write([[written(column.name) for column in table.columns]])
-        texts = [np.array([written(cell) for cell in column.cells], object) for column in table.columns]
+        # A few rows taken from a long table still list all its cells.
+        columns = [Column.of(c.name, c.values()) if len(c.cells) > 2 * len(table) else c for c in table.columns]
+        texts = [np.array([written(cell) for cell in column.cells], object) for column in columns]
         step = _WRITTEN_CELLS // (len(texts) or 1) + 1
         for begin in range(0, len(table), step):
-            codes = (column.codes[begin : begin + step] for column in table.columns)
+            codes = (column.codes[begin : begin + step] for column in columns)
             write(zip(*(text[at].tolist() for text, at in zip(texts, codes, strict=True)), strict=True))
