@@ -50,14 +50,19 @@ def upload(web, **paths):
     return web.upload(**{role: (path.name, path.read_bytes()) for role, path in paths.items()})
 
 
-def summed_up(f, web, scenario=None):
-    """The table is sent each time, as the server would otherwise remember its answer."""
+def reopen_table(f, web):
+    """The server would otherwise remember its answer."""
+    web.ask("close", role="table")
     upload(web, table=f.table)
-    web.ask("portfolio/summary", scenario=scenario or {})
+
+
+def summed_up(f, web):
+    reopen_table(f, web)
+    web.ask("portfolio/summary", scenario={})
 
 
 def downloaded(f, web, scenario=None, kind="csv"):
-    upload(web, table=f.table)
+    reopen_table(f, web)
     everything = {"text": "", "equal": {}, "sort": None, "descending": False}
     web.ask("portfolio/file", scenario=scenario or {}, narrowing=everything, format=kind)
 
@@ -71,7 +76,7 @@ def library_trials():
 
 ONE, VAGUE = Generated(), Generated(unknown=4)
 SEVERAL = Real("agrifood_full", 1)
-TABLES = [Real("ipsim_pv", 10_000), Real("agrifood_full", 2000)]
+TABLES = [Real("ipsim_pv", 5000), Real("agrifood_full", 1000)]
 VAGUE_TABLES = [Real("employee2", 1000, unknown=2), Real("agrifood_full", 200, unknown=3)]
 
 FEATURES = [
@@ -99,14 +104,14 @@ FEATURES = [
     ),
     Feature(
         "reach-table",
-        [*TABLES, Real("employee2", 50, unknown=2), Real("agrifood_full", 10, unknown=3)],
+        [*TABLES, Real("employee2", 20, unknown=2), Real("agrifood_full", 10, unknown=3)],
         lambda f: tiltpoint.reach_all(f.model, f.frame),
         on_table("reach", to="csv"),
         downloaded,
     ),
     Feature(
         "reach-table-scenario",
-        [Real("ipsim_pv", 10_000), Real("agrifood_full", 200)],
+        [Real("agrifood_full", 1000)],
         lambda f: tiltpoint.reach_all(f.model, f.frame, scenario=f.scenario),
         lambda f: on_table("reach", "--scenario", f.toml, to="csv")(f),
         lambda f, web: downloaded(f, web, f.scenario.to_mapping()),
@@ -147,7 +152,7 @@ FEATURES = [
     Feature("margin", [ONE], each("margin"), on_table("margin"), asked("insights/margin", scenario={}, count=1)),
     Feature(
         "measure",
-        [VAGUE, Real("agrifood_full", 2, unknown=3)],
+        [VAGUE, Real("agrifood_full", 1, unknown=3)],
         each("measure"),
         on_table("measure"),
         asked("insights/measure", scenario={}),
@@ -228,7 +233,7 @@ FEATURES = [
     ),
     Feature(
         "trials-run",
-        [Jobs(50)],
+        [Jobs(30)],
         lambda f: library_trials().run(
             ["true {instance}", "true again {instance}"], f.table.read_text().split(), log=f.fresh("jsonl")
         ),

@@ -148,8 +148,9 @@ def _write_questions(files, count, unknown, seed):
     goal, names = model.goal(), [node.name for node in model.inputs]
     starts = random_starts(model, max(count, _FEW), seed)
     if count < _FEW:
-        # Among so few, those that are best already would leave nothing to time.
-        starts.sort(key=lambda start: tiltpoint.evaluate(model, start)[goal.name] == goal.scale.values[-1])
+        # Among so few, those at an end of the scale would leave some question nothing to do.
+        ends = goal.scale.values[0], goal.scale.values[-1]
+        starts.sort(key=lambda start: tiltpoint.evaluate(model, start)[goal.name] in ends)
     rows = [
         {"alternative": f"Farm {number}", **start, **dict.fromkeys(rng.sample(names, unknown))}
         for number, start in enumerate(starts[:count], 1)
