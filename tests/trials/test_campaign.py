@@ -229,3 +229,9 @@ def test_a_refused_outcome_loses_nothing():
     with pytest.raises(InputError, match="not an alternative"):
         campaign.tell(Trial("z", 1), 1)
     assert (campaign.outstanding, campaign.estimates()) == ((trial,), before)
+
+
+def test_an_alternative_beyond_the_budget_does_not_drain_it():
+    campaign = Campaign(alternatives="ab", budget=100, **{**PAID, "cost": {"a": 1, "b": 500}})
+    assert len(finish(campaign, noisy({"a": 10}))) <= 3
+    assert campaign.stop is Stop.BUDGET

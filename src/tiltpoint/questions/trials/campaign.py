@@ -307,7 +307,7 @@ class Campaign:
             hopeless = (
                 beliefs.varies and beliefs.counts.all() and prices.min() > 10 * self._uses * beliefs.noise.max() ** 0.5
             )
-            wanted = (given < _ROUNDS_UNSEEN) | (given <= beliefs.counts.min()) | (not self._outstanding)
+            wanted = (given < _ROUNDS_UNSEEN) | (given <= beliefs.counts.min())
             return (1 + 1 / (1 + given)) * (wanted & (not hopeless)), everyone, np.full_like(everyone, given.argmax())
         hurdle = rules.hurdle(beliefs.skew, beliefs.scale, prices if self._costs is None else None, self._uses, TUNED)
         merits = rules.paired_returns(beliefs, given, prices, self._uses, TUNED) / hurdle
