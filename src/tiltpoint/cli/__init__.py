@@ -71,8 +71,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:
-        # Python flushes again on exit, which would print a second error.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _settle_output()
         return 141
     except InputError as error:
         return _fail(str(error), 2)
@@ -93,6 +92,15 @@ def _spelled_out(error: UnicodeError) -> tuple[str, int]:
     return text.encode("ascii", "backslashreplace").decode(), error.end
 
 
+def _settle_output() -> None:
+    """Python flushes again on exit, which would print a second error if the output cannot be written."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def _fail(message: str, status: int) -> int:
+    _settle_output()
     print(printable(message), file=sys.stderr)
     return status

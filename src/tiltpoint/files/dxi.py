@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.files.text import FilePath, open_input
-from tiltpoint.model.assemble import MAX_ATTRIBUTES
+from tiltpoint.model.assemble import MAX_ATTRIBUTES, TOO_LARGE
 from tiltpoint.model.attribute import Attribute, Node
 from tiltpoint.model.cells import Value
 from tiltpoint.model.model import Model
@@ -93,6 +93,8 @@ def parse_document(data: bytes, source: str, *, comments: bool = False) -> Eleme
     try:
         document = etree.fromstring(data.lstrip(b" \t\r\n"), parser)
     except etree.XMLSyntaxError as error:
+        if "Excessive depth" in str(error):
+            raise InputError(f"{source}: {TOO_LARGE}") from None
         problem = "is cut short or damaged" if b"<DEXi" in data else "is not a DEX model"
         raise InputError(f"{source}: this file {problem} ({error.msg}). {way_out}") from None
     if document.getroottree().docinfo.doctype:

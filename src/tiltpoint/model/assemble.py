@@ -13,6 +13,7 @@ from tiltpoint.model.thresholds import Cut, check_cuts
 
 MAX_ATTRIBUTES = 100_000
 MAX_DEPTH = 200
+TOO_LARGE = f"A model may have {MAX_ATTRIBUTES:,} attributes in {MAX_DEPTH} levels. Split this one."
 
 
 @dataclass
@@ -76,7 +77,7 @@ def _flatten(roots: Sequence[Attribute]) -> list[_Place]:
         attribute, parent, depth = pending.pop()
         index = len(places)
         if index >= MAX_ATTRIBUTES or depth > MAX_DEPTH:
-            raise InputError(f"A model may have {MAX_ATTRIBUTES:,} attributes in {MAX_DEPTH} levels. Split this one.")
+            raise InputError(TOO_LARGE)
         scale = attribute.scale
         if not (scale is None or isinstance(scale, Scale | Continuous)):
             scale = Scale(scale)

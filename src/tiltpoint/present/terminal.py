@@ -19,8 +19,12 @@ def console(*, stderr: bool = False) -> "Console":
     """A console that reads no markup and no emoji codes into what it prints."""
     from rich.console import Console
 
+    class Plain(Console):
+        def on_broken_pipe(self) -> None:
+            raise BrokenPipeError
+
     stream = sys.stderr if stderr else sys.stdout
-    return Console(file=stream, markup=False, emoji=False, highlight=False, width=None if stream.isatty() else 120)
+    return Plain(file=stream, markup=False, emoji=False, highlight=False, width=None if stream.isatty() else 120)
 
 
 def say(text: str = "", *, style: str | None = None, stderr: bool = False) -> None:

@@ -1,7 +1,9 @@
 """Parquet files, through polars."""
 
+import errno
 import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -32,7 +34,7 @@ def read_parquet(stream: BinaryIO, source: str, chunk_rows: int | None) -> Itera
 
 def write_parquet(chunks: Iterable[Table], stream: BinaryIO) -> None:
     """Write chunks as one file. A column's type is known only after the last, so they wait on disk."""
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, _writing():
         parts = []
         for number, table in enumerate(chunks):
             names = unique_names(column.name for column in table.columns)
@@ -40,3 +42,12 @@ def write_parquet(chunks: Iterable[Table], stream: BinaryIO) -> None:
             frame.write_parquet(part := Path(folder, f"{number}.parquet"))
             parts.append(pl.scan_parquet(part, glob=False))
         pl.concat(parts, how="vertical_relaxed", parallel=False).sink_parquet(stream)
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
+    """polars reports a full disk as a fault in the format."""
+    try:
+        yield
+    except pl.exceptions.ComputeError as error:
+        raise OSError(errno.EIO, f"is the disk full? {error}") from error

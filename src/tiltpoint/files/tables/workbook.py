@@ -116,10 +116,13 @@ def new_workbook(stream: BinaryIO, *, streaming: bool = False) -> Iterator[Any]:
     import xlsxwriter
 
     options = {"strings_to_formulas": False, "strings_to_urls": False, "remove_timezone": True}
-    # XlsxWriter hides why a write failed, so it never writes to the disk itself.
+    # A zip file that fails half-way complains again when it is collected, so it is packed in memory.
     packed = io.BytesIO()
-    with xlsxwriter.Workbook(packed, {**options, "constant_memory": streaming, "in_memory": not streaming}) as book:
-        yield book
+    try:
+        with xlsxwriter.Workbook(packed, options | {"constant_memory": streaming, "in_memory": not streaming}) as book:
+            yield book
+    except xlsxwriter.exceptions.FileCreateError as error:
+        raise error.args[0] from None
     stream.write(packed.getbuffer())
 
 
