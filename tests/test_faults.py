@@ -51,10 +51,10 @@ def huge(name):
 
 
 def zip_bomb(name):
-    with zipfile.ZipFile(name, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book:
-        with book.open("xl/worksheets/sheet1.xml", "w") as sheet:
-            for _ in range(60):
-                sheet.write(b" " * 10_000_000)
+    book = zipfile.ZipFile(name, "w", zipfile.ZIP_DEFLATED, compresslevel=1)
+    with book, book.open("xl/worksheets/sheet1.xml", "w") as sheet:
+        for _ in range(60):
+            sheet.write(b" " * 10_000_000)
 
 
 def model_of(body):

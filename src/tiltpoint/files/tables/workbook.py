@@ -3,6 +3,7 @@
 import io
 import math
 import re
+import traceback
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
@@ -122,6 +123,8 @@ def new_workbook(stream: BinaryIO, *, streaming: bool = False) -> Iterator[Any]:
         with xlsxwriter.Workbook(packed, options | {"constant_memory": streaming, "in_memory": not streaming}) as book:
             yield book
     except xlsxwriter.exceptions.FileCreateError as error:
+        # Let go of the unfinished zip file while its buffer is still open.
+        traceback.clear_frames(error.args[0].__traceback__)
         raise error.args[0] from None
     stream.write(packed.getbuffer())
 
