@@ -13,6 +13,7 @@ from tiltpoint.questions.trials.utility import Outlay, Utility
 
 _SHORTLIST = 32
 _ROUNDS = 60
+_ENUMERATED = 4000
 _PARTNERS = 6
 """How many alternatives give, and how many take, in moves of two counts at once."""
 _FEW = 8
@@ -23,6 +24,10 @@ def best_allocation(utility: Utility) -> Ints:
     """The best allocation found. It has a positive gain, or no trials."""
     if len(utility.score) == 1:
         return np.zeros(1, np.int64)
+    if utility.budget < np.inf and (plans := _affordable(utility)) is not None:
+        gains = utility.gains(plans)
+        best: Ints = plans[gains.argmax() if gains.max() > 0 else 0]
+        return best
     size = _SHORTLIST
     while True:
         kept = _shortlist(utility, size)
@@ -52,6 +57,25 @@ def gain_curve(utility: Utility, plan: Ints, *, points: int = 24) -> list[tuple[
         if gain > -np.inf:
             curve.append((total, gain))
     return curve
+
+
+def _affordable(utility: Utility) -> Ints | None:
+    """Every allocation within the limits, the empty one first, unless there are many.
+
+    A tight budget with unequal costs is a knapsack, whose best filling no small move may lead to.
+    """
+    size = len(utility.score)
+    if size > _FEW:
+        return None
+    plans = np.zeros((1, size), np.int64)
+    for step in np.eye(size, dtype=np.int64):
+        more = plans
+        while len(more := more + step):
+            more = more[utility.allows(utility.outlay(more))]
+            plans = np.vstack([plans, more])
+            if len(plans) > _ENUMERATED or more.max(initial=0) > 100:
+                return None
+    return plans
 
 
 def _by_promise(utility: Utility) -> Ints:
