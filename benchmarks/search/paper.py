@@ -1,6 +1,6 @@
 """The experiment of Gjoreski, Kuzmanovski and Bohanec (2020), under its one-sided distance.
 
-python -m benchmarks.search.paper                 # about 25 minutes
+python -m benchmarks.search.paper                 # about 12 minutes
 python -m benchmarks.search.paper --each 18 --trees 1000 --tree-sample 0    # all of it, for days
 """
 
@@ -134,14 +134,14 @@ def draw(results):
     first = boxes("Epochs to the first alternative of the final set", values(lambda r: r["best"][0][1]), "Epochs")
     changes = boxes("Changes from the start to the best alternative", values(lambda r: r["cost"]), "One-sided distance")
     rows = [
-        {"epoch": epoch, "weights": result["weights"], "source": source, "score": score}
+        {"epoch": 5 * math.ceil(epoch / 5), "weights": result["weights"], "source": source, "score": score}
         for result in deepest
         for epoch, pair in enumerate(result["scores"][:100], 1)
         for source, score in zip(("chosen by the forest", "random"), pair, strict=True)
     ]
     encoding = {
-        "x": {"field": "epoch", "type": "quantitative", "title": "Epoch"},
-        "y": {"field": "score", "aggregate": "mean", "title": "Mean objective of 10 alternatives"},
+        "x": {"field": "epoch", "type": "quantitative", "title": "Epoch, in blocks of five"},
+        "y": {"field": "score", "aggregate": "mean", "title": "Mean objective"},
         "color": WEIGHTS,
         "strokeDash": {"field": "source", "title": "Alternatives"},
     }
@@ -154,7 +154,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--each", type=int, default=1, help="questions of each model for the paper's method")
     parser.add_argument("--trees", type=int, default=20)
-    parser.add_argument("--tree-sample", type=int, default=6, help="questions on which to compare forests' sizes")
+    parser.add_argument("--tree-sample", type=int, default=12, help="questions on which to compare forests' sizes")
     parser.add_argument("--reuse", action="store_true", help="keep the results that are already in benchmarks/out")
     args = parser.parse_args()
 
@@ -171,8 +171,8 @@ def main():
     if args.tree_sample:
         few = [sample[n] for n in np.random.default_rng(suites.SEED).permutation(42)[: args.tree_sample]]
         for trees in (args.trees, 1000):
-            options = {"method": "bayes", "trees": trees, "stop_at_optimum": True}
-            runs[f"{trees:,} trees, fewer questions"] = results(f"trees-{trees}", few, **options)
+            options = {"method": "bayes", "trees": trees, "budget": 400, "stop_at_optimum": True}
+            runs[f"{trees:,} trees, 400 calls"] = results(f"trees-{trees}", few, **options)
     for budget in (100, 300):
         runs[f"The default, {budget} calls"] = results(
             f"guided-{budget}", questions, budget=budget, stop_at_optimum=True

@@ -81,16 +81,14 @@ class Run:
     def _ask_until_done(self, deadline: float | None, progress: Progress | None) -> None:
         search = self._search
         while (points := search.ask()) is not None:
-            if self._untold:
-                # The search retraces the log for as long as it can, and then gets the rest at once.
-                self._tell(points)
-                points = search.ledger.fresh(points)
-                if len(points):
-                    self._tell_rest()
-                    points = points[: max(0, search.budget - len(search.ledger.calls))]
+            missing = points[[point.tobytes() not in self._untold for point in points]]
+            if len(missing) and len(self._untold) > len(points) - len(missing):
+                # The log was written under other settings and cannot be retraced further, so all of it is told.
+                self._tell_rest()
+                missing = missing[: max(0, search.budget - len(search.ledger.calls))]
             if deadline is not None and time.monotonic() >= deadline:
                 raise OutOfTimeError
-            self._call(points, deadline)
+            self._call(missing, deadline)
             self._tell(points)
             if progress is not None:
                 progress(len(search.ledger.calls), search.budget)

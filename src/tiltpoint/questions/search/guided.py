@@ -1,8 +1,10 @@
 """The default method: find any accepted alternative, then let what the calls teach lead to cheaper ones."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from itertools import count
+from statistics import fmean
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +17,8 @@ from tiltpoint.questions.search.trend import Trend
 
 _PROBES = 4
 """The size of the first batches, each of which is aimed by the last."""
+_RECENT = 48
+"""So many calls of each kind decide whether the trend or chance is the better guide."""
 _WIELDY = 24
 """A plan with more changes than this shrinks faster by halves than by the learner's walks."""
 _DOUBT, _DOUBT_WHEN_SHAKEN, _DOUBT_PER_STALL, _MOST_DOUBT = 0.06, 0.3, 0.15, 0.6
@@ -44,30 +48,35 @@ class Guided:
         yield from self._improve(trusting, directions)
 
     def _find_any(self) -> Iterator[Points]:
-        """Try the two corners, then mix random alternatives, the cheapest ones and those that the trend favours."""
+        """Try the two corners, then random alternatives, those that the trend favours, and at times the cheapest.
+
+        An outcome not yet seen is likeliest where rare ones turn up, so whichever kind brings those gets more turns.
+        """
         ledger, space, rng, batch = self._ledger, self._space, self._rng, self._batch
         for direction in (1, -1):
             if ledger.best is None:
                 # Limits and unordered scales make for many corners.
                 yield self._towards(direction, 1, batch)
                 self._corner = direction if ledger.best is not None else 0
+        by_trend: list[Call] = []
+        by_chance: list[Call] = []
         for turn in count():
             if ledger.best is not None:
                 return
+            before = len(ledger.calls)
             if len(closing := self._closing(stalled=False)):
                 yield closing
-            elif turn % 12 == 0:
+            elif turn % 16 == 1:
                 # A corner may have overshot.
                 yield self._towards(np.resize([1, -1], (batch, 1)), rng.uniform(0.1, 0.8, (batch, 1)), batch)
-            elif turn % 6 == 1:
+            elif turn % 8 == 2:
                 yield ledger.cheapest_untried(batch, below=math.inf)
-            elif turn > 3 and turn % 3 != 2 and len({call.outcome for call in ledger.calls[-100:]}) > 1:
+            elif turn > 4 and rng.random() < _trend_share(by_trend, by_chance):
                 yield space.favourites(Trend(ledger).guesses(batch, rng))
-            elif turn % 4 == 2:
-                yield self._towards(rng.choice([-1, 1], (batch, len(space.inputs))), 1, batch)
+                by_trend += ledger.calls[before:]
             else:
-                moved = rng.random((batch, len(space.inputs), 1)) < rng.uniform(0.2, 1, (batch, 1, 1))
-                yield space.favourites(rng.random((batch, *space.open.shape)) * moved)
+                yield self._at_random(batch)
+                by_chance += ledger.calls[before:]
 
     def _scatter(self, learner: Learner, directions: Directions) -> Iterator[Points]:
         """Give the learner a first spread of calls, thinned until about half are accepted."""
@@ -105,22 +114,28 @@ class Guided:
                 yield closing
                 continue
             doubt += min(_MOST_DOUBT, (_DOUBT_WHEN_SHAKEN if shaken else _DOUBT) + _DOUBT_PER_STALL * stall)
+            # Once progress has stalled, the networks change too little to need training after every batch.
+            size = self._batch * (2 if stall > 0.75 else 1)
             if doubt < 1:
-                yield trusting.propose(self._batch)
+                yield trusting.propose(size)
                 continue
             doubt -= 1
             before = len(ledger.accepted)
-            yield doubting.propose(self._batch)
-            shaken = shaken or any(self._contradicts(call, directions) for call in ledger.accepted[before:])
+            yield doubting.propose(size)
+            shaken = shaken or self._contradict(ledger.accepted[before:], directions)
             if shaken and np.count_nonzero((turned := self._directions(doubted=True)) != directions) >= _TURNED:
                 directions, trusting = turned, Learner(ledger, turned, self._rng)
 
-    def _contradicts(self, accepted: Call, directions: Directions) -> bool:
-        """Whether a recent call was rejected though, going by ``directions``, it was at least as good in all."""
+    def _contradict(self, accepted: list[Call], directions: Directions) -> bool:
+        """Whether a recent call was rejected though, going by ``directions``, it was no worse than one of these."""
         space = self._space
-        rejected = np.array([space.start, *(call.point for call in self._ledger.calls[-1000:] if not call.accepted)])
-        higher = directions * (space.taken(rejected) - space.taken(accepted.point)) >= 0
-        return bool(np.where(space.ordered, higher, rejected == accepted.point).all(axis=1).any())
+        rejected = np.array([space.start, *(call.point for call in self._ledger.calls[-300:] if not call.accepted)])
+        heights = directions * space.taken(rejected)
+        for call in accepted:
+            higher = heights >= directions * space.taken(call.point)
+            if np.where(space.ordered, higher, rejected == call.point).all(axis=1).any():
+                return True
+        return False
 
     def _closing(self, *, stalled: bool) -> Points:
         """The calls that prove the answer if they are few and it is time, else those that trim the best plan."""
@@ -145,6 +160,14 @@ class Guided:
             leaning = np.where(taken != 0, taken, leaning)
         return np.where(leaning >= 0, 1, -1)
 
+    def _at_random(self, size: int) -> Points:
+        """Half of the points move every input, and the rest fewer. Middling values are the likeliest, as in data."""
+        space, rng = self._space, self._rng
+        places = (np.cumsum(space.open, axis=1) - 0.5) / space.open.sum(axis=1, keepdims=True)
+        nearness = -np.abs(places - rng.beta(2, 2, (size, len(space.inputs), 1)))
+        moved = rng.random((size, len(space.inputs), 1)) < rng.uniform(0.2, 1.8, (size, 1, 1))
+        return space.favourites(np.where(space.ordered[:, None], nearness, rng.random(nearness.shape)) * moved)
+
     def _towards(self, directions: ArrayLike, share: ArrayLike, size: int) -> Points:
         """Points that take a random ``share`` of the inputs to the end of their scales, or to any unordered value."""
         space = self._space
@@ -154,3 +177,15 @@ class Guided:
         ends = np.sign(steps) * (1 + np.abs(steps) / 100) * noise[:, :, :1]
         moved = self._rng.random((size, len(space.inputs))) < np.asarray(share)
         return space.favourites(np.where(space.ordered[:, None], ends, noise) * moved[:, :, None])
+
+
+def _trend_share(by_trend: list[Call], by_chance: list[Call]) -> float:
+    """The share of turns that the trend deserves, going by how rare the outcomes of its latest calls were."""
+    by_trend, by_chance = by_trend[-_RECENT:], by_chance[-_RECENT:]
+    seen = Counter(call.outcome for call in by_trend + by_chance)
+    if len(seen) < 2:
+        return 0
+    if not by_trend or not by_chance:
+        return 0.5
+    trend, chance = (fmean(1 / seen[call.outcome] for call in calls) ** 3 for calls in (by_trend, by_chance))
+    return float(np.clip(trend / (trend + chance), 0.1, 0.9))

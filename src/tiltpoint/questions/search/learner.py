@@ -11,6 +11,8 @@ from tiltpoint.questions.search.walk import walk
 
 _MEMORY = 1024
 """The learner keeps this many of the latest calls, and the best, so that its time for a call stops growing."""
+_PICKS = 2
+"""A walk gives up to this many alternatives. Second choices count only once every member has had its first."""
 
 
 class Learner:
@@ -45,15 +47,19 @@ class Learner:
         self._networks.train(self._features, grade(outcomes))
 
         chosen: dict[bytes, Points] = {}
-        for _ in range(0, count, MEMBERS):
+        for _ in range(0, count, MEMBERS * _PICKS):
             visits, likings = walk(
                 self.options, self._networks, self._choices[self._accepted], self._step_price(), self._rng
             )
             flat = visits.reshape(likings.size, -1)
             points = self.options.points(flat).reshape(*likings.shape, -1)
             open_question = ~self._implied(flat, overshot).reshape(likings.shape)
-            for member, turns in enumerate(np.argsort(-likings)):
-                for point in points[member, turns[open_question[member, turns]]]:
+            favourites = [
+                iter(points[member, turns[open_question[member, turns]]])
+                for member, turns in enumerate(np.argsort(-likings))
+            ]
+            for remaining in favourites * _PICKS:
+                for point in remaining:
                     if (key := point.tobytes()) not in chosen and key not in self._ledger.tried:
                         chosen[key] = point
                         break
