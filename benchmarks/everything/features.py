@@ -75,7 +75,6 @@ def library_trials():
 
 
 ONE, VAGUE = Generated(), Generated(unknown=4)
-SEVERAL = Real("agrifood_full", 1)
 TABLES = [Real("ipsim_pv", 5000), Real("agrifood_full", 1000)]
 VAGUE_TABLES = [Real("employee2", 1000, unknown=2), Real("agrifood_full", 200, unknown=3)]
 
@@ -131,7 +130,7 @@ FEATURES = [
     ),
     Feature(
         "options",
-        [ONE, SEVERAL],
+        [ONE, Real("agrifood_full", 1)],
         each("levels", "trade_off", "shared_changes"),
         on_table("options"),
         lambda f, web: (
@@ -141,7 +140,8 @@ FEATURES = [
     ),
     Feature(
         "why",
-        [ONE, SEVERAL],
+        # Proving a set smallest can take seconds a row on agrifood_full, which would dominate the run.
+        [ONE, Real("employee2", 1)],
         lambda f: (each("settled_by")(f), each("why_not", scenario=f.scenario, to="best")(f)),
         lambda f: on_table("why", "--scenario", f.toml, "--to", "best")(f),
         lambda f, web: (
