@@ -112,7 +112,7 @@ class Asked:
             found = [
                 {"alternative": name, **row}
                 for name, inquiry in self.inquiries(progress)
-                for row in answer(inquiry, rows, lambda note: [{"note": note}])
+                for row in answer(inquiry, rows, lambda note: [_noted(note)])
             ]
             names = dict.fromkeys(["alternative", *(key for row in found for key in row)])
             return Table.of({name: [row.get(name) for row in found] for name in names})
@@ -122,11 +122,15 @@ class Asked:
                 terminal=terminal,
                 table=table,
                 json=lambda: (
-                    {"alternative": name, **answer(inquiry, to_record, lambda note: {"note": note})}
+                    {"alternative": name, **answer(inquiry, to_record, _noted)}
                     for name, inquiry in self.inquiries(progress)
                 ),
                 like=self.first.table,
             )
+
+
+def _noted(note: str) -> dict[str, Cell]:
+    return {"note": note}
 
 
 def _say_note(name: str, note: str) -> None:

@@ -112,7 +112,7 @@ def lightest_many(circuit: Circuit, leaves: Weights, accepted: NDArray[np.bool_]
         np.minimum(sums[0] if len(sums) == 1 else sums.min(axis=0), top, out=states[own])
         if from_end is not None and len(sums) > 1:
             tight = (sums == states[own]).view(np.uint8)
-            tight *= np.arange(len(sums), 0, -1, np.uint8)[:, None, None]
+            tight *= np.arange(len(sums), 0, -1, dtype=np.uint8)[:, None, None]
             tight.max(axis=0, out=from_end[own])
 
     at_roots = np.where(accepted, states[circuit.roots], top)
@@ -143,7 +143,8 @@ def _first_tight(circuit: Circuit, states: Weights, state: Indices, who: Indices
     rows, each = spread(circuit.begins[state], sizes), np.repeat(who, sizes)
     sums = states.take(circuit.left[rows] * count + each) + states.take(circuit.right[rows] * count + each)
     tight = np.flatnonzero(sums == np.repeat(states.take(state * count + who), sizes))
-    return rows[tight[np.searchsorted(tight, np.cumsum(sizes) - sizes)]]
+    first: Indices = rows[tight[np.searchsorted(tight, np.cumsum(sizes) - sizes)]]
+    return first
 
 
 _Rectangle = tuple[int, Indices, Indices]
