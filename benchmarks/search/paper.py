@@ -1,6 +1,6 @@
 """The experiment of Gjoreski, Kuzmanovski and Bohanec (2020), under its one-sided distance.
 
-python -m benchmarks.search.paper                 # about 12 minutes
+python -m benchmarks.search.paper                 # about 8 minutes
 python -m benchmarks.search.paper --each 18 --trees 1000 --tree-sample 0    # all of it, for days
 """
 

@@ -1,6 +1,6 @@
 """The default method beside the paper's, DiCE's three and random search, with plain steps as the cost.
 
-python -m benchmarks.search.peers        # about 20 minutes
+python -m benchmarks.search.peers        # about 5 minutes
 """
 
 import argparse

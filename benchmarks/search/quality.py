@@ -1,6 +1,6 @@
 """How often the default method finds the true optimum, with plain steps as the cost unless a row says otherwise.
 
-python -m benchmarks.search.quality        # about 6 minutes
+python -m benchmarks.search.quality        # about 3 minutes
 """
 
 import argparse

@@ -46,7 +46,7 @@ def walk(
     swings = whims - np.take_along_axis(whims, held, axis=1)
     cost = prices[here].sum(axis=1, keepdims=True)
 
-    worth = np.exp(rng.uniform(*np.log(_STEP_WORTH), (MEMBERS, 1)))
+    worth = np.exp(rng.uniform(np.log(_STEP_WORTH[0]), np.log(_STEP_WORTH[1]), (MEMBERS, 1)))
     # A member that minds cost little would otherwise drift deep into what is surely accepted.
     beyond = np.where(worth > 0.2, 0.1, -0.3)
     thrifty = (rng.permutation(MEMBERS) < _THRIFTY)[:, None]
