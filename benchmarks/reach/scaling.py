@@ -8,6 +8,8 @@ import polars as pl
 import tiltpoint
 from benchmarks.common import MODELS, duration, print_rows, random_starts, timed
 from benchmarks.models import generate
+from benchmarks.reach.peers import CpSat
+from benchmarks.reach.speed import solve_seconds
 from tiltpoint.engine.compile import compiled
 
 SEED = 2027
@@ -44,14 +46,16 @@ def generated(shapes):
     for inputs, links in shapes:
         model, rng = generate(inputs, links=links, seed=SEED), random.Random(SEED)
         starts = [{node.name: rng.choice(node.scale.values[:2]) for node in model.inputs} for _ in range(9)]
-        yield f"{inputs:,}", links, *cells(*measured(model, model.goal(), starts, 200))
+        size, *seconds = measured(model, model.goal(), starts, 200)
+        bare = None if size else solve_seconds(CpSat(model, model.goal()), model, starts, "best")
+        yield f"{inputs:,}", links, *cells(size, *seconds, bare)
 
 
 def main():
     figures = ["Circuit rows", "Compiling", "One query", "A row"]
     print_rows(["Model", "Inputs", *figures], shared_models())
-    print_rows(["Inputs", "Links", *figures], generated([(inputs, 0) for inputs in (100, 1000, 10_000)]))
-    print_rows(["Inputs", "Links", *figures], generated([(60, links) for links in (10, 20, 25, 30, 40, 60)]))
+    shapes = [(inputs, 0) for inputs in (100, 1000, 10_000)] + [(60, links) for links in (10, 20, 25, 30, 40, 60)]
+    print_rows(["Inputs", "Links", *figures, "Bare CP-SAT"], generated(shapes))
 
 
 if __name__ == "__main__":

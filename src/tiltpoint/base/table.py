@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Cell = str | bool | int | float | date | time | timedelta | None
+_BLOCK = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,14 +53,18 @@ class Phrases(Sequence[Cell]):
 
     @cached_property
     def _cells(self) -> list[str | None]:
-        return self._joined(self._parts, self._between)
+        return [cell for block in self._blocks(self._parts, self._between) for cell in block]
 
-    def encoded(self) -> list[bytes | None]:
-        return self._joined([part.encode() for part in self._parts], self._between.encode())
+    def encoded(self) -> Iterator[list[bytes | None]]:
+        """The cells as UTF-8, a block at a time."""
+        return self._blocks([part.encode() for part in self._parts], self._between.encode())
 
-    def _joined(self, parts: Sequence[AnyStr], between: AnyStr) -> list[AnyStr | None]:
-        spelled, join = np.array(parts, object)[self._pieces].tolist(), between.join
-        return [join(spelled[begin:end]) or None for begin, end in pairwise(self._bounds.tolist())]
+    def _blocks(self, parts: Sequence[AnyStr], between: AnyStr) -> Iterator[list[AnyStr | None]]:
+        spellings, join = np.array(parts, object), between.join
+        for first in range(0, len(self), _BLOCK):
+            bounds = self._bounds[first : first + _BLOCK + 1]
+            spelled = spellings[self._pieces[bounds[0] : bounds[-1]]].tolist()
+            yield [join(spelled[begin:end]) or None for begin, end in pairwise((bounds - bounds[0]).tolist())]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,9 +1,10 @@
 """What the commands that ask about plans have in common."""
 
 import argparse
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, tee
+from itertools import chain
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,6 +15,7 @@ from tiltpoint.base.table import Cell, Table
 from tiltpoint.cli._inputs import Given, Inputs, add_input_arguments
 from tiltpoint.cli._output import Output, add_output_arguments
 from tiltpoint.cli._scenario import add_scenario_arguments, scenario_of
+from tiltpoint.model.alternatives import Alternatives
 from tiltpoint.present.advice import to_record
 from tiltpoint.present.advice_terminal import print_question
 from tiltpoint.present.terminal import progress_bar, say
@@ -74,9 +76,15 @@ class Asked:
     def answered(self, progress: Progress, **options: Any) -> Iterator[tuple[Given, Answered]]:
         """Each chunk, with its answers. ``options`` are those of ``Job``."""
         job = Job(self.inputs.model, self.scenario, self._pose, self.effort, **options)
-        chunks, again = tee(self.chunks)
-        results = answer_chunks(job, (given.alternatives for given in again), progress, scheduler=self.args.scheduler)
-        return zip(chunks, results, strict=True)
+        waiting: deque[Given] = deque()
+
+        def sent() -> Iterator[Alternatives]:
+            for given in self.chunks:
+                waiting.append(given)
+                yield given.alternatives
+
+        for answered in answer_chunks(job, sent(), progress, scheduler=self.args.scheduler):
+            yield waiting.popleft(), answered
 
     def emit_each(
         self,

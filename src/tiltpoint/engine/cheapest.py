@@ -20,7 +20,7 @@ Weights = NDArray[np.unsignedinteger[Any]]
 _BLOCK_BYTES = 8192
 _SMALL_CIRCUIT = 5000
 _STATE_BYTES = 48_000_000
-_CACHE_BYTES = 200_000
+_CACHE_BYTES = 400_000
 """Two arrays of this size stay in a core's own cache."""
 
 

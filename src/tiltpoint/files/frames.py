@@ -140,7 +140,8 @@ def polars_series(column: Column) -> "pl.Series":
     import polars as pl
 
     if isinstance(column.cells, Phrases):
-        return pl.Series(column.name, column.cells.encoded(), pl.Binary).cast(pl.String).gather(column.codes)
+        blocks = (pl.Series(column.name, block, pl.Binary).cast(pl.String) for block in column.cells.encoded())
+        return pl.concat(blocks, rechunk=True).gather(column.codes)
     return pl.Series(column.name, _uniform(column)).gather(column.codes)
 
 
