@@ -99,8 +99,8 @@ class CpSat(Program):
             others = [] if total is None else [~self.variables[total]]
             self.program.add_exactly_one([self.variables[term] for term in terms] + others)
 
-    def solve(self, start, accepted):
-        """The least number of steps, or ``None`` if there is no plan."""
+    def solve(self, start, accepted, time_limit=np.inf):
+        """The least number of steps, or ``None`` if there is no plan or no proof in time."""
         from ortools.sat.python import cp_model
 
         cost, upper, _ = self.question(start, accepted)
@@ -109,4 +109,5 @@ class CpSat(Program):
         program.minimize(sum(int(cost[column]) * self.variables[column] for column in np.flatnonzero(cost)))
         solver = cp_model.CpSolver()
         solver.parameters.num_workers = 1
+        solver.parameters.max_time_in_seconds = time_limit
         return solver.objective_value if solver.solve(program) == cp_model.OPTIMAL else None

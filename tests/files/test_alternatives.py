@@ -40,6 +40,14 @@ def test_a_misnamed_column_of_locks_or_costs_is_not_passed_over(name, meant):
         read(extended(**{name: [""] * len(ROWS)}))
 
 
+@pytest.mark.parametrize("dtype", [object, "string"])
+def test_a_pandas_column_of_separate_strings_with_gaps(dtype):
+    values = ["".join(["lo", "w"]) if row % 7 else None if row % 2 else "" for row in range(300)]
+    model = Model(Attribute("goal", ["no", "yes"], [Attribute("x", ["high", "low"])], ["no", "yes"]))
+    read_back = Reader(model, model.inputs).read_frame(pd.DataFrame({"x": pd.Series(values, dtype=dtype)}))
+    assert read_back.values[0].tolist() == [1 if value else VAGUE for value in values]
+
+
 def test_a_missing_column_is_an_error_only_if_needed():
     data = text([HEADER, *ROWS]).replace("Doors", "Dors")
     with pytest.raises(InputError, match=r'no column for "Doors"\. Is "Dors" meant'):

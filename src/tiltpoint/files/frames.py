@@ -114,12 +114,17 @@ def _from_pandas(name: str, series: "pd.Series[Any]") -> Column:
 
     if pd.api.types.is_object_dtype(series) or getattr(series.dtype, "storage", None) == "python":
         objects = np.asarray(series.array)
-        # Equal strings are mostly one object, and addresses hash several times faster than text.
-        codes, addresses = pd.factorize(np.frombuffer(objects.tobytes(), np.intp), size_hint=64)
-        holders = np.empty(len(addresses), np.intp)
-        holders[codes] = np.arange(len(codes))
-        merged = distinct(name, cells(objects[holders].tolist()))
-        return Column(name, merged.cells, codes if len(merged.cells) == len(holders) else merged.codes[codes])
+        # Addresses hash several times faster than text, which pays where equal strings are one object.
+        addresses = np.frombuffer(objects.tobytes(), np.intp)
+        shared = len(set(addresses[:200].tolist())) < 100
+        if shared or pd.api.types.infer_dtype(objects) != "string":
+            codes, different = pd.factorize(addresses, size_hint=64)
+            holders = np.empty(len(different), np.intp)
+            holders[codes] = np.arange(len(codes))
+            merged = distinct(name, cells(objects[holders].tolist()))
+            return Column(name, merged.cells, codes if len(merged.cells) == len(holders) else merged.codes[codes])
+        codes, texts = pd.factorize(objects, size_hint=64)
+        return Column(name, [*cells(texts), None], np.where(codes < 0, len(texts), codes))
     codes, found = series.factorize(use_na_sentinel=False)
     narrow = str(series.dtype).lower().startswith("float32")
     values = pd.Index(found).to_numpy(np.float32, na_value=np.nan).astype(str).astype(float) if narrow else found
