@@ -1,9 +1,12 @@
 """Opening files, saving them again, and the scenario's way in and out."""
 
+import csv
+import io
 import json
 import shutil
 from dataclasses import fields
 
+import openpyxl
 import pytest
 
 import tiltpoint
@@ -47,6 +50,16 @@ def test_every_key_of_a_scenario_survives_the_page(serve):
     workbook = served.ask("scenario/file", scenario=held, format="xlsx")
     reopened = served.upload(table=("all.xlsx", workbook))
     assert (reopened["opened"]["rows"], reopened["scenario"]) == (12, held)
+
+
+def test_a_sheet_of_ones_own_called_inputs_is_no_scenario(serve):
+    workbook, stream = openpyxl.Workbook(), io.BytesIO()
+    for row in csv.reader(TABLE.decode("utf-8-sig").splitlines()):
+        workbook.active.append(row)
+    workbook.create_sheet("Inputs").append(["Fertiliser", "Seed"])
+    workbook.save(stream)
+    answer = serve(**EXAMPLE).upload(table=("own.xlsx", stream.getvalue()))
+    assert (answer["opened"]["rows"], answer["scenario"]) == (12, None)
 
 
 def test_a_scenario_takes_the_models_spelling(serve):

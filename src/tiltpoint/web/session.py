@@ -9,10 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.files.dxi import parse_model
-from tiltpoint.files.scenario import parse_scenario
-from tiltpoint.files.scenario_sheets import FORMS
-from tiltpoint.files.tables import is_workbook
-from tiltpoint.files.tables.workbook import Workbook
+from tiltpoint.files.scenario import parse_scenario, scenario_beside
 from tiltpoint.files.text import open_input, read_limited
 from tiltpoint.present.charts.search import follow
 from tiltpoint.web.campaign import Observations
@@ -110,11 +107,12 @@ class Session:
                 return
             try:
                 opened = self._with({**self.opened.files, role: file})
+                beside = scenario_beside(file.data, file.name) if role == "table" else None
             except InputError as error:
                 self._tell(Notice(f"{error}\nThe page still shows the file as it was before.", bad=True))
                 return
             text = f"{file.name} was saved again, and the page now shows it."
-            if role == "table" and _holds_scenario(file):
+            if beside is not None:
                 text += " The scenario is as it was: open the workbook as a scenario to take its own."
             self.opened = replace(opened, notice=Notice(text))
 
@@ -190,16 +188,13 @@ def _stamp(path: Path) -> object:
 
 def _checked(workspace: Workspace, files: Mapping[Role, File], goal: str | None) -> Keys | None:
     """Refuse new ``files`` that do not fit the model, and give the scenario that they hold."""
-    model, source = workspace.model, files.get("scenario")
-    if source is None and "table" in files and _holds_scenario(files["table"]):
-        source = files["table"]
-    keys = None if source is None else for_page(model, parse_scenario(source.data, source.name))
+    model, scenario = workspace.model, None
+    if "scenario" in files:
+        scenario = parse_scenario(files["scenario"].data, files["scenario"].name)
+    elif "table" in files:
+        scenario = scenario_beside(files["table"].data, files["table"].name)
+    keys = None if scenario is None else for_page(model, scenario)
     if "table" in files or "mapping" in files:
         top = goal_of(model, keys.get("goal") if keys else goal)
         workspace.rows(model.inputs_of(top) if top else ())
     return keys
-
-
-def _holds_scenario(table: File) -> bool:
-    """Whether this is a workbook like the template, whose limits must not be passed over."""
-    return is_workbook(table.data) and any(map(Workbook(table.data, table.name).names.matches, FORMS))
