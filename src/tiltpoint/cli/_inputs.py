@@ -22,20 +22,27 @@ from tiltpoint.files.tables.layout import take
 from tiltpoint.model.alternatives import Alternatives, encode_stored
 from tiltpoint.model.attribute import Node
 
+_MODEL_HELP = "a .dxi file"
 _TABLE_HELP = "alternatives in CSV, TSV, Excel, JSON, Parquet or a DEXi data file (default: those in the model)"
 
 
-def add_model_argument(parser: argparse.ArgumentParser) -> None:
+def add_model_argument(parser: argparse.ArgumentParser, model_help: str = _MODEL_HELP) -> None:
     """Add ``MODEL``."""
-    parser.add_argument("model", type=Path, metavar="MODEL", help="a .dxi file")
+    parser.add_argument("model", type=Path, metavar="MODEL", help=model_help)
 
 
-def add_input_arguments(parser: argparse.ArgumentParser, *, table_help: str = _TABLE_HELP) -> None:
+def add_input_arguments(
+    parser: argparse.ArgumentParser,
+    *,
+    model_help: str = _MODEL_HELP,
+    table_help: str = _TABLE_HELP,
+    alternative_help: str = "only this one; may be repeated",
+) -> None:
     """Add ``MODEL [TABLE]`` and the options for reading them."""
-    add_model_argument(parser)
+    add_model_argument(parser, model_help)
     parser.add_argument("table", type=Path, nargs="?", metavar="TABLE", help=table_help)
     group = parser.add_argument_group("alternatives")
-    group.add_argument("--alternative", action="append", metavar="NAME", help="only this one; may be repeated")
+    group.add_argument("--alternative", action="append", metavar="NAME", help=alternative_help)
     group.add_argument("--sheet", metavar="NAME", help="the workbook's sheet (default: the one with the inputs)")
     group.add_argument("--mapping", type=Path, metavar="FILE", help="translates your own columns, words and numbers")
     group.add_argument("--values", choices=list(BASES), help="whether cells hold names (default) or positions")

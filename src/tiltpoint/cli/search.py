@@ -40,11 +40,13 @@ _FOR_PEOPLE = 3
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.description = (
-        "Search a black box for the cheapest change. MODEL is a .dxi file to treat as opaque or, "
-        "with --program, a TOML file that gives the program's [scales] and its [start]."
+    parser.description = "Search a black box for the cheapest change."
+    add_input_arguments(
+        parser,
+        model_help="with --program, a TOML file of its [scales] and [start]; otherwise a .dxi file to treat as opaque",
+        table_help="a table with the alternative to start from (default: the one in MODEL)",
+        alternative_help="the one to start from",
     )
-    add_input_arguments(parser, table_help="a table with the alternative to start from (default: the one in MODEL)")
     box = parser.add_argument_group("an outside program")
     box.add_argument(
         "--program", metavar="COMMAND", help='reads and writes a table, such as "python box.py {input} {output}"'
@@ -66,7 +68,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     how.add_argument("--budget", type=int, metavar="N", help=f"the most alternatives to try (default: {budgets})")
     how.add_argument("--time-limit", type=float, metavar="SECONDS", help="stop after this long")
     how.add_argument("--log", type=Path, metavar="FILE", help="record each call here, and resume from it")
-    how.add_argument("--plans", type=int, metavar="N", help="the N cheapest plans (default: those that tie for first)")
+    how.add_argument("--plans", type=int, metavar="N", help="the N cheapest found (default: those that tie for first)")
     how.add_argument("--seed", type=int, default=0, metavar="N", help="the same seed repeats a search")
     how.add_argument("--method", choices=list(BUDGETS), default="guided", help="bayes is the 2020 paper's")
     how.add_argument("--trees", type=int, default=TREES, metavar="N", help=f"for bayes (default: {TREES:,})")
