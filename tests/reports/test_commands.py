@@ -29,6 +29,15 @@ def test_a_margin_is_not_offered_as_advice(cli, example):
     assert "Plan 1" not in text
 
 
+def test_a_margin_says_that_it_leaves_limits_out(cli, example):
+    (example / "up.toml").write_text('only = { Tillage = "better" }', "utf-8")
+    assert cli("margin", *ONE, "--scenario", "up.toml", "-o", "r.html").status == 0
+    text = Read((example / "r.html").read_text("utf-8")).text
+    assert "Any other limits and any actions are left out" in text
+    assert "sets no limits" not in text
+    assert "May only get better" not in text
+
+
 def test_one_file_each(cli, example):
     assert cli("reach", *ONE, "--alternative", "Fen End", "--plans", "1", "-o", "r.zip").status == 0
     with zipfile.ZipFile(example / "r.zip") as archive:

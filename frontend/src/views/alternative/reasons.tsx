@@ -173,8 +173,9 @@ export function Margin({ asked, waiting }: InsightProps) {
         <>
           <p>
             {advice.plans.length
-              ? "The least that would lose today's outcome, within your costs and locks."
-              : `Losing today's outcome: ${advice.reason ?? advice.status}.`}
+              ? "The least that would lose today's outcome."
+              : `Losing today's outcome: ${advice.reason ?? advice.status}.`}{" "}
+            Your costs and locks count. Other limits and actions do not, since a slip is not a choice.
           </p>
           <div class="plans">
             {advice.plans.map((plan, at) => (

@@ -8,6 +8,7 @@ from tiltpoint.engine.lookup import lookup
 from tiltpoint.present.report.wording import Wording
 from tiltpoint.problem.advice import Advice, Status
 from tiltpoint.questions.inquiry import Effort
+from tiltpoint.questions.margin import MarginQuestion
 
 
 class Doubts(NamedTuple):
@@ -105,6 +106,8 @@ def _limits(words: Wording) -> Topic:
         "forbid": [words.combination(entry) for entry in scenario.forbid],
     }
     sentences = [] if scenario.max_changes is None else [say("blocked.max_changes", count=scenario.max_changes)]
+    if isinstance(words.question, MarginQuestion):
+        sentences.append(say("assumed.slips"))
     if not sentences and not any(lists.values()):
         sentences.append(say("assumed.no_limits"))
     return Topic(say("assumed.limits"), sentences, {say(f"assumed.{key}"): items for key, items in lists.items()})
