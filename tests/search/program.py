@@ -11,6 +11,10 @@ rows = list(csv.DictReader(text.splitlines()))
 for row in rows:
     harvest = ["-", "=", "+ été"].index(row["Tillage"]) + 2 * (row["Crop"] == "maize") + float(row["Dose"]) / 20
     row["outcome"] = harvest if mode == "numbers" else "good" if harvest >= 5 else "poor"
+if mode == "indexed":
+    rows = [{"": number, "outcome": row["outcome"]} for number, row in enumerate(rows)]
+if mode == "forgetful":
+    rows = [{"": number, "Tillage": row["Tillage"], "Crop": row["Crop"]} for number, row in enumerate(rows, 5)]
 if mode == "crash" and len(rows) > 4:
     sys.exit("no licence")
 if mode == "hang" and len(rows) > 4:

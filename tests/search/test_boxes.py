@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -223,3 +224,42 @@ def test_a_forbidden_combination_may_name_an_input_outside_the_goal():
     assert tiltpoint.search(model, start={"Tillage": "low", "Soil": "clay"}, **limits).plans[0].cost == 2
     with pytest.raises(InputError, match='one value for "Soil"'):
         tiltpoint.search(model, start={"Tillage": "low", "Soil": None}, **limits)
+
+
+def test_a_starts_own_locks_and_costs_are_never_passed_over():
+    tillage, cover = tiltpoint.Attribute("Tillage", SCALES["x0"]), tiltpoint.Attribute("Cover", SCALES["x0"])
+    rules = ["bad", "bad", "good"] + ["good"] * 6
+    model = tiltpoint.Model(tiltpoint.Attribute("Erosion", ["bad", "good"], [tillage, cover], rules))
+    start = {"Tillage": "low", "Cover": "low", "fix": "Tillage", "cost: Cover": 3}
+    (plan,) = tiltpoint.search(model, start=start).plans
+    assert (plan.cost, [change[:3] for change in plan.changes]) == (6, [("Cover", "low", "high")])
+    with pytest.raises(InputError, match='The start has "fix"'):
+        search(Spy(farm, most=0), start={**START, "fix": "x0"})
+
+
+def test_a_log_outlives_the_addresses_of_objects(tmp_path):
+    class Estimator:
+        def predict(self, frame):
+            return farm(frame.to_dict("records"))
+
+    runs = [(Estimator(), {**START, "weather": object()}) for _ in range(2)]
+    calls = [search(box, start=start, budget=20, log=tmp_path / "log").calls for box, start in runs]
+    assert calls == [20, 20]
+    assert follow((tmp_path / "log").read_bytes()).calls == 20
+
+
+def test_a_log_is_refused_once_its_answers_are_judged_otherwise(tmp_path):
+    search(accept=lambda outcome: outcome == "good", log=tmp_path / "log")
+    with pytest.raises(InputError, match=r'different run.*"fair" was rejected'):
+        search(accept=lambda outcome: outcome != "bad", log=tmp_path / "log")
+
+
+def test_answers_that_come_after_the_time_limit_are_kept():
+    def slow(alternatives):
+        time.sleep(0.4)
+        return farm(alternatives)
+
+    spy = Spy(slow)
+    advice = search(spy, workers=2, time_limit=0.3)
+    assert advice.reason.startswith("the time limit was reached")
+    assert advice.calls == len(spy.seen)

@@ -37,6 +37,7 @@ def search(cli, tmp_path, monkeypatch):
     [
         ("echo {input} {output}", ["--accept", "good"]),
         ("bare", ["--accept", "good", "--workers", "2"]),
+        ("indexed", ["--accept", "good"]),
         ("numbers", ["--at-least", "5"]),
         ("numbers", ["--accept", "5", "--accept", "6"]),
     ],
@@ -61,6 +62,13 @@ def test_the_start_comes_from_a_table_as_excel_saves_it(search):
     assert (row["alternative"], row["status"], row["changes"]) == ("B", "optimal", "Dose: 32.5 → 40")
 
 
+def test_a_rows_own_lock_is_not_passed_over(search):
+    Path("farms.csv").write_text("Farm,Tillage,Crop,Dose,Fix\nA,-,rye,0,Crop\nB,=,maize,20,\n", encoding="utf-8")
+    locked, free = (search("echo", "farms.csv", "--alternative", name, "--accept", "good") for name in "AB")
+    assert locked.status == 2 and 'The start has "Fix"' in locked.err
+    assert "B: poor → good" in free.out
+
+
 @pytest.mark.parametrize(
     ("mode", "message"),
     [
@@ -76,6 +84,11 @@ def test_a_failing_program_is_named_and_its_answers_kept(search, mode, message):
     assert ran.status == 2
     assert (message or "is not among the outcomes") in ran.err
     assert "log.jsonl" in ran.err
+
+
+def test_row_numbers_are_not_taken_for_outcomes(search):
+    ran = search("forgetful", "--at-least", "5")
+    assert ran.status == 2 and "no column but the inputs" in ran.err
 
 
 def test_the_time_limit_ends_a_program_that_hangs(search):

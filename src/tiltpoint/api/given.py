@@ -31,12 +31,13 @@ def read_alternative(model: Model, given: Mapping[str, Value], needed: Collectio
     alternative = read_values(model, given, needed)
     if len(given) == len(needed):
         return alternative
-    own = {key: value for key, value in given.items() if _locks_or_prices(key) and not model.matches(key)}
+    own = {key: value for key, value in given.items() if locks_or_prices(key) and not model.matches(key)}
     return alternative._replace(step_costs=_step_costs(model, own)) if own else alternative
 
 
 @lru_cache(maxsize=4096)
-def _locks_or_prices(key: object) -> bool:
+def locks_or_prices(key: object) -> bool:
+    """Whether an alternative's entry is "fix" or "cost: INPUT"."""
     from tiltpoint.files.mapping import FIX, cost_column
 
     return isinstance(key, str) and (fold(key) == FIX or bool(cost_column(key)))

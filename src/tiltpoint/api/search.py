@@ -11,12 +11,14 @@ from typing import Any, Unpack
 import numpy as np
 
 from tiltpoint.api.asking import ScenarioSource, read_scenario
+from tiltpoint.api.given import locks_or_prices, read_alternative
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import NameIndex, listing
 from tiltpoint.base.progress import Progress
+from tiltpoint.files.cells import cell_text, plain_cell
 from tiltpoint.files.documents import at
 from tiltpoint.files.frames import column_names, is_frame
-from tiltpoint.model.alternatives import Alternative, encode
+from tiltpoint.model.alternatives import Alternative
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.model import Model
 from tiltpoint.model.rules import VAGUE
@@ -84,7 +86,8 @@ def search(
         if scales is not None or steps is not None or outcomes is not None:
             raise InputError("A model brings its own scales and outcomes. Give it just a start and a target.")
         goal = predict.goal(asked.goal)
-        task = model_task(predict, goal, encode(predict, start, needed_inputs(predict, goal, asked)), asked, accept)
+        origin = read_alternative(predict, start, needed_inputs(predict, goal, asked))
+        task = model_task(predict, goal, origin, asked, accept)
         if isinstance(task, Advice):
             return task
     elif accept is None:
@@ -94,8 +97,10 @@ def search(
     searching = Search(task.space, settings)
     with ExitStack() as stack:
         if executor is None:
-            executor, workers = stack.enter_context(open_executor(workers=workers))
-        run = Run(task, searching, executor, workers or searching.batch)
+            # Threads of our own must be waited for in any case, so their answers are worth keeping.
+            run = Run(task, searching, *stack.enter_context(open_executor(workers=workers)), patient=True)
+        else:
+            run = Run(task, searching, executor, workers or searching.batch)
         return run.finish(log=None if log is None else Path(log), time_limit=time_limit, progress=progress)
 
 
@@ -108,6 +113,12 @@ def box_task(box: Box, inputs: Inputs, wanted: Wanted, scenario: Scenario, ident
     """The task of searching a box that has no model behind it."""
     _refuse_keys(scenario, ("goal", "to", "or_worse"), 'is about a model\'s goal. Name the outcomes with "accept".')
     _refuse_unsupported(scenario)
+    for name, value in inputs.constants.items():
+        if locks_or_prices(name) and cell_text(plain_cell(value)):
+            raise InputError(
+                f'The start has "{name}", which is read only for a DEX model. '
+                'Remove it, and give locks and costs with the options "fix" and "cost", or in a scenario.'
+            )
     entries = inputs.by_name.values()
     moves = Moves(list(inputs.by_name), [entry.scale for entry in entries], scenario)
     return Task(box, inputs, Space(moves, Alternative([entry.start for entry in entries])), wanted, identity)
@@ -173,7 +184,7 @@ def _python_task(
         return box_task(predict, inputs, wanted, asked)
     if missing := [f'"{name}"' for name in features if name not in inputs.start and name not in inputs.constants]:
         raise InputError(f"The estimator needs {listing(missing)}. Add a value to the start.")
-    return box_task(EstimatorBox(predict, list(inputs.start), categories), inputs, wanted, asked, repr(predict))
+    return box_task(EstimatorBox(predict, list(inputs.start), categories), inputs, wanted, asked, predict)
 
 
 def _column_scales(

@@ -44,25 +44,29 @@ class LogReader:
         """The records added since the last call; none while the file does not exist."""
         if not self.path.exists():
             return []
-        records = []
         with self.path.open("rb") as stream:
-            stream.seek(self.offset)
-            for line in stream:
-                whole = line.endswith(b"\n")
-                record = _decode(line)
-                if self.run is None:
-                    self.run = self._header(record or {})
-                elif record is not None:
-                    records.append(record)
-                elif not whole:
-                    break
-                elif line.strip():
-                    raise InputError(
-                        f"{self.path}, line {self._line}: this line is damaged. "
-                        "Delete it, and the work that it recorded is done again."
-                    )
-                self.offset += len(line)
-                self._line += whole
+            return self.read_from(stream)
+
+    def read_from(self, stream: BinaryIO) -> list[Record]:
+        """Like ``read``, from a stream of the log's bytes."""
+        records = []
+        stream.seek(self.offset)
+        for line in stream:
+            whole = line.endswith(b"\n")
+            record = _decode(line)
+            if self.run is None:
+                self.run = self._header(record or {})
+            elif record is not None:
+                records.append(record)
+            elif not whole:
+                break
+            elif line.strip():
+                raise InputError(
+                    f"{self.path}, line {self._line}: this line is damaged. "
+                    "Delete it, and the work that it recorded is done again."
+                )
+            self.offset += len(line)
+            self._line += whole
         return records
 
     def _header(self, header: Record) -> Record:

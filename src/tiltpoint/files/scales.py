@@ -16,10 +16,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.base.names import NameIndex, listing
+from tiltpoint.base.names import NameIndex, fold, listing
 from tiltpoint.base.table import Table
 from tiltpoint.files.cells import read_numbers, read_texts
 from tiltpoint.files.documents import at, choose, parse_toml, read_document
+from tiltpoint.files.mapping import FIX, cost_column
 from tiltpoint.files.tables.layout import take
 from tiltpoint.questions.search.inputs import ScaleSource, cut, is_number
 
@@ -43,7 +44,10 @@ def load_scales(path: Path) -> ScalesFile:
 
 
 def start_in(table: Table, scales: Mapping[str, Any], alternative: str | None) -> tuple[str, dict[str, Any]]:
-    """The name and the inputs' values of one row. A column that is no input, the first by default, holds names."""
+    """The name and the inputs' values of one row. A column that is no input, the first by default, holds names.
+
+    The row's locks and costs come too, so that they cannot be passed over unseen.
+    """
     headers = NameIndex([column.name for column in table.columns])
     with at(table.source):
         places = {name: headers.find(name, problem="has no column", choices="columns") for name in scales}
@@ -53,7 +57,8 @@ def start_in(table: Table, scales: Mapping[str, Any], alternative: str | None) -
             require_one(names)
         row = 0 if alternative is None else NameIndex(names).find(alternative, problem="is not here", choices="rows")
     one = take(table, np.array([row]))
-    start: dict[str, Any] = {}
+    own = (column for column in one.columns if fold(column.name) == FIX or cost_column(column.name))
+    start: dict[str, Any] = {column.name: text for column in own if (text := read_texts(column)[0])}
     for name, place in places.items():
         if all(map(is_number, scales[name])):
             number = float(read_numbers(one, one.columns[place])[0])

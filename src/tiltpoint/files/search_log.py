@@ -7,8 +7,9 @@ The header's ``run`` has the keys ``box``, ``scales``, ``start``, ``accept`` and
 ``changes`` holds the inputs that differ from the start.
 """
 
+import io
 import json
-import tempfile
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -40,9 +41,14 @@ def describe_run(box: object, inputs: Inputs, accept: str, scenario: Scenario) -
         "accept": accept,
         "scenario": scenario.to_mapping(),
     }
-    # JSON has no infinity, and a constant may be any object.
-    described: Record = json.loads(json.dumps(run, default=repr), parse_constant=str)
+    # JSON has no infinity, and a box or a constant may be any object.
+    described: Record = json.loads(json.dumps(run, default=_lasting_repr), parse_constant=str)
     return described
+
+
+def _lasting_repr(value: object) -> str:
+    """Functions and plain objects show their address, which differs in the run that resumes."""
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
 
 
 def read_call(record: Mapping[str, Any], source: str) -> Logged:
@@ -66,13 +72,8 @@ def damaged(record: Mapping[str, Any], source: str) -> InputError:
 
 def parse_log(data: bytes, source: str) -> tuple[Record, list[Logged]]:
     """The run and the calls in the bytes of a log, which may be cut off in the middle of its last line."""
-    with tempfile.TemporaryDirectory(prefix="tiltpoint-") as folder:
-        reader = LogReader(Path(folder, "log"), kind=KIND)
-        reader.path.write_bytes(data)
-        try:
-            calls = [read_call(record, source) for record in reader.read()]
-        except InputError as error:
-            raise InputError(str(error).replace(str(reader.path), source)) from None
+    reader = LogReader(Path(source), kind=KIND)
+    calls = [read_call(record, source) for record in reader.read_from(io.BytesIO(data))]
     if reader.run is None or not isinstance(reader.run.get("start"), dict):
         raise InputError(f'{source}: this is not a Tiltpoint "{KIND}" log. Choose another file.')
     return reader.run, calls

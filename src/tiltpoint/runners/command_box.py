@@ -63,7 +63,8 @@ class CommandBox:
                 where = "{output}" if self.command.uses("output") else "standard output"
                 raise InputError(f"{self.command} wrote no table to {where}.")
             try:
-                return self._outcomes(read_table(answered), alternatives)
+                table = read_table(answered, expected=[*alternatives[0], self.column or "outcome"])
+                return self._outcomes(table, alternatives)
             except InputError as error:
                 raise InputError(str(error).replace(str(answered), "Its table")) from None
 
@@ -73,7 +74,8 @@ class CommandBox:
                 f"It wrote {len(table):,} rows for {len(alternatives):,} alternatives. "
                 "Write a header, then one row for each."
             )
-        others = [column for column in table.columns if column.name not in alternatives[0]]
+        # R and pandas number the rows in a column without a name.
+        others = [column for column in table.columns if column.name and column.name not in alternatives[0]]
         for column in table.columns:
             if column.name in alternatives[0]:
                 _check_echo(table, column, alternatives)

@@ -17,7 +17,7 @@ from tiltpoint.files.search_log import KIND, Logged, damaged, describe_run, read
 from tiltpoint.problem.advice import Advice
 from tiltpoint.questions.search.inputs import Inputs
 from tiltpoint.questions.search.ledger import Outcome
-from tiltpoint.questions.search.search import Search
+from tiltpoint.questions.search.search import Search, outcome_text
 from tiltpoint.questions.search.space import Points, Space
 from tiltpoint.questions.search.wanted import Wanted
 from tiltpoint.runners.boxes import Box, OutOfTimeError
@@ -42,14 +42,18 @@ class Task:
     space: Space
     wanted: Wanted
     identity: object = None
-    """What a log can check about the box, as JSON."""
+    """What a log can check about the box."""
 
 
 class Run:
-    """One search of a box. Each batch is split into at most ``parts`` calls of it, which ``executor`` makes."""
+    """One search of a box. Each batch is split into at most ``parts`` calls of it, which ``executor`` makes.
 
-    def __init__(self, task: Task, search: Search, executor: Executor, parts: int) -> None:
+    At the time limit, calls that are under way are abandoned, unless the run is ``patient``.
+    """
+
+    def __init__(self, task: Task, search: Search, executor: Executor, parts: int, *, patient: bool = False) -> None:
         self._task, self._search, self._executor, self._parts = task, search, executor, parts
+        self._patient = patient
         self._log: Log | None = None
         self._untold: _Answers = {}
         """Answers that are paid for, and that the search has not had yet."""
@@ -88,7 +92,7 @@ class Run:
                 missing = missing[: max(0, search.budget - len(search.ledger.calls))]
             if deadline is not None and time.monotonic() >= deadline:
                 raise OutOfTimeError
-            self._call(missing, deadline)
+            self._call(missing, None if self._patient else deadline)
             self._tell(points)
             if progress is not None:
                 progress(len(search.ledger.calls), search.budget)
@@ -98,11 +102,16 @@ class Run:
             logged = read_call(record, source)
             try:
                 point = self._task.inputs.point(logged.changes)
-                self._untold[point.tobytes()] = self._task.wanted.judge(logged.outcome)
+                _, accepted = self._untold[point.tobytes()] = self._task.wanted.judge(logged.outcome)
             except (KeyError, ValueError):
                 raise damaged(record, source) from None
             if not self._task.space.admits(point[None])[0]:
                 raise damaged(record, source)
+            if accepted != logged.accepted:
+                raise InputError(
+                    f"{source}: this log belongs to a different run, in which {outcome_text(logged.outcome)} was "
+                    f"{'accepted' if logged.accepted else 'rejected'}. Go back to that target, or name another log."
+                )
         self.resumed = len(self._untold)
 
     def _call(self, points: Points, deadline: float | None) -> None:
