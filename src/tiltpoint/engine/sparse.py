@@ -29,7 +29,6 @@ class Sparse:
     """Evaluates the aggregates among ``nodes``, which are finished and in evaluation order."""
 
     def __init__(self, nodes: Sequence[Node], method: Method) -> None:
-        self._method = method
         self._both: _Combine = min if method.startswith("fuzzy") else operator.mul
         self._either: _Combine = operator.add if method == "prob" else max
         self._steps = []
