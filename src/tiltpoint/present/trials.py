@@ -52,7 +52,10 @@ def plan_summary(plan: Plan, wording: Wording | None = None) -> list[str]:
     if not plan.total:
         return [f"Buy nothing. Choose {plan.choice}.", _why_nothing(plan), *_ties(plan.choice, plan.estimates, terms)]
     bought = listing(f"{count:,} of {name}" for name, count in plan.trials.items() if count)
-    lines = [f"{'Run' if terms.trials_are_work else 'Buy'} {_trials(plan.total)}: {bought}."]
+    verb = "Run" if terms.trials_are_work else "Buy"
+    lines = [f"{verb} {_trials(plan.total)}: {bought}."]
+    if plan.gain < 0:
+        lines = [f"Choosing now is better than {_trials(plan.total)}: {bought}."]
     if plan.paired and max(plan.trials.values()) < plan.total:
         lines.append("Run them side by side, on the same new instances, as far as the numbers allow.")
     if terms.cost is not None:
@@ -230,6 +233,8 @@ def _why_nothing(plan: Plan) -> str:
         return "Nothing is uncertain: no alternative's results vary. If they can, give the noise of one trial as sigma."
     if plan.method == "prior-best":
         return "This method chooses on what is known."
+    if not plan.searched:
+        return "Better plans were not looked for, so trials may still be worth their cost."
     limited = plan.terms.budget is not None or plan.terms.max_trials is not None
     return f"No trials{' within the limits' * limited} are expected to repay their cost."
 

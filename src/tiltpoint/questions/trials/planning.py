@@ -53,6 +53,8 @@ class Plan:
     """Whether the trials are meant to share instances, as the observations did."""
     estimates: tuple[Estimate, ...]
     method: Method
+    searched: bool
+    """Whether these are the best trials found, rather than a baseline's or the caller's own."""
     terms: Terms
     _utility: Utility = field(repr=False, compare=False)
 
@@ -149,6 +151,7 @@ def plan(
         paired=known.pair_noise is not None,
         estimates=estimates(known, terms),
         method=method,
+        searched=trials is None and method in ("robust", "eurika"),
         terms=terms,
         _utility=utility,
     )
