@@ -42,7 +42,11 @@ def folder(tmp_path, monkeypatch, cli):
         "plot,a,b,Mean,remark|1,1.5,2,1.75,wet|2,3,4.5,3.75,|Total,4.5,6.5,5.5,",
         "supplier,1,2|a,1.5,3|b,2,4.5",
         "supplier,1,2,mean|a,1.5,3,2.25|b,2,4.5,3.25",
+        "supplier,1,2,Avg,SD|a,1.5,3,2.25,1.06|b,2,4.5,3.25,1.77",
         "instance,a,b|1,1.5,2|2,3,4.5|Mean,2.25,3.25|SD,1.06,1.77",
+        "instance,a,b|1,1.5,2|2,3,4.5|Avg.,2.25,3.25|Std dev,1.06,1.77",
+        "bloc,a,b,Différence,Moyenne (kg)|2,3,4.5,1.5,3.75|1,1.5,2,0.5,1.75|Total général,4.5,6.5,2,5.5",
+        "variety,block,yield|a,1,1.5|a,2,3|a Total,,4.5|b,1,2|b,2,4.5|b Total,,6.5|Grand Total,,11",
     ],
 )
 def test_layouts_give_the_same_observations(text):
@@ -51,6 +55,21 @@ def test_layouts_give_the_same_observations(text):
 
 def test_rows_without_labels_are_not_paired():
     assert set(read("a,b|1.5,2|3,4.5").observations) == {(name, None, outcome) for name, _, outcome in ROWS}
+
+
+def test_what_only_resembles_a_summary_or_a_label_is_kept():
+    assert read("SD,Labour,Weed total|0,1,1|0,0,0|1,0,0|1,1,1|0,1,1|1,1,0").names == ("SD", "Labour", "Weed total")
+    assert read("seed,a,b|94,1,2|7,3,4", instance="seed").observations[0] == ("a", "94", 1)
+    assert read("batch,a,b|1.0,1,2|2.0,3,4").names == ("a", "b")
+    assert read("dose,yield|0,5.1|50,6.2|0,5.4", alternative="dose").names == ("0", "50")
+
+
+def test_unknown_instances_are_neither_paired_nor_averaged():
+    assert read("alternative,plot,outcome|a,NA,1|a,NA,2|b,1,3").observations == [
+        ("a", None, 1),
+        ("a", None, 2),
+        ("b", "1", 3),
+    ]
 
 
 def test_columns_can_be_named():
@@ -78,11 +97,21 @@ def test_gaps_and_repeats_are_reported():
         ("a,b|1,2|3,inf", "too large"),
         ("alternative,outcome|a,1|,2", 'row 3, column "alternative": the alternative is missing'),
         ("alternative,outcome|Alder,1|alder,2", 'is "alder" the same as "Alder"'),
+        ("alternative,outcome|Alder,1|Alder.,2", 'row 3, .* is "Alder." the same as "Alder"'),
+        ("alternative,plot,outcome|a,North,1|b,north,2", 'row 3, column "plot": is "north" the same as "North"'),
         ("alternative,height,weight|a,1,2|b,3,4", "which column holds the outcomes"),
         ("alternative,block,year,outcome|a,1,2,3", 'column "block" or "year"'),
         ("thing,x,y|p,1,2|q,3,4", 'what is in column "thing"'),
         ("saison,x,y|2021,1,2|2022,3,4|2023,2,2", 'what is in column "saison"'),
         ("dose,plot,loss|10,1,5|20,1,6|10,2,4|20,2,7", "no column names the alternatives"),
+        ("dose,yield (t)|0,5.1|50,6.2|0,5.4", '"yield .t." seems to hold the outcomes'),
+        ("threads,ms|1,5.1|1,5.4|2,6.2|2,6|4,6.5|4,6.9", 'what is in column "threads"'),
+        ("plot,hybrid,mass,water|1,A,5,20|2,B,6,21|3,B,7,22|4,A,8,20|5,A,6,9|6,B,4,8", 'what is in column "hybrid"'),
+        ("No,Low,High|9.1,5.2,6.3|9.4,5.5,6.1", 'does column "No" label the rows'),
+        ("Seed,Foliar,Soil|94,52,63|91,55,61|99,50,66", 'does column "Seed" label the rows'),
+        ("batch,a,b|1,10,12|2,11,14|,10.5,13", "row 4, .* looks like a total"),
+        ("a,b|10,12|11,14|9,13|30,39", "row 5, .* looks like a total"),
+        ("supplier,1,2,|a,1,3,4|b,2,4,6", "the last column has no name"),
         ("alternative,mean,sd,sigma|a,1,2,3|Total,1,2,3", "looks like a summary"),
         ("a,A|1,2|3,4", '2 columns are called "a"'),
         ("1.5,2.5|1,2|3,4", "Add a header row"),
@@ -111,6 +140,15 @@ def test_the_command_gives_the_librarys_plan(cli, folder):
 def test_buy_nothing(cli, folder):
     ran = cli("trials", "plan", "suppliers.csv", "--uses", "10", "--cost", "60", "--higher-is-better")
     assert ran.out.startswith("Buy nothing. Choose Damson.")
+
+
+def test_an_allocation_that_was_not_searched_for_is_not_called_best(cli, folder):
+    def summary(*words):
+        return cli("trials", "plan", "suppliers.csv", *TERMS, *words).out
+
+    assert summary("--trials", "50").startswith("Choosing now is better than 200 trials")
+    assert "Better plans were not looked for" in summary("--trials", "0")
+    assert "Better plans were not looked for" in summary("--method", "fne", "--max-trials", "3")
 
 
 def test_beliefs_and_costs_from_a_table(cli, folder):

@@ -18,6 +18,7 @@ from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import NameIndex, fold, listing
 from tiltpoint.base.numbers import readings
 from tiltpoint.base.table import Cell, Column, Table
+from tiltpoint.files import lookalikes
 from tiltpoint.files.cells import Faults, cell_text, decimal_mark, read_number, read_texts
 from tiltpoint.questions.trials.sample import MAX_OBSERVATIONS, Belief, Observation
 from tiltpoint.questions.trials.terms import LARGEST
@@ -41,11 +42,7 @@ _HEADERS = {
     BOUGHT: BOUGHT,
 }
 _INDEXES = {role: NameIndex(names.split()) for role, names in _HEADERS.items()}
-_SUMMARIES = frozenset({"total", "sum", "mean", "average", "median", "moyenne", "somme", "skupaj", "povprečje"})
-_BESIDE_SUMMARIES = frozenset({"sd", "stdev", "se", "min", "max", "écart-type"})
-"""These are summaries only beside one of the above: SD is also a treatment, direct drilling in French."""
 _GAPS = frozenset({"na", "n/a", "nan"})
-_UNIT = re.compile(r"\s*[(\[].*[)\]]$")
 
 
 class Columns(NamedTuple):
@@ -116,13 +113,17 @@ def read_observed(table: Table, columns: Columns | None = None) -> Observed:
         elif columns.outcome is not None:
             raise InputError(f"{table.source}: no column names the alternatives. Choose one with --alternative-column.")
         else:
-            return _wide(table, instances, rest)
+            observed = _wide(table, instances, rest)
+            if instances is not None and columns.instance is None:
+                _refuse_outcomes_as_labels(table, instances)
+            return observed
     rest = [column for column in rest if column is not names]
     outcomes = _find(table, "outcome", columns.outcome, besides=[names, instances])
     numeric = [column for column in rest if not _is_text(column)] or rest
     if outcomes is not None or len(numeric) == 1:
         return _long(table, names, instances, outcomes or numeric[0])
-    if len({re.sub(r"\d+", "", fold(column.name)) for column in numeric if not _is_summary(column.name)}) == 1:
+    headers = [column.name for column in numeric]
+    if len({re.sub(r"\d+", "", fold(name)) for name in {*headers} - {*lookalikes.summaries(headers)}}) == 1:
         return _sideways(table, names, numeric)
     options = f" The columns are: {listing(column.name for column in rest)}." if rest else ""
     raise InputError(
@@ -134,7 +135,7 @@ def read_beliefs(table: Table, known: Sequence[str] = ()) -> dict[str, Belief]:
     """Each alternative's stated belief. Names take the spelling that they have in ``known``."""
     names, *columns = _belief_columns(table)
     faults, index = Faults(table), NameIndex(known)
-    rows = zip(_names(table, names, faults, once=True), *_numbers(table, columns, faults, infinite=True), strict=True)
+    rows = zip(_names(names, faults, once=True), *_numbers(table, columns, faults, infinite=True), strict=True)
     beliefs = {}
     for row, (name, *numbers) in enumerate(rows):
         for column, value in zip(columns, numbers, strict=True):
@@ -142,7 +143,7 @@ def read_beliefs(table: Table, known: Sequence[str] = ()) -> dict[str, Belief]:
                 faults.add([row], column.name, "give a number here; sd and sigma are 0 or more.")
             elif math.isinf(value) and column is not columns[1]:
                 faults.add([row], column.name, "only sd can be infinite. Give a number.")
-        if _is_summary(name):
+        if lookalikes.is_summary(name):
             faults.add([row], names.name, f'"{name}" looks like a summary of the other rows. Remove it, or rename it.')
         found = index.matches(name)
         beliefs[known[found[0]] if len(found) == 1 else name] = numbers
@@ -157,7 +158,7 @@ def read_costs(table: Table) -> dict[str, dict[str, float]]:
     if names is None or not columns:
         raise InputError(f'{table.source}: costs need the columns "alternative", and "cost" or "price" or both.')
     faults = Faults(table)
-    labels, numbers = _names(table, names, faults, once=True), _numbers(table, list(columns.values()), faults)
+    labels, numbers = _names(names, faults, once=True), _numbers(table, list(columns.values()), faults)
     faults.check()
     return {
         role: {name: value for name, value in zip(labels, values, strict=True) if not math.isnan(value)}
@@ -189,12 +190,16 @@ def _find(
         return table.columns[index.find(given, problem=f"is not a column of {table.source}", choices="columns")]
     free = [column for column in table.columns if column not in besides and fold(column.name) != fold(avoiding or "\0")]
     found = [column for column in free if fold(column.name) == role]
-    found = found or [column for column in free if _INDEXES[role].matches(_UNIT.sub("", column.name))]
+    found = found or [column for column in free if _tells(column, role)]
     if len(found) > 1:
         names = " or ".join(f'"{column.name}"' for column in found)
         way = f"Choose one with --{role}-column." if role in Columns._fields else "Rename one."
         raise InputError(f"{table.source}: the {role} could be in column {names}. {way}")
     return found[0] if found else None
+
+
+def _tells(column: Column, role: str) -> bool:
+    return bool(_INDEXES[role].matches(lookalikes.UNIT.sub("", column.name)))
 
 
 def _is_text(column: Column) -> bool:
@@ -206,10 +211,6 @@ def _is_text(column: Column) -> bool:
 
 def _tidy(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).split())
-
-
-def _is_summary(name: str) -> bool:
-    return fold(name) in _SUMMARIES
 
 
 def _numbers(table: Table, columns: Sequence[Column], faults: Faults, *, infinite: bool = False) -> list[list[float]]:
@@ -226,28 +227,44 @@ def _numbers(table: Table, columns: Sequence[Column], faults: Faults, *, infinit
     return [np.array(faults.read(column, read, 0.0))[column.codes].tolist() for column in columns]
 
 
-def _names(table: Table, column: Column, faults: Faults, *, once: bool = False) -> list[str]:
-    """Each row's alternative. Spellings that differ only by accident are refused, as they may be meant."""
+def _names(column: Column, faults: Faults, *, once: bool = False) -> list[str]:
+    """Each row's alternative."""
     names = [_tidy(name) for name in read_texts(column)]
     if empty := [row for row, name in enumerate(names) if not name]:
         faults.add(empty, column.name, "the alternative is missing. Write its name in every row.")
-    spellings: dict[str, str] = {}
-    for name, times in Counter(filter(None, names)).items():
-        if (first := spellings.setdefault(fold(name), name)) != name:
-            faults.add(
-                [names.index(name)], column.name, f'is "{name}" the same as "{first}"? Spell it so, or rename it.'
-            )
-        elif once and times > 1:
+    _check_spellings(names, column, faults)
+    for name, times in Counter(filter(None, names) if once else ()).items():
+        if times > 1:
             faults.add([names.index(name)], column.name, f'"{name}" has {times} rows. Keep one.')
     return names
+
+
+def _instances(table: Table, column: Column | None, faults: Faults) -> list[str]:
+    """Each row's instance, or "" where it is not known: rows that say NA do not share one."""
+    if column is None:
+        return [""] * len(table)
+    labels = read_texts(column)
+    gaps = {label for label in set(labels) if label.lower() in _GAPS}
+    labels = ["" if label in gaps else label for label in labels]
+    _check_spellings(labels, column, faults)
+    return labels
+
+
+def _check_spellings(labels: list[str], column: Column, faults: Faults) -> None:
+    """Spellings that differ only by accident are refused, as they may be meant."""
+    spellings: dict[str, str] = {}
+    rows = dict(zip(reversed(labels), range(len(labels) - 1, -1, -1), strict=True))
+    for label in dict.fromkeys(filter(None, labels)):
+        if (first := spellings.setdefault(fold(label).rstrip(".,;:\0"), label)) != label:
+            faults.add([rows[label]], column.name, f'is "{label}" the same as "{first}"? Spell it so, or rename it.')
 
 
 def _long(table: Table, names: Column, instances: Column | None, outcomes: Column) -> Observed:
     faults, bought = Faults(table), _find(table, BOUGHT)
     _check_size(table, 1)
-    labels, marks = (read_texts(column) if column else [""] * len(table) for column in (instances, bought))
+    labels, marks = _instances(table, instances, faults), read_texts(bought) if bought else [""] * len(table)
     rows = zip(
-        _names(table, names, faults),
+        _names(names, faults),
         labels,
         *_numbers(table, [outcomes], faults),
         outcomes.values(),
@@ -264,11 +281,8 @@ def _long(table: Table, names: Column, instances: Column | None, outcomes: Colum
 def _wide(table: Table, instances: Column | None, columns: list[Column]) -> Observed:
     if instances is None and columns and not columns[0].name:
         instances, *columns = columns
-    if instances is None and columns and (_is_text(columns[0]) or _counts_rows(columns)):
-        raise InputError(
-            f'{table.source}: what is in column "{columns[0].name}"? If it labels plots, batches or runs, call it '
-            '"instance"; if it names the alternatives, "alternative"; if it holds outcomes, move it to the right.'
-        )
+    if columns:
+        _refuse_labels_as_outcomes(table, instances, columns)
     notes = [column for column in columns if _is_text(column) and not any(map(readings, read_texts(column)))]
     columns = [column for column in columns if column not in notes]
     _check_size(table, len(columns))
@@ -280,33 +294,63 @@ def _wide(table: Table, instances: Column | None, columns: list[Column]) -> Obse
     if names and all(map(readings, names)) and not all(re.fullmatch(r"[0-9]+", name) for name in names):
         raise InputError(f"{table.source}: the first row holds numbers, not names. Add a header row above it.")
     faults = Faults(table)
-    labels = read_texts(instances) if instances else [""] * len(table)
+    labels = _instances(table, instances, faults)
     if repeated := [label for label, times in Counter(labels).items() if label and times > 1]:
         raise InputError(
             f'{table.source}: instance "{repeated[0]}" has several rows, but no column names the alternatives. '
             'Call that column "alternative"; or, with a column for each alternative, give each row its own instance.'
         )
-    cells = zip(names, _numbers(table, columns, faults), (column.values() for column in columns), strict=True)
+    numbers = _numbers(table, columns, faults)
+    if numbers and labels and not labels[-1]:
+        filled = not any(math.isnan(column[-1]) for column in numbers)
+        if (filled and len(labels) > 2 and all(labels[:-1])) or all(map(lookalikes.ends_in_total, numbers)):
+            way = "Delete it; or, if it holds outcomes, move it up."
+            faults.add([len(table) - 1], columns[0].name, f"this last row looks like a total or a mean. {way}")
+    cells = zip(names, numbers, (column.values() for column in columns), strict=True)
     grid = [
-        [Entry(name, label or None, *both) for label, *both in zip(labels, *rest, strict=True)] for name, *rest in cells
+        [Entry(name, label or None, value, cell) for label, value, cell in zip(labels, values, typed, strict=True)]
+        for name, values, typed in cells
     ]
     faults.check()
     entries = [entry for row in zip(*grid, strict=True) for entry in row]
     return _gathered(table, entries, _unused(table, [instances, *columns]))
 
 
-def _counts_rows(columns: Sequence[Column]) -> bool:
-    """Whether the first of these looks like row numbers or years under a name that was not recognised."""
-    texts = read_texts(columns[0])
-    if len(columns) < 3 or len(texts) < 3 or len(columns[0].name) < 2 or not all(map(str.isdecimal, texts)):
-        return False
-    return bool((np.diff([float(text) for text in texts]) == 1).all())
+def _refuse_labels_as_outcomes(table: Table, instances: Column | None, columns: Sequence[Column]) -> None:
+    """A long table whose alternatives are numbers, such as doses, must not be read as a wide one."""
+    if len(columns) > 1 and (outcomes := [column for column in columns if _tells(column, "outcome")]):
+        raise InputError(
+            f'{table.source}: "{outcomes[0].name}" seems to hold the outcomes, but no column names the alternatives. '
+            f'Call that column "alternative"; or rename "{outcomes[0].name}" if it is an alternative itself.'
+        )
+    first, *others = columns
+    texts = read_texts(first)
+    # Short names such as "a" are those of alternatives, whose results may happen to be 1, 2, 3.
+    named = len(first.name) > 1
+    numbering = named and len(others) > 1 and lookalikes.counts_up(texts)
+    factor = named and lookalikes.is_factor(texts) and any(len(other.cells) > len(first.cells) for other in others)
+    if factor or (instances is None and (numbering or _is_text(first))):
+        raise InputError(
+            f'{table.source}: what is in column "{first.name}"? If it labels plots, batches or runs, call it '
+            '"instance"; if it names the alternatives, "alternative"; otherwise move it to the right.'
+        )
+
+
+def _refuse_outcomes_as_labels(table: Table, instances: Column) -> None:
+    """In a wide table, "No" or "Seed" may be an alternative, which must not vanish from the comparison."""
+    if instances.name and fold(instances.name) != "instance" and lookalikes.are_measurements(read_texts(instances)):
+        raise InputError(
+            f'{table.source}: does column "{instances.name}" label the rows, or hold outcomes? '
+            'If it labels them, call it "instance"; if it is an alternative, give it a longer name.'
+        )
 
 
 def _sideways(table: Table, names: Column, columns: list[Column]) -> Observed:
     _check_size(table, len(columns))
+    if not columns[-1].name and columns[0].name:
+        raise InputError(f"{table.source}: the last column has no name. Name it, or delete it if it is a total.")
     faults = Faults(table)
-    labels = _names(table, names, faults, once=True)
+    labels = _names(names, faults, once=True)
     entries = [
         Entry(name, column.name, value, cell)
         for column, values in zip(columns, _numbers(table, columns, faults), strict=True)
@@ -329,9 +373,8 @@ def _unused(table: Table, used: Sequence[Column | None]) -> tuple[str, ...]:
 
 def _gathered(table: Table, entries: list[Entry], notes: tuple[str, ...]) -> Observed:
     """``entries`` without a spreadsheet's totals, with notes on what does not count as it might seem to."""
-    labels = dict.fromkeys(label for entry in entries for label in entry[:2])
-    if summaries := [label for label in labels if isinstance(label, str) and _is_summary(label)]:
-        summaries += [label for label in labels if isinstance(label, str) and fold(label) in _BESIDE_SUMMARIES]
+    labels = dict.fromkeys(label for entry in entries for label in entry[:2] if label)
+    if summaries := dict.fromkeys(lookalikes.summaries(labels)):
         entries = [entry for entry in entries if entry.alternative not in summaries and entry.instance not in summaries]
         notes += (f"{table.source}: left out as summaries of the other numbers: {listing(summaries)}.",)
     empty = [entry for entry in entries if math.isnan(entry.outcome) and not entry.bought]
