@@ -147,6 +147,15 @@ def test_the_curve_peaks_at_the_plan(limits):
     assert curve[plan.total] == pytest.approx(plan.gain) == max(curve.values())
 
 
+def test_the_curve_is_near_the_best_for_each_number_of_trials():
+    """Trials at one price cost the same however they are shared, so a capped plan of free ones gives the best."""
+    beliefs = {str(rank): Belief(-0.25 * rank, 1, 4) for rank in range(20)}
+    plan = trials.plan(beliefs, uses=1000, cost=2, lower_is_better=False)
+    for total, gain in plan.curve()[5::5]:
+        best = trials.plan(beliefs, uses=1000, cost=0, max_trials=total, lower_is_better=False)
+        assert gain == pytest.approx(best.gain - 2 * total, abs=0.01 * plan.gain)
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("method", ["robust", "eurika"])
 @pytest.mark.parametrize("arrange", [dict, paired])

@@ -14,6 +14,8 @@ from tiltpoint.questions.trials.utility import Outlay, Utility
 _SHORTLIST = 32
 _ROUNDS = 60
 _ENUMERATED = 4000
+_POINTS = 24
+_CURVE_ROUNDS = 10
 _PARTNERS = 6
 """How many alternatives give, and how many take, in moves of two counts at once."""
 _FEW = 8
@@ -40,7 +42,7 @@ def best_allocation(utility: Utility) -> Ints:
         size *= 4
 
 
-def gain_curve(utility: Utility, plan: Ints, *, points: int = 24) -> list[tuple[int, float]]:
+def gain_curve(utility: Utility, plan: Ints) -> list[tuple[int, float]]:
     """The best gain found for numbers of trials from none to well past ``plan``'s, within the limits."""
     if len(plan) == 1:
         return [(0, 0.0)]
@@ -50,13 +52,17 @@ def gain_curve(utility: Utility, plan: Ints, *, points: int = 24) -> list[tuple[
     last = max(3 * int(shape.sum()), 12)
     if utility.max_trials < last:
         last = int(utility.max_trials)
-    curve = [(0, 0.0)]
-    totals = np.append(np.linspace(0, last, points + 1).round(), [plan.sum(), min(1, last)])
-    for total in np.unique(totals[totals > 0]).astype(int).tolist():
-        gain = search.climb(_scaled(shape, total), keep_total=True)[1]
-        if gain > -np.inf:
-            curve.append((total, gain))
-    return curve
+    spaced = np.append(np.linspace(0, last, _POINTS + 1).round(), [plan.sum(), min(1, last)])
+    totals = np.unique(spaced[spaced > 0]).astype(int)
+    curve = {0: 0.0}
+    # Going outwards from the plan, each point starts from its neighbour's allocation, which needs few changes.
+    for side in (totals[totals >= shape.sum()], totals[totals < shape.sum()][::-1]):
+        neighbour = shape
+        for total in side.tolist():
+            found, gain = search.reshare(_scaled(neighbour, total))
+            if gain > -np.inf:
+                neighbour, curve[total] = found, gain
+    return sorted(curve.items())
 
 
 def _affordable(utility: Utility) -> Ints | None:
@@ -98,7 +104,8 @@ def _shortlist(utility: Utility, size: int) -> Ints:
 
 def _scaled(shape: Ints, total: int) -> Ints:
     """``total`` trials in the proportions of ``shape``."""
-    return np.diff(np.round(np.cumsum(shape) * (total / shape.sum())), prepend=0).astype(np.int64)
+    running: Floats = np.round(np.cumsum(shape) * (total / shape.sum()))
+    return np.diff(running, prepend=0).astype(np.int64)
 
 
 def _doubling(top: float) -> Ints:
@@ -131,7 +138,7 @@ class _Search:
         best, most = np.zeros(self.size, np.int64), 0.0
         seen: set[bytes] = set()
         for start in [*self.starts()[:2], best]:
-            plan, gain = self.climb(start, seen=seen)
+            plan, gain = self.climb(start, seen)
             if gain > most * (1 + self.tolerance):
                 best, most = plan, gain
             if most > 0 and self.size > _FEW:
@@ -162,29 +169,42 @@ class _Search:
         needs = np.maximum(self.unit @ groups.T, 1e-100)
         most = np.minimum((self.limits[:, None] / needs).min(axis=0), self.ladder[-1]).astype(np.int64)
         shares = np.minimum(self.ladder, most[:, None])
-        plans: Ints = (groups[:, None] * shares[:, :, None]).reshape(-1, self.size)
-        return plans[(np.diff(shares, prepend=0) > 0).ravel()]
+        plans: Ints = (groups[:, None] * shares[:, :, None])[np.diff(shares, prepend=0) > 0]
+        return plans
 
-    def climb(self, plan: Ints, *, keep_total: bool = False, seen: set[bytes] | None = None) -> tuple[Ints, float]:
+    def climb(self, plan: Ints, seen: set[bytes]) -> tuple[Ints, float]:
         """Improve ``plan`` until no move helps, or it joins a climb that has been ``seen``."""
-        seen = set() if seen is None else seen
         gain = float(self.utility.gains(plan[None])[0])
         for _ in range(_ROUNDS):
             if plan.tobytes() in seen:
                 break
             seen.add(plan.tobytes())
             who, counts, estimates, allowed = self._single_changes(plan)
-            better = None
-            if not keep_total:
-                promising = np.where(allowed, estimates, -np.inf)
-                better = self._better(self._blocks(plan, who, counts, promising), gain)
+            better = self._better(self._blocks(plan, who, counts, np.where(allowed, estimates, -np.inf)), gain)
             if better is None:
-                moves = self._exchanges(plan, who, counts, estimates, tight=keep_total or not allowed.all())
-                better = self._better(moves[moves.sum(axis=1) == plan.sum()] if keep_total else moves, gain)
+                better = self._better(self._exchanges(plan, who, counts, estimates, tight=not allowed.all()), gain)
             if better is None:
                 break
             plan, gain = better
         return plan, gain
+
+    def reshare(self, plan: Ints) -> tuple[Ints, float]:
+        """Improve ``plan`` by transfers, which keep its total: enough for a chart, if it starts near the best."""
+        gain = float(self.utility.gains(plan[None])[0])
+        for _ in range(_CURVE_ROUNDS):
+            who, counts, estimates, allowed = self._single_changes(plan)
+            moves = self._exchanges(plan, who, counts, estimates, tight=self.size <= _FEW or not allowed.all())
+            moves = np.vstack([moves, *self._newcomers(plan)])
+            if (better := self._better(moves[moves.sum(axis=1) == plan.sum()], gain)) is None:
+                break
+            plan, gain = better
+        return plan, gain
+
+    def _newcomers(self, plan: Ints) -> list[Ints]:
+        """``plan`` with a share for one more alternative, at the others' expense. One trial of it would not pay."""
+        shares = np.ceil(plan[plan > 0].mean() * np.array([0.4, 0.8])).astype(np.int64)
+        idle = self.order[plan[self.order] == 0][:_PARTNERS]
+        return [_scaled(plan + share * (self.everyone == who), int(plan.sum())) for who in idle for share in shares]
 
     def _better(self, plans: Ints, gain: float) -> tuple[Ints, float] | None:
         if not len(plans):
