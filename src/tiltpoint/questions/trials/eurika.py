@@ -84,7 +84,8 @@ class PaperBenefit:
         total = np.zeros((len(plans), len(_NODES)))
         for who in risers.T[:, :, None]:
             total += self._term(self._after(who, np.take_along_axis(plans, who, axis=1)), everyone)
-        return total @ _WEIGHTS
+        benefits: Floats = total @ _WEIGHTS
+        return benefits
 
     def of_changes(self, plan: Ints, who: Ints, counts: Ints) -> Floats:
         after_trials = partial(self._after, nodes=_NODES[::2])
@@ -141,7 +142,7 @@ class PaperBenefit:
         if steps.any():
             z = np.where(steps & (z == 0), np.where(i.who < j.who, np.inf, -np.inf), z)
         # Most comparisons are foregone conclusions, and Φ is what takes the time.
-        factors, close = 1.0 * (z > 0), abs(z) < 7
+        factors, close = (z > 0).astype(np.float64), abs(z) < 7
         factors[close] = cdf(z[close])
         leads: NDArray[np.bool_] = np.broadcast_to(j.who == self._by_rank[0], deviation.shape)[..., 0]
         gain = np.broadcast_to(i.true_mean - self.mean[self._by_rank[0]], z.shape)[leads]

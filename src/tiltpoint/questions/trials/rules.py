@@ -15,7 +15,7 @@ from tiltpoint.questions.trials.sums import Index
 from tiltpoint.questions.trials.tuning import Tuning
 
 # One trial is often worth nothing where many are worth much, so each is judged as the first of a batch.
-_BATCHES = 3.0 ** np.arange(7)
+_BATCHES = 3 ** np.arange(7, dtype=np.float64)
 _TINY = 1e-300
 USUAL_STAKE = 3000
 """The uses, times the noise of a trial over its run time."""

@@ -55,7 +55,7 @@ def per_alternative(
         values[at] = number(value, f'The {what} of "{name}"', least=least)
     missing = np.isnan(values)
     if default is None and missing.any():
-        lacking = listing(names[at] for at in np.flatnonzero(missing))
+        lacking = listing(names[at] for at in np.flatnonzero(missing).tolist())
         raise InputError(f"No {what} is given for: {lacking}. Give one for every alternative.")
     values[missing] = default
     return values
@@ -146,6 +146,6 @@ class Terms(Ranking):
         limited = self.trials_are_work or self.max_trials is not None or self.discount < 1
         if not limited and len(names) > 1 and not costs.all():
             raise InputError(
-                f'Trials of "{names[costs.argmin()]}" cost nothing, so more are always better. '
+                f'Trials of "{names[int(costs.argmin())]}" cost nothing, so more are always better. '
                 "Give a cost above 0, or a largest number of trials."
             )
