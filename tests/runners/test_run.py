@@ -61,7 +61,7 @@ def test_one_run_of_each_claims_no_chance(cli, solver):
 
 
 def test_a_job_that_times_out_everywhere_is_reported(cli, solver):
-    ran = cli("trials", "run", *solver("hang"), JOBS[0], "--time-limit", 0.2)
+    ran = cli("trials", "run", *solver("hang"), JOBS[0], "--time-limit", "0,2")
     assert ran.status == 1
     assert "Done: 0 of 1 job." in ran.out
     assert "limit of 0.2 s" in ran.out
@@ -223,7 +223,7 @@ def test_the_table_has_a_row_for_each_run(cli, solver):
         (["job"], "job: no files are there"),
         (["jobs", "-c", "no-such-program {instance}"], "was not found"),
         (["jobs", "-c", "good=other {instance}"], 'Two commands are called "good"'),
-        (["jobs", "--time-limit", "nan"], "--time-limit is nan"),
+        (["jobs", "--time-limit", "0"], "--time-limit is 0"),
         (["jobs", "--uses", 0], "--uses is 0"),
         (["jobs", "--uses", 9], "nothing to choose"),
         (["jobs", "--log", "."], "is a folder"),

@@ -8,6 +8,7 @@ from typing import Any
 from tiltpoint.base.names import listing
 from tiltpoint.base.table import Table
 from tiltpoint.present.terminal import print_table, say
+from tiltpoint.present.trials import chance_text
 from tiltpoint.questions.trials import Stop
 from tiltpoint.runners.trials.ledger import FAILURE_FACTOR, TIMEOUT_FACTOR, RunStatus
 from tiltpoint.runners.trials.report import Run, RunReport, Standing
@@ -92,7 +93,7 @@ def _row(standing: Standing) -> list[str]:
         return [*start, "left out" if standing.failed else "not run", ""]
     if standing.sd is None or standing.chance is None:
         return [*start, _duration(standing.mean), ""]
-    return [*start, f"{_duration(standing.mean)} ± {_duration(standing.sd)}", _percent(standing.chance)]
+    return [*start, f"{_duration(standing.mean)} ± {_duration(standing.sd)}", chance_text(standing.chance)]
 
 
 def _verdict(standings: Sequence[Standing]) -> str:
@@ -101,11 +102,7 @@ def _verdict(standings: Sequence[Standing]) -> str:
         return f"{best.command} leads, but these have not run yet: {listing(unrun)}."
     if best.chance is None:
         return f"{best.command} leads, but one run of each cannot tell how surely."
-    return f"Use {best.command}. The chance that it is best is {_percent(best.chance)}."
-
-
-def _percent(chance: float) -> str:
-    return ">99%" if chance > 0.99 else "<1%" if chance < 0.01 else f"{chance:.0%}"
+    return f"Use {best.command}. The chance that it is best is {chance_text(best.chance)}."
 
 
 def _duration(seconds: float) -> str:

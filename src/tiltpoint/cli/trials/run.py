@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.cli._output import Output, add_output_arguments, refuse_overwriting
+from tiltpoint.cli.trials._terms import number
 from tiltpoint.files.text import decode, open_input, read_limited
 from tiltpoint.present.terminal import progress_bar, say
 from tiltpoint.runners.trials import DEFAULT_LOG
@@ -39,11 +40,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
     add = parser.add_argument_group("choosing a command").add_argument
     add("--uses", metavar="N", type=int, help="how many times you will run the chosen command afterwards")
-    add("--budget", metavar="SECONDS", type=float, help="start no trial once the trials have taken this long")
+    add("--budget", metavar="SECONDS", type=number, help="start no trial once the trials have taken this long")
     add("--max-trials", metavar="N", type=int, help="run at most this many trials")
 
     add = parser.add_argument_group("running").add_argument
-    add("--time-limit", metavar="SECONDS", type=float, help="end a run, with all that it started, after this")
+    add("--time-limit", metavar="SECONDS", type=number, help="end a run, with all that it started, after this")
     add(
         "--ok-exit",
         metavar="CODES",
