@@ -1,6 +1,6 @@
 """Other ways to buy trials, written from their published rules, each with the grid on which it is tuned.
 
-None was checked against its authors' code. Those that need variances may pool them as Tiltpoint does (``pooling``),
+None was run against its authors' code. Those that need variances may pool them as Tiltpoint does (``pooling``),
 and those that need a trial's price estimate it as Tiltpoint does.
 """
 
@@ -156,7 +156,10 @@ def chick_frazier(replay, setting, weight, pooling):
 
 
 def _boundary(s):
-    """Their approximation of the standardised boundary."""
+    """Their approximation of the standardised boundary.
+
+    Up to s = 40 it agrees with Chick's CFApproxBoundW.m (github.com/sechick/pdestop), which has a later form beyond.
+    """
     late = np.maximum(s, 3)
     pieces = [
         0.233 * s**2,
