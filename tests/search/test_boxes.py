@@ -11,6 +11,7 @@ import pytest
 import tiltpoint
 from tests.search.boxes import SCALES, START, Spy, farm
 from tiltpoint import BoxError, InputError, Status
+from tiltpoint.present.advice import plan_text
 from tiltpoint.present.charts.search import follow
 
 
@@ -41,6 +42,13 @@ def test_another_seed_or_budget_reuses_every_call(tmp_path):
     advice = search(second, budget=90, seed=1, log=tmp_path / "log")
     assert len(set(first.seen + second.seen)) == len(first.seen + second.seen) == advice.calls == 90
     assert search(Spy(farm, most=0), budget=10, seed=2, log=tmp_path / "log").plans == advice.plans
+
+
+def test_a_log_that_holds_a_proof_needs_no_further_call(tmp_path):
+    options = {"fix": ["x2", "x3", "x4", "x8", "x9", "x10", "x11"], "budget": 300, "log": tmp_path / "log"}
+    proven = search(**options)
+    assert proven.status is Status.OPTIMAL
+    assert search(Spy(farm, most=0), seed=1, **options) == proven
 
 
 @pytest.mark.parametrize("other", [{"start": {**START, "x3": "high"}}, {"accept": {"fair"}}, {"fix": ["x0"]}])
@@ -141,6 +149,7 @@ def test_numbers_flags_and_constants_reach_the_box_as_they_are():
     advice = tiltpoint.search(box, scales, start, lambda harvest: harvest >= 200, cost={"irrigated": 0.5})
     assert (advice.status, advice.outcome, advice.plans[0].cost) == (Status.OPTIMAL, 37.5, 3.5)
     assert advice.plans[0].apply(start) == {"dose": 40, "irrigated": True, "area": 3}
+    assert "irrigated: False → True" in plan_text(advice.plans[0])
 
 
 @pytest.mark.parametrize("library", ["pandas", "polars"])

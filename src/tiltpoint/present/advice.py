@@ -17,12 +17,12 @@ _BETWEEN = "; "
 
 
 def known_text(value: Known | None) -> str:
-    """A value, a number, or "low or medium"."""
+    """A value, a number, a flag, or "low or medium"."""
     if value is None:
         return "unknown"
     if isinstance(value, tuple):
         return " or ".join(name.strip() for name in value)
-    return value.strip() if isinstance(value, str) else f"{value:.15g}"
+    return str(value).strip() if isinstance(value, str | bool) else f"{value:.15g}"
 
 
 def cost_text(cost: float) -> str:

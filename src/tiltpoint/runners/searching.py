@@ -89,7 +89,7 @@ class Run:
             if len(missing) and len(self._untold) > len(points) - len(missing):
                 # The log was written under other settings and cannot be retraced further, so all of it is told.
                 self._tell_rest()
-                missing = missing[: max(0, search.budget - len(search.ledger.calls))]
+                missing = missing[: search.room()]
             if deadline is not None and time.monotonic() >= deadline:
                 raise OutOfTimeError
             self._call(missing, None if self._patient else deadline)

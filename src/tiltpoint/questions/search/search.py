@@ -84,12 +84,17 @@ class Search:
 
     def ask(self) -> Points | None:
         """The next batch, or ``None`` once the answer is proven, the budget is spent or the method stops."""
-        while len(self.ledger.calls) < self.budget and not self._settled():
+        while self.room():
             if (points := next(self._batches, None)) is None:
                 break
             if len(points := self.ledger.fresh(points)):
                 return points[: self.budget - len(self.ledger.calls)]
         return None
+
+    def room(self) -> int:
+        """How many more answers it can use: what is left of the budget, or none once the answer is proven."""
+        left = self.budget - len(self.ledger.calls)
+        return left if left > 0 and not self._settled() else 0
 
     def tell(self, point: Points, outcome: Outcome, accepted: bool) -> None:
         """Take in an answer. One that was not asked for, as from an earlier run, serves and counts like any other."""
