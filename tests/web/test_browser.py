@@ -278,7 +278,6 @@ def test_the_keyboard_alone(visit):
     tab_to("Ashby Grange")
     page.keyboard.press("Enter")
     page.keyboard.type("cold")
-    expect(page.locator(".options button")).to_have_count(2)
     page.keyboard.press("Enter")
     expect(page.locator(".headline")).to_contain_text("Cold Harbour is poor")
     expect(page.locator("#alternative")).to_be_focused()

@@ -80,7 +80,7 @@ export function ModelView({ model }: { model: Description }) {
 
 function Name({ of, pick }: { of: string; pick: Pick }) {
   return (
-    <button type="button" class="link" onClick={() => pick(of)}>
+    <button type="button" class="link lines" onClick={() => pick(of)}>
       {of}
     </button>
   );
@@ -93,7 +93,6 @@ function Overview({ model, weights, pick }: { model: Description; weights: Weigh
   return (
     <>
       <h2 class="title">{model.name}</h2>
-      {model.description && <p class="lines">{model.description}</p>}
       <dl class="figures">
         <Figure label="Inputs">{whole(model.inputs)}</Figure>
         <Figure label="Aggregates">{whole(model.aggregates)}</Figure>
@@ -124,6 +123,12 @@ function Overview({ model, weights, pick }: { model: Description; weights: Weigh
           <Name of={finding.attribute} pick={pick} /> <span class="tag">{finding.kind}</span> {finding.message}
         </p>
       ))}
+      {model.description && (
+        <>
+          <h3>Description</h3>
+          <p class="lines">{model.description}</p>
+        </>
+      )}
     </>
   );
 }

@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { useAnswer } from "../../asking";
 import { Dialog, SearchField } from "../../parts/controls";
 import { Await } from "../../parts/feedback";
@@ -12,15 +12,17 @@ export function Picker({ title, onPick, onClose }: { title: string; onPick(name:
   const found = useAnswer<{ names: string[]; total: number }>("alternative/find", { text });
   const pick = (name: string) => (onClose(), onPick(name));
 
-  function pickFirst(event: KeyboardEvent) {
-    if (event.key !== "Enter" || found.stale || !found.data?.names.length) return;
-    event.preventDefault();
-    pick(found.data.names[0]!);
-  }
+  // Enter may come before the names that match what was typed.
+  const [entered, setEntered] = useState(false);
+  useEffect(() => {
+    if (!entered || found.stale) return;
+    setEntered(false);
+    if (found.data?.names.length) pick(found.data.names[0]!);
+  }, [entered, found.stale]);
 
   return (
     <Dialog title={title} onClose={onClose}>
-      <div onKeyDown={pickFirst}>
+      <div onKeyDown={({ key }) => setEntered(key === "Enter")}>
         <SearchField label="Find by name" value={text} onChange={setText} />
       </div>
       <Await answer={found} label="Searching">

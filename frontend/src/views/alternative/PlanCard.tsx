@@ -19,6 +19,9 @@ interface PlanCardProps {
 /** What to change, and the aggregates that this moves on the way up to the goal. */
 export function PlanCard({ plan, title, badge, selected, onClick, downward, children }: PlanCardProps) {
   const direct = plan.changes.filter((change) => !change.actions).length;
+  const short = (plan.effects ?? []).map(({ attribute }) => shortName(attribute));
+  const distinct = (name: string) =>
+    short.filter((other) => other === shortName(name)).length > 1 ? name : shortName(name);
   return (
     <article class={`plan ${selected ? "selected" : ""}`} onClick={onClick}>
       <header>
@@ -49,7 +52,7 @@ export function PlanCard({ plan, title, badge, selected, onClick, downward, chil
         ))}
         {plan.effects?.map((effect) => (
           <li class="effect">
-            <span title={effect.attribute}>{shortName(effect.attribute)}</span>
+            <span title={effect.attribute}>{distinct(effect.attribute)}</span>
             <span class="to">
               {effect.worsens && !downward && <Icon name="fall" label="Falls to" />} {outcomeText(effect.to)}
             </span>
