@@ -128,6 +128,8 @@ def test_an_alternative_tried_only_on_easy_instances_does_not_win():
     results = {"a": [10, 14, 8, 12, 11, 30, 32, 31], "b": [12, 16.2, 9.9, 14, 13.1]}
     assert trials.choose(results, lower_is_better=True) == "b"
     assert trials.choose(paired(results), lower_is_better=True) == "a"
+    far_from_zero = {name: [1000 + x for x in xs] for name, xs in results.items()}
+    assert trials.choose(paired(far_from_zero), lower_is_better=True) == "a"
 
 
 @pytest.mark.parametrize("repeats", [2, 10])
@@ -215,3 +217,13 @@ def test_one_observation_each_needs_the_noise():
 def test_bad_input_is_named(evidence, changes, message):
     with pytest.raises(InputError, match=message):
         trials.plan(evidence, **{**PAID, **changes})
+
+
+def test_a_batch_that_is_high_for_all_does_not_make_the_outcomes_look_skewed():
+    def planned(by):
+        results = {name: [100 + x + by * (batch == 2) for batch, x in enumerate(xs)] for name, xs in RESULTS.items()}
+        return trials.plan(paired(results), uses=500, cost=60, value=4, lower_is_better=True)
+
+    mild, extreme = planned(30), planned(1000)
+    assert extreme.trials == mild.trials
+    assert extreme.gain == pytest.approx(mild.gain, rel=0.2)

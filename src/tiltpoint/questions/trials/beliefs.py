@@ -63,7 +63,8 @@ def robust_beliefs(
     _require_evidence(sample, stated, sigma)
     shared = np.isnan(sigma).all() and np.bincount(sample.where).max() > 1
     tuning = replace(tuning, spread=tuning.plan_spread, block_prior=tuning.plan_block_prior)
-    learnt = posterior(Sums.of(sample, paired=bool(shared)), ranking.sign, ranking.handicaps(sample.names), tuning)
+    sums = Sums.of(sample, paired=bool(shared), timed=ranking.timed)
+    learnt = posterior(sums, ranking.sign, ranking.handicaps(sample.names), tuning)
     if np.isnan(sigma).all():
         return independent(sample.names, sample.means, learnt, tuning, paired=paired and bool(shared))
     noise = np.where(np.isnan(sigma), learnt.noise * learnt.varies, sigma**2)

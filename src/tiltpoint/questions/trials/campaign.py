@@ -116,7 +116,7 @@ class Campaign:
                 self._results[instance][self._position[name]] = outcome
         for instance, results in self._results.items():
             self._schedule.take(results, instance)
-        self._sums = Sums.of(Sample.of(self.alternatives, self._rows))
+        self._sums = Sums.of(Sample.of(self.alternatives, self._rows), timed=self.terms.timed)
         self._beliefs: Posterior | None = None
         self._outstanding: list[Trial] = []
         self._waiting = np.zeros(len(self.alternatives))
@@ -227,7 +227,7 @@ class Campaign:
         results = {} if row.instance is None else self._results[row.instance]
         if who in results or len(self._rows) == 1:
             # A repeat changes an average that is already in the sums, and a first outcome sets their origin.
-            self._sums = Sums.of(Sample.of(self.alternatives, self._rows))
+            self._sums = Sums.of(Sample.of(self.alternatives, self._rows), timed=self.terms.timed)
         elif results and self._sums.pairing is not None:
             present, outcomes = np.zeros((2, len(self.alternatives)))
             others = np.array(list(results))

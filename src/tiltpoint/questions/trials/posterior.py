@@ -177,13 +177,25 @@ def _pool(sums: Sums, tuning: Tuning) -> _Pooled:
     variance = variance * (1 + 2 / freedom) + stand_in
     scale = np.sqrt(variance)
 
+    # What all share on an instance is no sign of skew, nor of one alternative being noisier than another.
+    own = 1.0 if sums.timed or sums.pairing is None else max(_left_by_instances(sums.pairing), _LEAST_UNSHARED)
     # Outcomes that cannot be negative must be skewed if they vary by half their mean.
-    variation = scale[0] / (abs(sums.origin + level[0]) + _TINY)
+    variation = scale[0] * own**0.5 / (abs(sums.origin + level[0]) + _TINY)
     skew = np.minimum(np.maximum((variation - 0.2) / 0.3, 0), 1) * (sums.lowest >= 0)
-    prior = between(tuning.noise_prior, skew)
+    prior = between(tuning.noise_prior, skew) / own
     noise = (prior + scatter[0] / variance[0]) / (prior + counts - seen)
     doubt = 1 + between(tuning.doubt, skew) / (freedom + (freedom < 1)) ** 0.5
     return _Pooled(counts, level, scale, means / scale[:, None], noise, skew, doubt, varies)
+
+
+def _left_by_instances(pairing: Pairing) -> float:
+    """In one campaign, the share of the variance that is left once each plot's or batch's own level is taken out."""
+    totals, complete = pairing.block[OUTCOME], pairing.block[COUNT, 0]
+    if len(totals) < 2 or complete < 2:
+        return 1.0
+    scatter = pairing.products - np.outer(totals, totals) / complete
+    whole = scatter.trace() + _TINY
+    return float(np.clip((len(totals) * whole - scatter.sum()) / ((len(totals) - 1) * whole), 0, 1))
 
 
 def _link(pairing: Pairing, pooled: _Pooled, pivot: Index, at: tuple[Any, ...], tuning: Tuning) -> _Links:

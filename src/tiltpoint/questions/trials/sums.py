@@ -49,9 +49,11 @@ class Sums:
     pairing: Pairing | None
     campaigns: tuple[Any, ...] = ()
     """The index of the last axis, if there is one for campaigns."""
+    timed: bool = True
+    """Whether the outcomes are run times, where even an instance that is hard for all is a sign of skew."""
 
     @classmethod
-    def of(cls, sample: Sample, *, paired: bool = True) -> Self:
+    def of(cls, sample: Sample, *, paired: bool = True, timed: bool = True) -> Self:
         """The sums of one campaign."""
         size, outcome = len(sample.names), sample.outcome
         origin = float(outcome[0]) if len(outcome) else 0.0
@@ -68,7 +70,9 @@ class Sums:
         pairs = np.stack([*(grid[COUNT].T @ grid), *(each.T @ each for each in grid[FIRST_MOMENTS])], axis=-1)
         pairs[np.diag_indices(size)] = 0
         block = grid[: ROOTED + 1, grid[COUNT].all(axis=1)]
-        return cls(origin, lowest, own, Pairing(pairs, block.sum(axis=1), block[OUTCOME].T @ block[OUTCOME]))
+        return cls(
+            origin, lowest, own, Pairing(pairs, block.sum(axis=1), block[OUTCOME].T @ block[OUTCOME]), timed=timed
+        )
 
     def averages(self) -> Floats:
         """Each alternative's sample mean."""

@@ -81,6 +81,11 @@ class Ranking:
         """The factor that makes larger outcomes better."""
         return -1.0 if self.lower_is_better else 1.0
 
+    @property
+    def timed(self) -> bool:
+        """Whether the outcomes are known to be run times."""
+        return False
+
     def handicaps(self, names: Sequence[str]) -> Floats:
         """Each alternative's price per use, in units of outcome."""
         return per_alternative(self.price, names, "price", least=-LARGEST) / self.value
@@ -140,6 +145,10 @@ class Terms(Ranking):
     def trials_are_work(self) -> bool:
         """Whether a trial does one of the jobs that the choice is for."""
         return self.trials_count or self.time is not None
+
+    @property
+    def timed(self) -> bool:
+        return bool(self.lower_is_better) and (self.cost == "outcome" or self.trials_are_work)
 
     def refuse_free_trials(self, names: Sequence[str], costs: Floats) -> None:
         """Trials that cost nothing, with nothing else to limit them, would never end."""
