@@ -13,6 +13,8 @@ from benchmarks.search import questions as suites
 from benchmarks.search.methods import Trace, ours
 from benchmarks.search.report import print_markdown, share, stored
 
+SEED = 2027
+"""Not the seed of the other experiments, whose results were seen while the method was still changing."""
 BANDS = ((1, 2), (3, 4), (5, 7), (8, 10), (11, math.inf))
 
 
@@ -20,10 +22,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--reuse", action="store_true", help="keep the results that are already in benchmarks/out")
     args = parser.parse_args()
-    paper, masc = suites.paper(), suites.real("masc2", 300)
+    paper, masc = suites.paper(SEED), suites.real("masc2", 300, SEED)
 
     def altered(change, questions):
-        rng = np.random.default_rng(suites.SEED)
+        rng = np.random.default_rng(SEED)
         return [new for question in questions if (new := change(question, rng)).optimum < math.inf]
 
     def traces(name, budget, questions):
@@ -38,8 +40,8 @@ def main():
         ("paper models", 100, paper),
         ("masc2", 300, masc),
         ("masc2", 1500, masc),
-        ("dexifruits", 1500, suites.real("dexifruits", 200)),
-        ("wine", 300, suites.wine(50)),
+        ("dexifruits", 1500, suites.real("dexifruits", 200, SEED)),
+        ("wine", 300, suites.wine(50, SEED)),
     ):
         runs = traces(name, budget, questions)
         bands = [[trace for trace in runs if low <= trace.optimum <= high] for low, high in BANDS]
@@ -56,7 +58,7 @@ def main():
     ):
         row = [change.__name__]
         for name, budget, questions in (
-            ("paper models", 300, suites.paper_sample(paper, 2)),
+            ("paper models", 300, suites.paper_sample(paper, 2, SEED)),
             ("masc2", 1500, masc[:30]),
         ):
             runs = traces(f"{name} {change.__name__}", budget, altered(change, questions))

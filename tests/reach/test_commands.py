@@ -66,7 +66,7 @@ def test_options_add_to_the_scenario(cli):
 
 
 def test_the_terminal_states_the_limits_that_costs_and_actions_imply(cli):
-    said = " ".join(cli("margin", *ASK, "--alternative", "Ashby Grange", "--cost", "Debt=inf").out.split())
+    said = " ".join(cli("reach", *ASK, "--alternative", "Ashby Grange", "--cost", "Debt=inf").out.split())
     assert "Some moves ruled out: Irrigation." in said
     assert "only by actions" not in said
     Path("own.toml").write_text(

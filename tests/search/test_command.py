@@ -3,9 +3,12 @@
 import csv
 import json
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
+
+import tiltpoint
 
 SCALES = """
 [scales]
@@ -140,3 +143,14 @@ def test_a_cluster_gives_the_same_answer(search):
         ran = search("echo", *words, "--scheduler", cluster.scheduler_address)
     assert ran.status == 0
     assert ran.out == search("echo", *words).out
+
+
+def test_ctrl_c_prints_the_best_plan_so_far(cli, monkeypatch):
+    def interrupt(done, total):
+        if done > 20:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("tiltpoint.cli.search.progress_bar", lambda _: nullcontext(interrupt))
+    ran = cli("search", tiltpoint.example_path("farm.dxi"), "--alternative", "Cold Harbour", "--to", "best")
+    assert (ran.status, ran.err) == (130, "Interrupted.\n")
+    assert "Plan 1: cost" in ran.out

@@ -104,6 +104,11 @@ def run(args: argparse.Namespace) -> None:
             if error.advice is not None and error.advice.plans:
                 _report(args, output, name, error.advice, search.ledger.calls)
             raise
+        except KeyboardInterrupt:
+            # The calls were costly. An old output file stays whole, so the plans go to the terminal.
+            if args.format is None and (found := searching.advice("it was interrupted")).plans:
+                print_advice(name, replace(found, plans=found.plans[:1]))
+            raise
         finally:
             leaving.set()
     if searching.resumed:

@@ -74,13 +74,13 @@ class Run:
             try:
                 self._ask_until_done(deadline, progress)
             except OutOfTimeError:
-                return self._advice("the time limit was reached")
+                return self.advice("the time limit was reached")
             except BoxError as error:
-                advice = self._advice("the box failed")
+                advice = self.advice("the box failed")
                 kept = "" if log is None else f"\nIts answers so far are in {log}. Run the same search to go on."
                 message = f"The box failed after {len(self._search.ledger.calls):,} good calls. {error}{kept}"
                 raise BoxError(message, advice) from error.__cause__
-        return self._advice(None)
+        return self.advice(None)
 
     def _ask_until_done(self, deadline: float | None, progress: Progress | None) -> None:
         search = self._search
@@ -159,7 +159,8 @@ class Run:
     def _tell_rest(self) -> None:
         self._tell([np.frombuffer(key, np.uint8) for key in self._untold])
 
-    def _advice(self, stopped: str | None) -> Advice:
+    def advice(self, stopped: str | None) -> Advice:
+        """What is known so far. ``stopped`` says why the search ended early, if it did."""
         self._tell_rest()
         return self._task.inputs.restate(self._search.advice(stopped))
 
