@@ -8,6 +8,7 @@ import pytest
 from benchmarks.gsat.flips import MAX_FLIPS
 from benchmarks.gsat.formulas import is_satisfiable, random_formula
 from benchmarks.gsat.scenarios import NAMES, draw, formulas_solved, play
+from benchmarks.gsat.search import gsat
 
 
 def unsatisfied(formula, values):
@@ -25,9 +26,6 @@ def test_satisfiability_agrees_with_trying_every_assignment():
 
 @pytest.mark.parametrize("walk", [0.0, 1.0])
 def test_each_flip_is_one_that_a_recount_allows(walk):
-    pytest.importorskip("numba")
-    from benchmarks.gsat.search import gsat
-
     formula = random_formula(np.random.default_rng(1), variables=30, clauses=200)
     path = [gsat.py_func(formula, walk, flips, 10**6, 7)[1] for flips in range(1, 40)]
     for before, after in itertools.pairwise(path):

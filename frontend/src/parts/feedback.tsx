@@ -90,7 +90,7 @@ export function Figure({ label, children, note }: { label: string; children: Com
     <div class="figure">
       <dt>{label}</dt>
       <dd>
-        {children} {note && <small>{note}</small>}
+        {children} {note && <small>({note})</small>}
       </dd>
     </div>
   );

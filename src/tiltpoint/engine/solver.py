@@ -37,6 +37,7 @@ class Solver:
         program = self._program = self._encoding.program
         weights = options.stages.weights
         self._actions = [program.new_int_var(0, int(weight < math.inf), "") for weight in weights]
+        self._unshifted = options.matrix({})
         self._choices = {position: list(self._choose(position)) for position in question.positions}
         changes = [(option.literal, option.weight) for own in self._choices.values() for option in own if option.weight]
         changes += [(action, int(w)) for action, w in zip(self._actions, weights, strict=True) if w < math.inf]
@@ -97,7 +98,7 @@ class Solver:
 
     def _choose(self, position: int) -> Iterator[_Option]:
         for shift, given in self._shifts(position):
-            row = self._options.row(position, shift).tolist()
+            row = (self._unshifted[position] if shift is None else self._options.row(position, shift)).tolist()
             open_options = [option for option in (*range(len(row) - 1), STAY) if row[option] < math.inf]
             for option, literal in self._encoding.one_of(open_options, given).items():
                 yield _Option(shift, option, int(row[option]), literal)
