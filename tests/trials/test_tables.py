@@ -106,6 +106,8 @@ def test_gaps_and_repeats_are_reported():
         ("dose,plot,loss|10,1,5|20,1,6|10,2,4|20,2,7", "no column names the alternatives"),
         ("dose,yield (t)|0,5.1|50,6.2|0,5.4", '"yield .t." seems to hold the outcomes'),
         ("threads,ms|1,5.1|1,5.4|2,6.2|2,6|4,6.5|4,6.9", 'what is in column "threads"'),
+        ("threads,ms|1,5.1|1,5.4|1,4.9|2,6.2|2,6|4,6.5|4,6.9|4,6.3|4,7", 'what is in column "threads"'),
+        ("threads,ms|1,5.1|2,6.2|1,5.4|2,6|8,7.7|1,4.9", 'what is in column "threads"'),
         ("plot,hybrid,mass,water|1,A,5,20|2,B,6,21|3,B,7,22|4,A,8,20|5,A,6,9|6,B,4,8", 'what is in column "hybrid"'),
         ("No,Low,High|9.1,5.2,6.3|9.4,5.5,6.1", 'does column "No" label the rows'),
         ("Seed,Foliar,Soil|94,52,63|91,55,61|99,50,66", 'does column "Seed" label the rows'),

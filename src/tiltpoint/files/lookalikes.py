@@ -58,9 +58,10 @@ def counts_up(texts: Sequence[str]) -> bool:
 
 
 def is_factor(texts: Sequence[str]) -> bool:
-    """Whether a few values each come equally often, as the doses of an experiment do."""
+    """Whether a few values keep coming back, as the doses of an experiment do. One may have been tried only once."""
     times = Counter(texts)
-    return len(texts) >= 6 and "" not in times and 1 < len(times) < len(texts) and len(set(times.values())) == 1
+    few = 1 < len(times) <= len(texts) / 2
+    return len(texts) >= 6 and "" not in times and few and list(times.values()).count(1) <= 1
 
 
 def are_measurements(texts: Sequence[str]) -> bool:
