@@ -2,9 +2,11 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+import polars as pl
 import pytest
 from hypothesis import HealthCheck, settings
 
+import tiltpoint
 from tiltpoint.cli import main
 
 settings.register_profile(
@@ -41,3 +43,21 @@ def cli(capsys):
         return Ran(status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def farm():
+    return tiltpoint.load(tiltpoint.example_path("farm.dxi"))
+
+
+@pytest.fixture(scope="session")
+def farms():
+    return pl.read_csv(tiltpoint.example_path("farms.csv"))
+
+
+@pytest.fixture
+def example(tmp_path, monkeypatch, cli):
+    """Work in a folder that holds the example's files."""
+    monkeypatch.chdir(tmp_path)
+    assert cli("example", ".").status == 0
+    return tmp_path

@@ -16,7 +16,7 @@ from dexipy import dexi
 
 import tiltpoint
 from benchmarks.common import MODELS, best_seconds, duration, print_rows, times
-from tiltpoint.engine.lookup import lookup
+from tiltpoint.engine.evaluate.lookup import lookup
 
 SAMPLE = 20
 MILLION = 1_000_000

@@ -8,13 +8,13 @@ import pandas as pd
 import polars as pl
 
 from benchmarks.common import MODELS, duration, load, median_seconds, print_rows, random_starts, run_measured
-from tiltpoint.files.alternatives import Reader
-from tiltpoint.files.tables import read_table, write_table
+from tiltpoint.model.reader import Reader
+from tiltpoint.tables.files import read_table, write_table
 
 COPY = """
 import sys, tiltpoint
-from tiltpoint.files.alternatives import Reader
-from tiltpoint.files.tables import read_chunks, write_table
+from tiltpoint.model.reader import Reader
+from tiltpoint.tables.files import read_chunks, write_table
 model = tiltpoint.load(sys.argv[1])
 reader = Reader(model, model.inputs)
 write_table((t for t in read_chunks(sys.argv[2], rows={rows}) if len(reader.read(t))), sys.argv[3])

@@ -9,7 +9,7 @@ import tiltpoint
 from benchmarks.common import MODELS, duration, print_rows, random_starts, timed
 from benchmarks.models import generate
 from benchmarks.reach.peers import CpSat
-from tiltpoint.engine.compile import compiled
+from tiltpoint.engine.circuit.compile import compiled
 
 SEED = 2027
 SOLVES = 3

@@ -29,7 +29,7 @@ from benchmarks.common import (
     times,
 )
 from benchmarks.reach.peers import CpSat, Highs, at_least
-from tiltpoint.engine.compile import compiled
+from tiltpoint.engine.circuit.compile import compiled
 
 SEED = 2027
 ROWS = {"masc2": 50_000, "agrifood_full": 5000, "dexifruits": 1000}

@@ -16,13 +16,13 @@ from benchmarks.search import questions as suites
 from benchmarks.search.questions import OUT
 from benchmarks.search.report import print_markdown, share, stored
 from tiltpoint import Scenario
+from tiltpoint.blackbox.ledger import Call
+from tiltpoint.blackbox.search import Search, Settings
+from tiltpoint.blackbox.space import Space
 from tiltpoint.model.alternatives import Alternative
 from tiltpoint.model.scale import Scale
 from tiltpoint.present.charts import chart, save_chart
 from tiltpoint.problem.moves import Moves
-from tiltpoint.questions.search.ledger import Call
-from tiltpoint.questions.search.search import Search, Settings
-from tiltpoint.questions.search.space import Space
 
 DEPTHS = (3, 4, 5)
 WEIGHTS = {

@@ -13,7 +13,7 @@ import numpy as np
 
 import tiltpoint
 from benchmarks.models import VALUES, paper_models
-from tiltpoint.engine.lookup import lookup
+from tiltpoint.engine.evaluate.lookup import lookup
 
 SEED = 1
 OUT = Path(__file__).parents[1] / "out" / "search"

@@ -9,13 +9,13 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.trials.aslib import DRAWS, FREE
-from tiltpoint.questions.trials import rules
-from tiltpoint.questions.trials.planning import allocate, believe, utility_of
-from tiltpoint.questions.trials.posterior import posterior
-from tiltpoint.questions.trials.sample import Sample
-from tiltpoint.questions.trials.sums import COUNT, Pairing, Sums
-from tiltpoint.questions.trials.terms import Terms
-from tiltpoint.questions.trials.tuning import TUNED
+from tiltpoint.trials import rules
+from tiltpoint.trials.planning import allocate, believe, utility_of
+from tiltpoint.trials.posterior import posterior
+from tiltpoint.trials.sample import Sample
+from tiltpoint.trials.sums import COUNT, Pairing, Sums
+from tiltpoint.trials.terms import Terms
+from tiltpoint.trials.tuning import TUNED
 
 _CHUNK_CELLS = 40_000
 """So many pairs of solvers are replayed at once, which keeps the sums in the processor's cache."""

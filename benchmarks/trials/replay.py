@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks.trials import ours, peers
 from benchmarks.trials.aslib import SETTINGS, TUNING_SEED, replays, scenarios
-from tiltpoint.questions.trials.tuning import TUNED
+from tiltpoint.trials.tuning import TUNED
 
 OUT = Path(__file__).parents[1] / "out" / "trials"
 MAIN = ("MT", "paid")

@@ -7,11 +7,11 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from tiltpoint.api.exports import *  # noqa: F403
+    from tiltpoint.public import *  # noqa: F403
 else:
 
     def __getattr__(name: str) -> Any:
-        exports = importlib.import_module("tiltpoint.api.exports")
+        exports = importlib.import_module("tiltpoint.public")
         if name == "__all__" or name in exports.__all__:
             globals()[name] = getattr(exports, name)
             return globals()[name]

@@ -10,9 +10,9 @@ import tiltpoint
 from tests.analyses.enumeration import cases, input_chances
 from tests.generate import plainly, random_alternative, random_model, rule_cases
 from tiltpoint import Attribute, InputError, Model, Status
-from tiltpoint.engine.compile import chances_once
-from tiltpoint.files.dxi import attribute_elements, parse_document
-from tiltpoint.questions.analyses import sensitivity
+from tiltpoint.analyses import sensitivity
+from tiltpoint.engine.circuit.compile import chances_once
+from tiltpoint.model.dexi.reading import attribute_elements, parse_document
 
 NO_YES = ["no", "yes"]
 

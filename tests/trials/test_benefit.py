@@ -7,8 +7,8 @@ import pytest
 from scipy.special import ndtr
 
 from tiltpoint import trials
-from tiltpoint.questions.trials import eurika
-from tiltpoint.questions.trials.estimates import chances
+from tiltpoint.trials import eurika
+from tiltpoint.trials.estimates import chances
 
 
 def stated(mean, sd, sigma):

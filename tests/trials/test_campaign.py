@@ -9,11 +9,11 @@ from benchmarks.trials import aslib, ours, peers
 from benchmarks.trials.calibration import rows_of
 from tiltpoint import trials
 from tiltpoint.base.errors import InputError
-from tiltpoint.questions.trials import posterior as model
-from tiltpoint.questions.trials.sample import Sample
-from tiltpoint.questions.trials.sums import MAX_PAIRED, Sums
-from tiltpoint.questions.trials.tuning import TUNED
 from tiltpoint.trials import Campaign, Stop, Trial
+from tiltpoint.trials import posterior as model
+from tiltpoint.trials.sample import Sample
+from tiltpoint.trials.sums import MAX_PAIRED, Sums
+from tiltpoint.trials.tuning import TUNED
 
 pytestmark = pytest.mark.filterwarnings("error")
 

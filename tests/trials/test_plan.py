@@ -7,8 +7,8 @@ import pytest
 from benchmarks.trials.optimality import shortfall
 from tiltpoint import trials
 from tiltpoint.base.errors import InputError
-from tiltpoint.questions.trials import METHODS, allocation
-from tiltpoint.trials import Belief
+from tiltpoint.trials import Belief, allocation
+from tiltpoint.trials.planning import METHODS
 
 TWO = {"a": Belief(0, 1, 5), "b": Belief(-1, 1, 5)}
 RESULTS = {"a": [10, 14, 9, 12, 11], "b": [12, 9, 13, 15, 10], "c": [19, 22, 18, 23, 20]}

@@ -9,10 +9,10 @@ import pytest
 
 from tiltpoint import trials
 from tiltpoint.base.errors import InputError
-from tiltpoint.files.observations import Columns, expected, read_observed
-from tiltpoint.files.tables import parse_table
 from tiltpoint.present.charts import to_svg
-from tiltpoint.present.charts.trials import beliefs_chart
+from tiltpoint.tables.files import parse_table
+from tiltpoint.trials.charts import beliefs_chart
+from tiltpoint.trials.observations import Columns, expected, read_observed
 
 ROWS = {("a", "1", 1.5), ("b", "1", 2.0), ("a", "2", 3.0), ("b", "2", 4.5)}
 TERMS = ["--uses", "500", "--cost", "60", "--value", "4", "--lower-is-better"]

@@ -98,11 +98,11 @@ def test_reports_follow_the_edits_and_the_filter(served):
 def test_work_shows_its_progress_and_stops_when_the_page_hangs_up(served, monkeypatch):
     started, stopped = threading.Event(), threading.Event()
 
-    def endless(inquiry, **options):
+    def endless(planner, **options):
         started.set()
         try:
             served.session.jobs["slow"].progress(3, 10)
-            while inquiry.clock.left():
+            while planner.clock.left():
                 time.sleep(0.01)
         except AbandonedError:
             stopped.set()

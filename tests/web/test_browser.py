@@ -15,7 +15,7 @@ import tiltpoint
 from tests.browser import chromium, serious_findings
 from tests.web.serving import EXAMPLE, random_farms
 from tests.web.test_files import EVERY_KEY
-from tiltpoint.files.scenario import parse_scenario
+from tiltpoint.problem.scenario_files import parse_scenario
 from tiltpoint.web.views import portfolio
 
 PATIENCE_MS = 60_000

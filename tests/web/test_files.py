@@ -11,7 +11,7 @@ import pytest
 
 import tiltpoint
 from tests.web.serving import EXAMPLE, RefusedError
-from tiltpoint.files.scenario import parse_scenario
+from tiltpoint.problem.scenario_files import parse_scenario
 
 MODEL, TABLE = (path.read_bytes() for path in EXAMPLE.values())
 EVERY_KEY = b"""

@@ -1,1 +1,1 @@
-"""What every layer shares: errors, names, tables of cells and progress."""
+"""What every job shares: errors, names, numbers, files and time."""

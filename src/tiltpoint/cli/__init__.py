@@ -15,6 +15,7 @@ from collections.abc import Collection, Sequence
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import printable
+from tiltpoint.base.settings import flag, spelled
 
 COMMANDS = {
     "example": "write the example models and tables into a folder",
@@ -74,7 +75,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         _settle_output()
         return 141
     except InputError as error:
-        return _fail(str(error), 2)
+        return _fail(spelled(error.text, flag), 2)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         return _fail(f"{place}{error.strerror or error}.", 2)

@@ -11,17 +11,17 @@ import numpy as np
 
 from tiltpoint.base.errors import TimeLimitError
 from tiltpoint.base.progress import Progress
-from tiltpoint.base.table import Cell, Table
 from tiltpoint.cli._inputs import Given, Inputs, add_input_arguments
 from tiltpoint.cli._output import Output, add_output_arguments
 from tiltpoint.cli._scenario import add_scenario_arguments, scenario_of
 from tiltpoint.model.alternatives import Alternatives
-from tiltpoint.present.advice import to_record
-from tiltpoint.present.advice_terminal import print_question
+from tiltpoint.plans.chunks import Answered, Job, answer_chunks
+from tiltpoint.plans.columns import to_record
+from tiltpoint.plans.planner import Effort, Planner
+from tiltpoint.plans.terminal import print_question
 from tiltpoint.present.terminal import progress_bar, say
 from tiltpoint.problem.question import Pose, resolve
-from tiltpoint.questions.inquiry import Effort, Inquiry
-from tiltpoint.runners.chunks import Answered, Job, answer_chunks
+from tiltpoint.tables.table import Cell, Table
 
 _T = TypeVar("_T")
 _U = TypeVar("_U")
@@ -64,13 +64,13 @@ class Asked:
         own = any(np.isfinite(costs).any() for costs in self.first.alternatives.step_costs.values())
         print_question(self.question, own_costs=own)
 
-    def inquiries(self, progress: Progress) -> Iterator[tuple[str, Inquiry]]:
+    def inquiries(self, progress: Progress) -> Iterator[tuple[str, Planner]]:
         """Each alternative, with its name."""
         done = 0
         for _, alternatives in self.chunks:
             for row in range(len(alternatives)):
                 progress(done + row, done + len(alternatives))
-                yield alternatives.name(row), Inquiry(self.question, alternatives[row], self.effort)
+                yield alternatives.name(row), Planner(self.question, alternatives[row], self.effort)
             done += len(alternatives)
 
     def answered(self, progress: Progress, **options: Any) -> Iterator[tuple[Given, Answered]]:
@@ -88,7 +88,7 @@ class Asked:
 
     def emit_each(
         self,
-        ask: Callable[[Inquiry], _T],
+        ask: Callable[[Planner], _T],
         show: Callable[[str, _T], None],
         rows: Callable[[_T], Iterable[dict[str, Cell]]],
         *,
@@ -96,22 +96,22 @@ class Asked:
     ) -> None:
         """Ask of one alternative after another. ``only_unknown`` keeps those without unknowns off the terminal."""
 
-        def answer(inquiry: Inquiry, use: Callable[[_T], _U], noted: Callable[[str], _U]) -> _U:
+        def answer(planner: Planner, use: Callable[[_T], _U], noted: Callable[[str], _U]) -> _U:
             try:
-                return use(ask(inquiry))
+                return use(ask(planner))
             except TimeLimitError as error:
                 return noted(f"{error} Raise --time-limit.")
 
         def terminal() -> None:
             self.print_question()
             shown = 0
-            for name, inquiry in self.inquiries(lambda *_: None):
-                if only_unknown and not inquiry.start.vague:
+            for name, planner in self.inquiries(lambda *_: None):
+                if only_unknown and not planner.start.vague:
                     continue
                 if shown == SHOWN and not self.args.all:
                     say_more()
                     return
-                answer(inquiry, partial(show, name), partial(_say_note, name))
+                answer(planner, partial(show, name), partial(_say_note, name))
                 shown += 1
             if not shown:
                 say("\nNo alternative has an unknown input.")
@@ -119,8 +119,8 @@ class Asked:
         def table() -> Table:
             found = [
                 {"alternative": name, **row}
-                for name, inquiry in self.inquiries(progress)
-                for row in answer(inquiry, rows, lambda note: [_noted(note)])
+                for name, planner in self.inquiries(progress)
+                for row in answer(planner, rows, lambda note: [_noted(note)])
             ]
             names = dict.fromkeys(["alternative", *(key for row in found for key in row)])
             return Table.of({name: [row.get(name) for row in found] for name in names})
@@ -130,8 +130,8 @@ class Asked:
                 terminal=terminal,
                 table=table,
                 json=lambda: (
-                    {"alternative": name, **answer(inquiry, to_record, _noted)}
-                    for name, inquiry in self.inquiries(progress)
+                    {"alternative": name, **answer(planner, to_record, _noted)}
+                    for name, planner in self.inquiries(progress)
                 ),
                 like=self.first.table,
             )

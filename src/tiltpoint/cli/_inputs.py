@@ -9,18 +9,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tiltpoint.base.errors import InputError
+from tiltpoint.base.errors import InputError, at
 from tiltpoint.base.names import NameIndex
-from tiltpoint.base.table import Table
-from tiltpoint.files.alternatives import BASES, Reader, alternatives_table, editable_table
-from tiltpoint.files.columns import expected_columns
-from tiltpoint.files.documents import at
-from tiltpoint.files.dxi import load
-from tiltpoint.files.mapping import load_mapping
-from tiltpoint.files.tables import CHUNK_ROWS, read_chunks
-from tiltpoint.files.tables.layout import take
 from tiltpoint.model.alternatives import Alternatives, encode_stored
 from tiltpoint.model.attribute import Node
+from tiltpoint.model.columns import expected_columns
+from tiltpoint.model.dexi.reading import load
+from tiltpoint.model.mapping import load_mapping
+from tiltpoint.model.reader import BASES, Reader, alternatives_table, editable_table
+from tiltpoint.tables.files import CHUNK_ROWS, read_chunks
+from tiltpoint.tables.layout import take
+from tiltpoint.tables.table import Table
 
 _MODEL_HELP = "a .dxi file"
 _TABLE_HELP = "alternatives in CSV, TSV, Excel, JSON, Parquet or a DEXi data file (default: those in the model)"

@@ -8,13 +8,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from tiltpoint.base.atomic import atomic_write
 from tiltpoint.base.errors import InputError, require_extra
 from tiltpoint.base.names import printable
-from tiltpoint.base.table import Table
-from tiltpoint.files.atomic import atomic_write
-from tiltpoint.files.tables import FORMATS, dump_table
-from tiltpoint.files.tables.delimited import write_delimited
-from tiltpoint.files.tables.layout import separator_of
+from tiltpoint.tables.delimited import write_delimited
+from tiltpoint.tables.files import FORMATS, dump_table
+from tiltpoint.tables.layout import separator_of
+from tiltpoint.tables.table import Table
 
 _SEPARATORS = {"comma": ",", "semicolon": ";"}
 
@@ -116,7 +116,7 @@ def write_file(path: Path, write: Callable[[BinaryIO], object]) -> None:
 
 
 def _dump_json(value: Any, stream: BinaryIO) -> None:
-    from tiltpoint.files.tables.records import json_bytes, write_json
+    from tiltpoint.tables.records import json_bytes, write_json
 
     if isinstance(value, list | tuple | Iterator):
         write_json(value, stream)

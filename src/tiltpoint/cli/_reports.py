@@ -52,8 +52,8 @@ class Reports:
         asked = self._asked
         if f".{asked.output.kind}" not in EXTENSIONS:
             return {}
+        from tiltpoint.plans.report.reporter import LISTED, PAGES, Reporter
         from tiltpoint.present.charts import image
-        from tiltpoint.present.report import LISTED, PAGES, Reporter
 
         reporter = Reporter(asked.question, language=self.language, effort=asked.effort, plans=plans, varied=varied)
 

@@ -5,11 +5,11 @@ import math
 from dataclasses import replace
 from pathlib import Path
 
-from tiltpoint.base.errors import InputError
-from tiltpoint.files.cells import read_number
-from tiltpoint.files.documents import at, read_document
-from tiltpoint.files.scenario import load_scenario, scenario_beside
+from tiltpoint.base.errors import InputError, at
 from tiltpoint.problem.scenario import Scenario
+from tiltpoint.problem.scenario_files import load_scenario, scenario_beside
+from tiltpoint.tables.cells import read_number
+from tiltpoint.tables.forms import read_document
 
 _OPTIONS = "options"
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")

@@ -4,22 +4,22 @@ import argparse
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 
-from tiltpoint.api import analyses
+from tiltpoint.analyses import alternatives
+from tiltpoint.analyses import api as analyses
+from tiltpoint.analyses import tree_wording as tree
+from tiltpoint.analyses import wording as present
+from tiltpoint.analyses.rules import rules
+from tiltpoint.analyses.weights import weights
 from tiltpoint.base.errors import InputError
 from tiltpoint.cli._inputs import Inputs, add_input_arguments, add_model_argument
 from tiltpoint.cli._output import Output, add_output_arguments
 from tiltpoint.cli.evaluate import add_method_arguments
-from tiltpoint.files.dxi import load
-from tiltpoint.files.tables.records import from_records
 from tiltpoint.model.alternatives import Alternative, Alternatives
 from tiltpoint.model.attribute import Node
+from tiltpoint.model.dexi.reading import load
 from tiltpoint.model.model import Model
-from tiltpoint.present import analyses as present
-from tiltpoint.present import tree
 from tiltpoint.present.terminal import progress_bar, say
-from tiltpoint.questions.analyses import alternatives
-from tiltpoint.questions.analyses.rules import rules
-from tiltpoint.questions.analyses.weights import weights
+from tiltpoint.tables.records import from_records
 
 MAX_ALTERNATIVES = 10_000
 _SHOWN = 20

@@ -3,14 +3,14 @@
 import argparse
 from itertools import chain
 
+from tiltpoint.analyses.evaluation_wording import records, result_columns, show_evaluations, warn_unfinished
 from tiltpoint.base.errors import InputError
 from tiltpoint.cli._inputs import Inputs, add_input_arguments
 from tiltpoint.cli._output import Output, add_output_arguments
-from tiltpoint.files.frames import joined
-from tiltpoint.files.tables import CHUNK_ROWS
-from tiltpoint.present.evaluation import records, result_columns, show_evaluations, warn_unfinished
+from tiltpoint.engine.evaluate.evaluator import METHODS, evaluator_of_all
 from tiltpoint.present.terminal import progress_bar
-from tiltpoint.questions.evaluate import METHODS, evaluator_of_all
+from tiltpoint.tables.files import CHUNK_ROWS
+from tiltpoint.tables.frames import joined
 
 
 def add_method_arguments(parser: argparse.ArgumentParser, *, method: bool = True) -> None:
@@ -43,8 +43,8 @@ def run(args: argparse.Namespace) -> None:
     first = next(chunks)
 
     def for_dexi() -> bytes:
-        from tiltpoint.files.dexi_data import data_bytes
-        from tiltpoint.files.dxi_writing import model_bytes
+        from tiltpoint.model.dexi.data import data_bytes
+        from tiltpoint.model.dexi.writing import model_bytes
 
         return (model_bytes if output.kind == "dxi" else data_bytes)(inputs.model, first.alternatives)
 

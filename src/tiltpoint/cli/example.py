@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from tiltpoint.files.examples import copy_examples, example_names
+from tiltpoint.base.examples import copy_examples, example_names
 from tiltpoint.present.terminal import say
 
 

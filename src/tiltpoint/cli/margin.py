@@ -3,7 +3,7 @@
 import argparse
 
 from tiltpoint.cli import reach
-from tiltpoint.questions.margin import margin_question
+from tiltpoint.plans.margin import margin_question
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

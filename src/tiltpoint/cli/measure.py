@@ -3,8 +3,8 @@
 import argparse
 
 from tiltpoint.cli._asking import Asked, add_all_argument, add_asking_arguments
-from tiltpoint.present.reasons import measurement_rows, print_measurements
-from tiltpoint.questions.measure import measure
+from tiltpoint.plans.measure import measure
+from tiltpoint.plans.reasons import measurement_rows, print_measurements
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

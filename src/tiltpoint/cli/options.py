@@ -4,8 +4,8 @@ import argparse
 from functools import partial
 
 from tiltpoint.cli._asking import Asked, add_all_argument, add_asking_arguments
-from tiltpoint.present.reasons import choice_rows, print_choices
-from tiltpoint.questions.choices import choices
+from tiltpoint.plans.choices import choices
+from tiltpoint.plans.reasons import choice_rows, print_choices
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

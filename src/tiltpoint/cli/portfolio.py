@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from tiltpoint.base.errors import InputError
 from tiltpoint.cli._asking import Asked, add_asking_arguments, add_worker_arguments
 from tiltpoint.cli._reports import EXTENSIONS, Reports, add_report_arguments
-from tiltpoint.present.advice import portfolio_table, to_record
-from tiltpoint.present.advice_terminal import print_portfolio
+from tiltpoint.plans.columns import portfolio_table, to_record
+from tiltpoint.plans.portfolio import Portfolio, Tally
+from tiltpoint.plans.terminal import print_portfolio
 from tiltpoint.present.terminal import progress_bar
-from tiltpoint.questions.portfolio import Portfolio, Tally
 
 if TYPE_CHECKING:
     from tiltpoint.present.charts import Chart
@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> None:
         print_portfolio(portfolio, args.levers)
 
     def chart() -> "Chart":
-        from tiltpoint.present.charts.plans import levers_chart, outcomes_chart
+        from tiltpoint.plans.charts import levers_chart, outcomes_chart
 
         if args.chart == "levers":
             return levers_chart(summed_up(), language=reports.language, most=args.levers, model=asked.inputs.model)

@@ -8,20 +8,20 @@ from typing import TYPE_CHECKING
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.progress import Progress
-from tiltpoint.base.table import Table
 from tiltpoint.cli._asking import SHOWN, Asked, add_all_argument, add_asking_arguments, add_worker_arguments, say_more
 from tiltpoint.cli._reports import EXTENSIONS, Reports, add_report_arguments
-from tiltpoint.files.frames import joined
-from tiltpoint.files.tables.layout import take
 from tiltpoint.model.alternatives import Alternatives
-from tiltpoint.present.advice import advice_record, answer_columns
-from tiltpoint.present.advice_terminal import counts_text, print_advice, print_own_terms
+from tiltpoint.plans.advice import Advice
+from tiltpoint.plans.advise import advise, check_count
+from tiltpoint.plans.columns import advice_record, answer_columns
+from tiltpoint.plans.planner import Planner
+from tiltpoint.plans.portfolio import BLOCKED, Tally
+from tiltpoint.plans.terminal import counts_text, print_advice, print_own_terms
 from tiltpoint.present.terminal import progress_bar, say
-from tiltpoint.problem.advice import Advice
 from tiltpoint.problem.question import Pose, resolve
-from tiltpoint.questions.inquiry import Inquiry
-from tiltpoint.questions.portfolio import BLOCKED, Tally
-from tiltpoint.questions.reach import advise, check_count
+from tiltpoint.tables.frames import joined
+from tiltpoint.tables.layout import take
+from tiltpoint.tables.table import Table
 
 if TYPE_CHECKING:
     from tiltpoint.present.charts import Chart
@@ -59,9 +59,9 @@ def run(args: argparse.Namespace, pose: Pose = resolve) -> None:
         for (_, alternatives), answered in asked.answered(progress):
             counted.add(answered.tally)
             for row in range(len(alternatives) if args.all else min(len(alternatives), SHOWN - shown)):
-                inquiry = Inquiry(question, alternatives[row], asked.effort)
-                print_advice(alternatives.name(row), ask(inquiry), goal=question.goal.name)
-                print_own_terms(question.moves.names, inquiry.start.step_costs)
+                planner = Planner(question, alternatives[row], asked.effort)
+                print_advice(alternatives.name(row), ask(planner), goal=question.goal.name)
+                print_own_terms(question.moves.names, planner.start.step_costs)
                 shown += 1
         portfolio = counted.portfolio(question)
         if shown < portfolio.total:
@@ -77,8 +77,8 @@ def run(args: argparse.Namespace, pose: Pose = resolve) -> None:
             yield joined(given if rows is None else take(given, rows), columns)
 
     def for_dexi(tab: bool) -> bytes:
-        from tiltpoint.files.dexi_data import data_bytes
-        from tiltpoint.files.dxi_writing import model_bytes
+        from tiltpoint.model.dexi.data import data_bytes
+        from tiltpoint.model.dexi.writing import model_bytes
 
         alternatives = _with_plans(asked, ask, progress, originals=tab or args.table is not None)
         return data_bytes(asked.inputs.model, alternatives) if tab else model_bytes(asked.inputs.model, alternatives)
@@ -96,27 +96,27 @@ def run(args: argparse.Namespace, pose: Pose = resolve) -> None:
 
 
 def _chart(asked: Asked, language: str) -> "Chart":
-    from tiltpoint.present.charts.plans import levels_chart, trade_off_chart
-    from tiltpoint.questions.choices import levels, trade_off
+    from tiltpoint.plans.charts import levels_chart, trade_off_chart
+    from tiltpoint.plans.choices import levels, trade_off
 
     if len(asked.first.alternatives) > 1:
         raise InputError(
             'This chart is of one alternative. Choose it with --alternative NAME, or chart them all with "portfolio".'
         )
-    inquiry = Inquiry(asked.question, asked.first.alternatives[0], asked.effort)
+    planner = Planner(asked.question, asked.first.alternatives[0], asked.effort)
     if asked.args.chart == "trade-off":
-        return trade_off_chart(trade_off(inquiry), language=language)
-    return levels_chart(levels(inquiry), language=language)
+        return trade_off_chart(trade_off(planner), language=language)
+    return levels_chart(levels(planner), language=language)
 
 
-def _with_plans(asked: Asked, ask: Callable[[Inquiry], Advice], progress: Progress, *, originals: bool) -> Alternatives:
+def _with_plans(asked: Asked, ask: Callable[[Planner], Advice], progress: Progress, *, originals: bool) -> Alternatives:
     """Each alternative as it would be after each of its plans, following the ``originals`` if wanted."""
-    from tiltpoint.questions.fired import carried_out
+    from tiltpoint.plans.fired import carried_out
 
     model = asked.inputs.model
     named = []
-    for name, inquiry in asked.inquiries(progress):
-        named += [(name, inquiry.start)] * originals
-        for number, plan in enumerate(ask(inquiry).plans, 1):
-            named.append((f"{name}, plan {number}", carried_out(model, inquiry.start, plan.changes)))
+    for name, planner in asked.inquiries(progress):
+        named += [(name, planner.start)] * originals
+        for number, plan in enumerate(ask(planner).plans, 1):
+            named.append((f"{name}, plan {number}", carried_out(model, planner.start, plan.changes)))
     return Alternatives.of(model, [row for _, row in named], [name for name, _ in named])

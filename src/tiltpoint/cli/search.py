@@ -8,33 +8,32 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tiltpoint.api.search import box_task, check_time_limit, model_task, needed_inputs
-from tiltpoint.base.errors import InputError, require_extra
+from tiltpoint.base.errors import InputError, at, require_extra
 from tiltpoint.base.numbers import parse_number
-from tiltpoint.base.table import Cell, Table
+from tiltpoint.blackbox.api import box_task, check_time_limit, model_task, needed_inputs
+from tiltpoint.blackbox.charts import cost_chart
+from tiltpoint.blackbox.command_box import CommandBox
+from tiltpoint.blackbox.inputs import Inputs
+from tiltpoint.blackbox.ledger import Call, Outcome
+from tiltpoint.blackbox.methods.bayes import TREES
+from tiltpoint.blackbox.scales_file import load_scales, require_one, start_in
+from tiltpoint.blackbox.search import BUDGETS, Search, Settings
+from tiltpoint.blackbox.searching import BoxError, Run, Task
+from tiltpoint.blackbox.wanted import Between, Wanted
 from tiltpoint.cli._inputs import Inputs as ModelInputs
 from tiltpoint.cli._inputs import add_input_arguments
 from tiltpoint.cli._output import Output, add_output_arguments
 from tiltpoint.cli._scenario import add_limit_arguments, scenario_of
-from tiltpoint.files.documents import at
-from tiltpoint.files.scales import load_scales, require_one, start_in
-from tiltpoint.files.tables import read_table
-from tiltpoint.present.advice import advice_record, known_text, notes, plan_text
-from tiltpoint.present.advice_terminal import costs_text, print_advice, wrapped
+from tiltpoint.plans.advice import Advice, Cause, Reason
+from tiltpoint.plans.columns import advice_record, known_text, notes, plan_text
+from tiltpoint.plans.terminal import costs_text, print_advice, wrapped
 from tiltpoint.present.charts import to_svg
-from tiltpoint.present.charts.search import cost_chart
 from tiltpoint.present.terminal import progress_bar, say
-from tiltpoint.problem.advice import Advice
 from tiltpoint.problem.scenario import Scenario
-from tiltpoint.questions.search.bayes import TREES
-from tiltpoint.questions.search.inputs import Inputs
-from tiltpoint.questions.search.ledger import Call, Outcome
-from tiltpoint.questions.search.search import BUDGETS, Search, Settings
-from tiltpoint.questions.search.wanted import Between, Wanted
-from tiltpoint.runners.command_box import CommandBox
-from tiltpoint.runners.executor import open_executor
-from tiltpoint.runners.process import Template
-from tiltpoint.runners.searching import BoxError, Run, Task
+from tiltpoint.running.executor import open_executor
+from tiltpoint.running.process import Template
+from tiltpoint.tables.files import read_table
+from tiltpoint.tables.table import Cell, Table
 
 _FOR_PEOPLE = 3
 
@@ -92,7 +91,7 @@ def run(args: argparse.Namespace) -> None:
         _report(args, output, name, task, ())
         return
     if output.kind is None:
-        say(f"Target: {task.wanted}.", style="bold")
+        say(f"Target: {task.wanted}.", bold=True)
         wrapped(costs_text(scenario, own_costs=any(map(math.isfinite, task.space.origin.step_costs.values()))), 0)
     with open_executor(workers=args.workers, scheduler=args.scheduler) as (executor, slots):
         search = Search(task.space, replace(settings, workers=slots))
@@ -106,7 +105,7 @@ def run(args: argparse.Namespace) -> None:
             raise
         except KeyboardInterrupt:
             # The calls were costly. An old output file stays whole, so the plans go to the terminal.
-            if args.format is None and (found := searching.advice("it was interrupted")).plans:
+            if args.format is None and (found := searching.advice(Reason(Cause.INTERRUPTED))).plans:
                 print_advice(name, replace(found, plans=found.plans[:1]))
             raise
         finally:

@@ -4,15 +4,15 @@ import argparse
 from dataclasses import asdict
 from typing import Any
 
+from tiltpoint.analyses.rules import rules
+from tiltpoint.analyses.tree import describe
+from tiltpoint.analyses.tree_wording import description_table, show_description, show_rules, show_weights
+from tiltpoint.analyses.weights import weights
 from tiltpoint.base.errors import InputError
 from tiltpoint.cli._inputs import add_model_argument
 from tiltpoint.cli._output import Output, add_output_arguments
-from tiltpoint.files.dxi import load
+from tiltpoint.model.dexi.reading import load
 from tiltpoint.present.terminal import say
-from tiltpoint.present.tree import description_table, show_description, show_rules, show_weights
-from tiltpoint.questions.analyses.rules import rules
-from tiltpoint.questions.analyses.tree import describe
-from tiltpoint.questions.analyses.weights import weights
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from tiltpoint.base.errors import InputError
 from tiltpoint.cli._inputs import Inputs, add_input_arguments
 from tiltpoint.cli._output import write_file
-from tiltpoint.files.scenario import load_scenario
+from tiltpoint.problem.scenario_files import load_scenario
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,10 +24,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from tiltpoint.files.alternatives import editable_table
-    from tiltpoint.files.dexi_data import data_bytes
-    from tiltpoint.files.dxi_writing import model_bytes
-    from tiltpoint.files.template import template_bytes
+    from tiltpoint.model.dexi.data import data_bytes
+    from tiltpoint.model.dexi.writing import model_bytes
+    from tiltpoint.model.reader import editable_table
+    from tiltpoint.problem.template import template_bytes
 
     inputs = Inputs(args)
     model = inputs.model

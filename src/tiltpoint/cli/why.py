@@ -4,8 +4,8 @@ import argparse
 from functools import partial
 
 from tiltpoint.cli._asking import Asked, add_all_argument, add_asking_arguments
-from tiltpoint.present.reasons import print_reasons, reason_rows
-from tiltpoint.questions.why import why
+from tiltpoint.plans.reasons import print_reasons, reason_rows
+from tiltpoint.plans.why import why
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

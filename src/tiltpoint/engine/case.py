@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
-from tiltpoint.engine.lookup import Lookup
+from tiltpoint.engine.evaluate.lookup import Lookup
 from tiltpoint.model.alternatives import Alternative
 from tiltpoint.model.model import Model
 from tiltpoint.problem.options import Choice

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tiltpoint.base.clock import Clock
 from tiltpoint.engine.case import Case
-from tiltpoint.engine.clock import Clock
-from tiltpoint.engine.joins import TooLargeError
-from tiltpoint.engine.joint import Joint, Spread
-from tiltpoint.engine.lookup import Lookup, lookup
+from tiltpoint.engine.circuit.joins import TooLargeError
+from tiltpoint.engine.evaluate.joint import Joint, Spread
+from tiltpoint.engine.evaluate.lookup import Lookup, lookup
 from tiltpoint.model.alternatives import Alternative
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.model import Model
@@ -48,7 +48,7 @@ class Checker:
             fine = _meets(conditions, self._today, evaluated)
             return None if fine else Case.extreme(self.model, self._start, high=False)
         if evaluated is None:
-            from tiltpoint.engine.refute import refute
+            from tiltpoint.engine.solver.refute import refute
 
             found = refute(self.model, self._start, choice, conditions, self._clock)
         else:

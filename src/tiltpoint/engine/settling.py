@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tiltpoint.engine.cheapest import Lightest
+from tiltpoint.base.clock import Clock, OutOfTimeError
 from tiltpoint.engine.check import Checker
-from tiltpoint.engine.clock import Clock, OutOfTimeError
-from tiltpoint.engine.compile import compiled
+from tiltpoint.engine.circuit.cheapest import Lightest
+from tiltpoint.engine.circuit.compile import compiled
 from tiltpoint.model.alternatives import Alternative
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.model import Model
@@ -92,7 +92,7 @@ def _by_hitting(model: Model, goal: Node, start: Alternative, inside: Mask, cloc
     """
     from ortools.sat.python import cp_model
 
-    from tiltpoint.engine.encoding import Encoding
+    from tiltpoint.engine.solver.encoding import Encoding
 
     escapes = _Escapes(model, goal, start, inside, clock)
     encoding = Encoding(model)

@@ -1,1 +1,1 @@
-"""Attributes, scales, rules and alternatives. Immutable, with no I/O."""
+"""Attributes, scales, rules and alternatives, and reading them from tables and DEXi's files."""

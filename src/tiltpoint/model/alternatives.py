@@ -138,7 +138,7 @@ def encode(model: Model, given: Mapping[str, Value], needed: Collection[Node]) -
         try:
             read = read_value(node.scale, value)
         except InputError as error:
-            raise InputError(f'Input "{node.name}": {error}') from None
+            raise InputError(f'Input "{node.name}": {error.text}') from None
         if isinstance(read, tuple):
             vague[position] = read
         else:

@@ -49,7 +49,7 @@ def assemble(roots: Sequence[Attribute], *, linking: bool) -> tuple[Node, ...]:
         for index, place in enumerate(places):
             tables.append(_rules(place.attribute, [scales[targets[c]] for c in place.children], scales[index]))
     except InputError as error:
-        raise InputError(f'Attribute "{names[targets[index]]}": {error}') from None
+        raise InputError(f'Attribute "{names[targets[index]]}": {error.text}') from None
 
     return tuple(
         Node(

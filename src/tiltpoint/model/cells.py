@@ -15,6 +15,7 @@ import numpy as np
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import fold, listing
 from tiltpoint.base.numbers import number_text, parse_number, readings
+from tiltpoint.base.settings import setting
 from tiltpoint.model.scale import Order, Scale
 from tiltpoint.model.thresholds import Thresholds
 
@@ -64,7 +65,7 @@ def read_position(scale: Scale, text: str, base: int) -> int | Weights:
         if not base <= int(word) < base + len(scale):
             raise InputError(
                 f"{word.strip()} is not a position from {base} to {base + len(scale) - 1}. "
-                "Say how the table counts with --values from-0, from-1 or names."
+                f"Say how the table counts with {setting('values', 'from-0')}, from-1 or names."
             )
         return int(word) - base
 
@@ -183,7 +184,8 @@ def _named_by_number(scale: Scale, number: float, written: str) -> int:
     if not found:
         raise InputError(
             f'"{written}" is not on this scale. The values are: {listing(scale.values)}. '
-            "Numbers need thresholds in a mapping, and positions need --values from-0 or from-1."
+            f"Numbers need thresholds in a mapping. "
+            f"To count along the scale, positions need {setting('values', 'from-0')} or from-1."
         )
     return found[0]
 

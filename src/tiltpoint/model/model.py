@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import NameIndex, listing
+from tiltpoint.base.settings import setting
 from tiltpoint.model.assemble import assemble
 from tiltpoint.model.attribute import Attribute, Node
 from tiltpoint.model.cells import Value
@@ -135,7 +136,9 @@ class Model:
             roots = listing(f'"{root.name}"' for root in self.roots if root.children)
             if not roots:
                 raise InputError("This model has no aggregate to serve as a goal. Add one in DEXi.")
-            raise InputError(f"This model has no single goal. Choose one with --goal. Its roots are: {roots}.")
+            raise InputError(
+                f"This model has no single goal. Choose one with {setting('goal')}. Its roots are: {roots}."
+            )
         if not node.children:
             raise InputError(f'"{node.name}" is an input. Name an aggregate.')
         self.require_complete(node)

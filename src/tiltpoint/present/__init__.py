@@ -1,1 +1,1 @@
-"""Terminal tables, charts and reports."""
+"""Documents, which say a result once, and their renderers: the terminal, HTML and notebooks."""

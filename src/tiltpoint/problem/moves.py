@@ -16,14 +16,31 @@ from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import NameIndex
 from tiltpoint.model.alternatives import Alternative
 from tiltpoint.model.scale import Order, Scale
-from tiltpoint.problem.advice import Change, Known
 from tiltpoint.problem.scenario import MAX_ACTIONS, Scenario
 
 _T = TypeVar("_T")
+Known = str | float | tuple[str, ...]
+"""A value's name, the number it was read from, or the several values that are possible."""
 Mask = NDArray[np.bool_]
 Prices = NDArray[np.float64]
 Shift = tuple[int, ...]
 """Where actions take each value of one input."""
+
+
+class Change(NamedTuple):
+    """An attribute's move from one value to another."""
+
+    attribute: str
+    before: Known
+    after: Known
+    worsens: bool = False
+    """Whether this is, or may be, a step down its scale. Rules that are not monotone can reward that."""
+    threshold: str | None = None
+    """The numbers to get to, such as "below 120 kg N/ha"."""
+    actions: tuple[str, ...] = ()
+    """The plan's actions that move this input."""
+    direct: bool = True
+    """Whether the input is moved on its own account, after any actions. That can undo their side effect."""
 
 
 class Action(NamedTuple):

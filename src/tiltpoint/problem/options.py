@@ -10,7 +10,7 @@ import numpy as np
 from tiltpoint.model.alternatives import Alternative
 from tiltpoint.model.rules import VAGUE
 from tiltpoint.problem.moves import Mask, Shift
-from tiltpoint.problem.tariff import STAY, Quote, Stages, Tariff
+from tiltpoint.problem.price_list import STAY, ActionSets, InputPrices, PriceList
 from tiltpoint.problem.weighing import Numbers
 
 
@@ -57,35 +57,37 @@ class Pattern(NamedTuple):
 class Options:
     """The weights of what can be done to ``start``. Inputs and actions used by ``stale`` plans cost double."""
 
-    def __init__(self, tariff: Tariff, start: Alternative, stale: Sequence[Choice] = ()) -> None:
+    def __init__(self, price_list: PriceList, start: Alternative, stale: Sequence[Choice] = ()) -> None:
         if start.step_costs:
-            tariff = tariff.with_costs({position: np.array([cost]) for position, cost in start.step_costs.items()})
-        self.tariff, self.start, self.weighing = tariff, start, tariff.weighing
+            price_list = price_list.with_costs(
+                {position: np.array([cost]) for position, cost in start.step_costs.items()}
+            )
+        self.price_list, self.start, self.weighing = price_list, start, price_list.weighing
         self._doubled = {position for choice in stale for position in choice.moves}
-        self.stages = tariff.stages
+        self.action_sets = price_list.action_sets
         if repeated := {action for choice in stale for action in choice.actions}:
-            costs = [action.cost * (1 + (number in repeated)) for number, action in enumerate(tariff.moves.actions)]
-            self.stages = Stages(tariff.moves, self.weighing.weigh(np.array(costs)))
-        self._quotes: dict[tuple[int, Shift | None], tuple[Quote, Numbers]] = {}
-        self._plain = tariff.table.take(np.minimum(start.values, tariff.last) + tariff.first, 0)
+            costs = [action.cost * (1 + (number in repeated)) for number, action in enumerate(price_list.moves.actions)]
+            self.action_sets = ActionSets(price_list.moves, self.weighing.weigh(np.array(costs)))
+        self._known: dict[tuple[int, Shift | None], tuple[InputPrices, Numbers]] = {}
+        self._plain = price_list.table.take(np.minimum(start.values, price_list.last) + price_list.first, 0)
         for position in self._doubled:
             self._plain[position] = self.row(position, None)
         for position in (*start.vague, *start.step_costs):
-            if tariff.last[position]:
+            if price_list.last[position]:
                 self._plain[position] = self.row(position, None)
 
-    def _quoted(self, position: int, shift: Shift | None) -> tuple[Quote, Numbers]:
-        if (position, shift) not in self._quotes:
-            starts = np.zeros((1, len(self.tariff.moves.scales[position])), bool)
+    def _priced(self, position: int, shift: Shift | None) -> tuple[InputPrices, Numbers]:
+        if (position, shift) not in self._known:
+            starts = np.zeros((1, len(self.price_list.moves.scales[position])), bool)
             starts[0, self.start.possible(position)] = True
-            quote = self.tariff.quote(position, starts, shift, self.start.step_costs.get(position))
-            charged = quote._replace(prices=quote.prices * 2) if position in self._doubled else quote
-            self._quotes[position, shift] = quote, self.tariff.weigh(charged).ravel()
-        return self._quotes[position, shift]
+            offer = self.price_list.prices_of(position, starts, shift, self.start.step_costs.get(position))
+            charged = offer._replace(prices=offer.prices * 2) if position in self._doubled else offer
+            self._known[position, shift] = offer, self.price_list.weigh(charged).ravel()
+        return self._known[position, shift]
 
     def row(self, position: int, shift: Shift | None) -> Numbers:
         """The weights of one input's options."""
-        return self._quoted(position, shift)[1]
+        return self._priced(position, shift)[1]
 
     def matrix(self, shifts: Mapping[int, Shift]) -> Numbers:
         """Inputs by options. The caller may change it."""
@@ -96,12 +98,12 @@ class Options:
 
     def weight(self, choice: Choice) -> float:
         """Infinite if the plan breaks a limit."""
-        moves = self.tariff.moves
+        moves = self.price_list.moves
         if moves.max_changes is not None and choice.size > moves.max_changes:
             return math.inf
         if moves.forbidden and any(self.matches(pattern, choice) for pattern in self.forbidden()):
             return math.inf
-        weight = sum([self.stages.weights[action] for action in choice.actions])
+        weight = sum([self.action_sets.weights[action] for action in choice.actions])
         for position in choice.touched:
             row = self.row(position, choice.shifts[position]) if position in choice.shifts else self._plain[position]
             weight += row.item(choice.moves.get(position, STAY))
@@ -109,7 +111,7 @@ class Options:
 
     def lightest_change(self) -> float:
         """No plan that does anything weighs less."""
-        return min([self._plain[:, :STAY].min().item(), *self.stages.weights])
+        return min([self._plain[:, :STAY].min().item(), *self.action_sets.weights])
 
     def cost(self, choice: Choice) -> float:
         return self.weighing.cost(self.weight(choice))
@@ -130,7 +132,7 @@ class Options:
 
         return [
             Pattern((), {position: partial(ending_in, position, values) for position, values in combination.items()})
-            for combination in self.tariff.moves.forbidden
+            for combination in self.price_list.moves.forbidden
         ]
 
     def containing(self, choice: Choice) -> Pattern:
@@ -138,27 +140,27 @@ class Options:
 
         def further(position: int, shift: Shift | None) -> Mask:
             value = choice.moves[position]
-            price = self._quoted(position, choice.shifts.get(position))[0].prices[0, value]
+            price = self._priced(position, choice.shifts.get(position))[0].prices[0, value]
             return self.passing(position, value, shift) & self._padded(
-                self._quoted(position, shift)[0].prices[0] >= price
+                self._priced(position, shift)[0].prices[0] >= price
             )
 
         return Pattern(choice.actions, {position: partial(further, position) for position in choice.moves})
 
     def resembling(self, choice: Choice) -> Pattern:
         """The plans that use every action and move every input that ``choice`` does."""
-        moved = np.arange(self.tariff.width) < self.tariff.width - 1
+        moved = np.arange(self.price_list.width) < self.price_list.width - 1
         return Pattern(choice.actions, dict.fromkeys(choice.moves, lambda _: moved))
 
     def passing(self, position: int, value: int, shift: Shift | None) -> Mask:
         """The direct moves that pass through or end at ``value``."""
         starts = self._shifted(position, shift)
-        return self._padded(self.tariff.on_the_way(position, min(starts), max(starts), value))
+        return self._padded(self.price_list.on_the_way(position, min(starts), max(starts), value))
 
     def _shifted(self, position: int, shift: Shift | None) -> list[int]:
         return [value if shift is None else shift[value] for value in self.start.possible(position)]
 
     def _padded(self, values: Mask) -> Mask:
-        mask = np.zeros(self.tariff.width, bool)
+        mask = np.zeros(self.price_list.width, bool)
         mask[: len(values)] = values
         return mask

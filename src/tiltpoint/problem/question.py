@@ -7,9 +7,9 @@ from tiltpoint.model.attribute import Node
 from tiltpoint.model.model import Model
 from tiltpoint.model.scale import Scale
 from tiltpoint.problem.moves import Mask, Moves
+from tiltpoint.problem.price_list import PriceList
 from tiltpoint.problem.scenario import Scenario
 from tiltpoint.problem.target import Target, at_least, no_worse, read_target, require_order
-from tiltpoint.problem.tariff import Tariff
 
 Conditions = Mapping[Node, Mask]
 """For some aggregates: today's value by the value afterwards, true where that is acceptable."""
@@ -39,7 +39,7 @@ class Question:
         self.inputs = tuple(sorted((*below, *self.extra), key=lambda node: node.index))
         """The inputs that an alternative must give."""
         self.positions = tuple(model.position[node.index] for node in self.inputs)
-        self.tariff = Tariff(self.moves, self.positions)
+        self.price_list = PriceList(self.moves, self.positions)
 
     def _conditions(self, *, strict: bool) -> Conditions:
         conditions = {self.goal: self.target.accepts}

@@ -112,7 +112,7 @@ class Scenario:
         try:
             yield
         except InputError as error:
-            raise InputError(f"{', '.join((self.source, *path))}: {error}") from None
+            raise InputError(f"{', '.join((self.source, *path))}: {error.text}") from None
 
 
 class ScenarioKeys(TypedDict, total=False):
@@ -184,7 +184,7 @@ def _within(place: str, read: Callable[[object], _T], value: object) -> _T:
     try:
         return read(value)
     except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+        raise InputError(f"{place}: {error.text}") from None
 
 
 def _names(value: object) -> tuple[str, ...]:

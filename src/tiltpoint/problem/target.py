@@ -6,6 +6,7 @@ import numpy as np
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import NameIndex, fold
+from tiltpoint.base.settings import setting
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.scale import Scale
 from tiltpoint.problem.moves import Mask, gains
@@ -43,7 +44,7 @@ def read_target(goal: Node, to: str, *, or_worse: bool = False) -> Target:
         if word in ("better", "worse") or namesakes[0] != _end(scale, _WORDS[word]):
             other = word + _RELATIVE if word in ("better", "worse") else scale.values[_end(scale, _WORDS[word])]
             raise InputError(f'"{goal.name}" has a value called "{word}". Write "{_NAMED}{word}" or "{other}".')
-    require_order(goal, f"Name the value wanted with --to: {', '.join(scale.values)}.")
+    require_order(goal, f"Name the value wanted with {setting('to')}: {', '.join(scale.values)}.")
     downward = _WORDS[word]
     if or_worse and not downward:
         raise InputError(f'"{word}" and "or worse" contradict each other. Name a value, or drop "or worse".')

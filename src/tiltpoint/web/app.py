@@ -15,7 +15,9 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.present.advice import to_record
+from tiltpoint.base.settings import spelled
+from tiltpoint.plans.columns import to_record
+from tiltpoint.web.fields import field
 from tiltpoint.web.guard import API, Guard
 from tiltpoint.web.jobs import AbandonedError, Job
 from tiltpoint.web.session import MAX_UPLOAD_BYTES, Call, Session
@@ -121,7 +123,7 @@ async def _answer(session: Session, handler: Handler, request: Request) -> Respo
     except AbandonedError:
         return Response(status_code=204)
     except InputError as error:
-        return JSONResponse({"error": str(error)}, headers={"Tiltpoint-Refused": "input"})
+        return JSONResponse({"error": spelled(error.text, field)}, headers={"Tiltpoint-Refused": "input"})
     except MemoryError:
         return _error("Out of memory. Close other programs, or split the table.", 507)
     finally:

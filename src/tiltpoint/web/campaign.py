@@ -8,13 +8,14 @@ from typing import TypedDict
 import numpy as np
 
 from tiltpoint.base.names import fold
-from tiltpoint.base.table import Cell, Column, Table
-from tiltpoint.files import campaigns, observations
-from tiltpoint.files.cells import read_texts
-from tiltpoint.files.observations import BOUGHT, Entry, Observed
-from tiltpoint.files.tables import parse_table
-from tiltpoint.files.tables.layout import take
-from tiltpoint.questions.trials import Trial
+from tiltpoint.tables.cells import read_texts
+from tiltpoint.tables.files import parse_table
+from tiltpoint.tables.layout import take
+from tiltpoint.tables.table import Cell, Column, Table
+from tiltpoint.trials import campaign_table as campaigns
+from tiltpoint.trials import observations
+from tiltpoint.trials.campaign import Trial
+from tiltpoint.trials.observations import BOUGHT, Entry, Observed
 from tiltpoint.web.workspace import File
 
 

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from tiltpoint.base.names import without_accents
 from tiltpoint.base.numbers import parse_number
-from tiltpoint.base.table import Column
-from tiltpoint.files.cells import cell_text
+from tiltpoint.tables.cells import cell_text
+from tiltpoint.tables.table import Column
 
 _MOST_CHOICES = 30
 _DIGITS = re.compile(r"\d+")

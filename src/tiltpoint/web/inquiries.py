@@ -4,15 +4,15 @@ import threading
 from collections.abc import Callable, Collection, Mapping
 from typing import TypedDict
 
-from tiltpoint.engine.accept import circuit_of
-from tiltpoint.files.mapping import find_input
+from tiltpoint.engine.circuit.accept import circuit_of
 from tiltpoint.model.alternatives import Alternative, encode
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.cells import Value
+from tiltpoint.model.mapping import find_input
 from tiltpoint.model.model import Model
+from tiltpoint.plans.planner import USUAL_EFFORT, Effort, Planner
 from tiltpoint.problem.question import Question, resolve
 from tiltpoint.problem.scenario import Scenario
-from tiltpoint.questions.inquiry import USUAL_EFFORT, Effort, Inquiry
 from tiltpoint.web.jobs import JobClock
 from tiltpoint.web.scenarios import Keys, from_page
 from tiltpoint.web.session import Call
@@ -53,7 +53,7 @@ def question_of(call: Call, scenario: Keys, asking: Asking = resolve) -> Questio
 
 def inquire(
     call: Call, alternative: Edited, scenario: Keys, asking: Asking = resolve, effort: Effort = USUAL_EFFORT
-) -> Inquiry:
+) -> Planner:
     question = question_of(call, scenario, asking)
     start = edited(call, alternative, question.inputs)
-    return Inquiry(question, start, effort, JobClock(effort.time_limit, call.job))
+    return Planner(question, start, effort, JobClock(effort.time_limit, call.job))

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
-from tiltpoint.engine.clock import Clock
+from tiltpoint.base.clock import Clock
 
 _T = TypeVar("_T")
 

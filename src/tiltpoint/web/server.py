@@ -12,6 +12,7 @@ from pathlib import Path
 import uvicorn
 
 from tiltpoint.base.errors import InputError
+from tiltpoint.base.settings import setting
 from tiltpoint.web.app import create_app
 from tiltpoint.web.session import Session
 
@@ -27,7 +28,9 @@ class Workbench:
         try:
             self._socket = socket.create_server((_LOOPBACK, port))
         except OSError as error:
-            raise InputError(f"Port {port} is taken or not allowed. Choose another, or leave out --port.") from error
+            raise InputError(
+                f"Port {port} is taken or not allowed. Choose another, or leave out {setting('port')}."
+            ) from error
         # Accepted connections inherit this. Without it, a small answer can wait 40 ms for an acknowledgement.
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port, self.key = self._socket.getsockname()[1], secrets.token_urlsafe(24)

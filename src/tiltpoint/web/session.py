@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.files.dxi import parse_model
-from tiltpoint.files.scenario import parse_scenario, scenario_beside
-from tiltpoint.files.text import open_input, read_limited
-from tiltpoint.present.charts.search import follow
+from tiltpoint.base.text import open_input, read_limited
+from tiltpoint.blackbox.charts import follow
+from tiltpoint.model.dexi.reading import parse_model
+from tiltpoint.problem.scenario_files import parse_scenario, scenario_beside
 from tiltpoint.web.campaign import Observations
 from tiltpoint.web.jobs import Job
 from tiltpoint.web.scenarios import Keys, for_page, goal_of
@@ -109,7 +109,7 @@ class Session:
                 opened = self._with({**self.opened.files, role: file})
                 beside = scenario_beside(file.data, file.name) if role == "table" else None
             except InputError as error:
-                self._tell(Notice(f"{error}\nThe page still shows the file as it was before.", bad=True))
+                self._tell(Notice(f"{error.text}\nThe page still shows the file as it was before.", bad=True))
                 return
             text = f"{file.name} was saved again, and the page now shows it."
             if beside is not None:

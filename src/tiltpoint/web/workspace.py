@@ -6,16 +6,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
-from tiltpoint.base.errors import InputError
-from tiltpoint.base.table import Table
-from tiltpoint.files.alternatives import Reader, alternatives_table, editable_table
-from tiltpoint.files.columns import expected_columns
-from tiltpoint.files.documents import at
-from tiltpoint.files.mapping import parse_mapping
-from tiltpoint.files.tables import parse_table
+from tiltpoint.base.errors import InputError, at
 from tiltpoint.model.alternatives import Alternative, Alternatives, encode_stored
 from tiltpoint.model.attribute import Node
+from tiltpoint.model.columns import expected_columns
+from tiltpoint.model.mapping import parse_mapping
 from tiltpoint.model.model import Model
+from tiltpoint.model.reader import Reader, alternatives_table, editable_table
+from tiltpoint.tables.files import parse_table
+from tiltpoint.tables.table import Table
 
 _T = TypeVar("_T")
 SCRATCH = ""
@@ -96,7 +95,7 @@ class Workspace:
         try:
             return self._read(())
         except InputError as error:
-            return str(error)
+            return error.text
 
     def _read(self, needed: Collection[Node]) -> Rows:
         model, reader = self.model, self._reader(needed)

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.numbers import parse_number
-from tiltpoint.base.table import Table
 from tiltpoint.present.terminal import say
+from tiltpoint.tables.table import Table
 
 if TYPE_CHECKING:
-    from tiltpoint.files.observations import Observed
+    from tiltpoint.trials.observations import Observed
 
 
 def number(text: str) -> float:
@@ -56,8 +56,8 @@ def add_terms(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
 
 def read_observed(path: Path, args: argparse.Namespace) -> tuple[Table, "Observed"]:
     """The table in ``path`` and what it holds. What was left out is said on standard error."""
-    from tiltpoint.files import observations
-    from tiltpoint.files.tables import read_table
+    from tiltpoint.tables.files import read_table
+    from tiltpoint.trials import observations
 
     columns = observations.Columns(args.alternative_column, args.instance_column, args.outcome_column)
     table = read_table(path, sheet=args.sheet, expected=observations.expected(columns))
@@ -69,8 +69,8 @@ def read_observed(path: Path, args: argparse.Namespace) -> tuple[Table, "Observe
 
 def terms_of(args: argparse.Namespace, names: Sequence[str]) -> dict[str, Any]:
     """The keywords for ``plan`` or ``Campaign``."""
-    from tiltpoint.files import observations
-    from tiltpoint.files.tables import read_table
+    from tiltpoint.tables.files import read_table
+    from tiltpoint.trials import observations
 
     listed = {}
     if args.costs is not None:

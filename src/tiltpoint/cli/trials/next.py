@@ -6,10 +6,10 @@ from itertools import islice
 from pathlib import Path
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.base.table import Table
 from tiltpoint.cli._output import Output, add_output_arguments
 from tiltpoint.cli.trials._terms import add_terms, read_observed, terms_of
 from tiltpoint.present.terminal import say
+from tiltpoint.tables.table import Table
 
 _MOST_AT_ONCE = 10_000
 
@@ -30,10 +30,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from tiltpoint.files import campaigns, observations
-    from tiltpoint.files.tables import write_table
-    from tiltpoint.files.tables.records import from_records
-    from tiltpoint.present import trials as present
+    from tiltpoint.tables.files import write_table
+    from tiltpoint.tables.records import from_records
+    from tiltpoint.trials import campaign_table as campaigns
+    from tiltpoint.trials import observations
+    from tiltpoint.trials import wording as present
 
     save = None if args.save is None else Path(args.save)
     output = Output(args, inputs=[save])

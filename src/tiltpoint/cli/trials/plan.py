@@ -31,13 +31,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from tiltpoint.files import observations
-    from tiltpoint.files.tables import read_table
-    from tiltpoint.files.tables.records import from_records
-    from tiltpoint.present import trials as present
     from tiltpoint.present.charts import save_chart
-    from tiltpoint.present.charts.trials import gain_chart
-    from tiltpoint.questions.trials import plan
+    from tiltpoint.tables.files import read_table
+    from tiltpoint.tables.records import from_records
+    from tiltpoint.trials import observations
+    from tiltpoint.trials import wording as present
+    from tiltpoint.trials.charts import gain_chart
+    from tiltpoint.trials.planning import plan
 
     output = Output(args)
     if args.uses is None and args.time is None:

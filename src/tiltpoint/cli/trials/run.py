@@ -6,11 +6,11 @@ from functools import partial
 from pathlib import Path
 
 from tiltpoint.base.errors import InputError
+from tiltpoint.base.text import decode, open_input, read_limited
 from tiltpoint.cli._output import Output, add_output_arguments, refuse_overwriting
 from tiltpoint.cli.trials._terms import number
-from tiltpoint.files.text import decode, open_input, read_limited
 from tiltpoint.present.terminal import progress_bar, say
-from tiltpoint.runners.trials import DEFAULT_LOG
+from tiltpoint.trials.runs import DEFAULT_LOG
 
 _NAMED = re.compile(r"(?:([\w.+-]+)=)?(.*)", re.DOTALL)
 _LIST_BYTES = 100_000_000
@@ -66,8 +66,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from tiltpoint.present import runs
-    from tiltpoint.runners.trials import inputs, session
+    from tiltpoint.trials.runs import inputs, session
+    from tiltpoint.trials.runs import wording as runs
 
     output = Output(args)
     instances = [*args.instances, *_listed(args.instances_from)]

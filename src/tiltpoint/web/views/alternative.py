@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from tiltpoint.base.names import without_accents
-from tiltpoint.files.alternatives import alternatives_table
-from tiltpoint.files.dxi_writing import model_bytes
-from tiltpoint.files.tables import table_bytes
+from tiltpoint.engine.evaluate.evaluator import evaluator_of_all
 from tiltpoint.model.alternatives import Alternatives
-from tiltpoint.present.reasons import limit_text
-from tiltpoint.questions.choices import levels
-from tiltpoint.questions.evaluate import evaluator_of_all
-from tiltpoint.questions.obstacles import why_not
-from tiltpoint.questions.portfolio import standing
-from tiltpoint.questions.reach import advise
+from tiltpoint.model.dexi.writing import model_bytes
+from tiltpoint.model.reader import alternatives_table
+from tiltpoint.plans.advise import advise
+from tiltpoint.plans.choices import levels
+from tiltpoint.plans.obstacles import why_not
+from tiltpoint.plans.portfolio import standing
+from tiltpoint.plans.reasons import limit_text
+from tiltpoint.tables.files import table_bytes
 from tiltpoint.web.inquiries import Edited, edited, inquire, title
 from tiltpoint.web.scenarios import Keys
 from tiltpoint.web.session import Call
@@ -45,13 +45,13 @@ def values(call: Call, *, alternative: Edited, goal: str) -> dict[str, Any]:
 
 
 def plans(call: Call, *, alternative: Edited, scenario: Keys, count: int) -> dict[str, Any]:
-    inquiry = inquire(call, alternative, scenario)
-    advice, question = advise(inquiry, plans=count, varied=True), inquiry.question
+    planner = inquire(call, alternative, scenario)
+    advice, question = advise(planner, plans=count, varied=True), planner.question
     return {
         "advice": advice,
         "standing": standing(advice),
         "target": question.target.words,
-        "priced": question.scenario.priced or bool(inquiry.start.step_costs),
+        "priced": question.scenario.priced or bool(planner.start.step_costs),
     }
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
+from tiltpoint.analyses.tree import describe
 from tiltpoint.base.errors import InputError
-from tiltpoint.files.examples import example_path
+from tiltpoint.base.examples import example_path
 from tiltpoint.model.model import Model
-from tiltpoint.questions.analyses.tree import describe
 from tiltpoint.web.session import MAX_UPLOAD_BYTES, Call, Opened, Role, read_file
 from tiltpoint.web.workspace import File
 

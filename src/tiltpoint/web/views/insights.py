@@ -3,17 +3,18 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from tiltpoint.analyses import alternatives as analyses
 from tiltpoint.model.alternatives import Alternative
 from tiltpoint.model.attribute import Node
-from tiltpoint.problem.advice import Advice, Change, Plan
-from tiltpoint.questions.analyses import alternatives as analyses
-from tiltpoint.questions.choices import best_within, shared_changes, trade_off
-from tiltpoint.questions.fired import FiredRule, fired_rules
-from tiltpoint.questions.inquiry import Effort
-from tiltpoint.questions.margin import margin_question
-from tiltpoint.questions.measure import Measurements, measure
-from tiltpoint.questions.reach import advise
-from tiltpoint.questions.settled import Settled, settled_by, today_question
+from tiltpoint.plans.advice import Advice, Plan
+from tiltpoint.plans.advise import advise
+from tiltpoint.plans.choices import best_within, shared_changes, trade_off
+from tiltpoint.plans.fired import FiredRule, fired_rules
+from tiltpoint.plans.margin import margin_question
+from tiltpoint.plans.measure import Measurements, measure
+from tiltpoint.plans.planner import Effort
+from tiltpoint.plans.settled import Settled, settled_by, today_question
+from tiltpoint.problem.moves import Change
 from tiltpoint.web.inquiries import Edited, edited, inquire
 from tiltpoint.web.scenarios import Keys
 from tiltpoint.web.session import Call
@@ -37,11 +38,11 @@ def settled(call: Call, *, alternative: Edited, goal: str) -> Settled:
 
 
 def choices(call: Call, *, alternative: Edited, scenario: Keys, budget: float | None) -> dict[str, Any]:
-    inquiry = inquire(call, alternative, scenario)
+    planner = inquire(call, alternative, scenario)
     return {
-        "affordable": None if budget is None else best_within(inquiry, budget),
-        "trade_off": trade_off(inquiry),
-        "shared": shared_changes(inquiry),
+        "affordable": None if budget is None else best_within(planner, budget),
+        "trade_off": trade_off(planner),
+        "shared": shared_changes(planner),
     }
 
 

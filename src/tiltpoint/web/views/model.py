@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from tiltpoint.questions.analyses.rules import rules
-from tiltpoint.questions.analyses.tree import outline
-from tiltpoint.questions.analyses.weights import Weight, weights
+from tiltpoint.analyses.rules import rules
+from tiltpoint.analyses.tree import outline
+from tiltpoint.analyses.weights import Weight, weights
 from tiltpoint.web.session import Call
 
 

@@ -9,17 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.base.table import Column, Table
-from tiltpoint.files.frames import joined
-from tiltpoint.files.tables import dump_table
-from tiltpoint.files.tables.layout import separator_of, take, unique_names
 from tiltpoint.model.attribute import Node
-from tiltpoint.present.advice import answer_columns
-from tiltpoint.present.charts.plans import levers_chart, outcomes_chart
+from tiltpoint.plans.answers import advise_all
+from tiltpoint.plans.charts import levers_chart, outcomes_chart
+from tiltpoint.plans.columns import answer_columns
+from tiltpoint.plans.planner import USUAL_EFFORT
+from tiltpoint.plans.portfolio import Portfolio, standing, tally_levers
 from tiltpoint.problem.question import Question
-from tiltpoint.questions.inquiry import USUAL_EFFORT
-from tiltpoint.questions.portfolio import Portfolio, standing, tally_levers
-from tiltpoint.questions.reach_many import advise_all
+from tiltpoint.tables.files import dump_table
+from tiltpoint.tables.frames import joined
+from tiltpoint.tables.layout import separator_of, take, unique_names
+from tiltpoint.tables.table import Column, Table
 from tiltpoint.web.grid import GridColumn, Narrowing, narrowed
 from tiltpoint.web.inquiries import question_of
 from tiltpoint.web.scenarios import Keys

@@ -1,7 +1,7 @@
 """Reports to hand over."""
 
 from tiltpoint.model.alternatives import Alternatives
-from tiltpoint.present.report import Reporter, file_name
+from tiltpoint.plans.report.reporter import Reporter, file_name
 from tiltpoint.web.grid import Narrowing
 from tiltpoint.web.inquiries import Edited, edited, question_of, title
 from tiltpoint.web.scenarios import Keys

@@ -1,6 +1,6 @@
 """The scenario as the files that the commands read."""
 
-from tiltpoint.files.scenario import parse_scenario, scenario_toml
+from tiltpoint.problem.scenario_files import parse_scenario, scenario_toml
 from tiltpoint.web.scenarios import Keys, for_page, from_page
 from tiltpoint.web.session import Call
 from tiltpoint.web.workspace import File
@@ -18,7 +18,7 @@ def as_file(call: Call, *, scenario: Keys, format: str) -> File:
     """TOML, or the template workbook with the scenario and the alternatives filled in."""
     if format == "toml":
         return File("scenario.toml", as_text(call, scenario=scenario).encode())
-    from tiltpoint.files.template import template_bytes
+    from tiltpoint.problem.template import template_bytes
 
     workspace = call.workspace
     table = workspace.editable()

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from tiltpoint.present.charts.search import Course, follow
+from tiltpoint.blackbox.charts import Course, follow
 from tiltpoint.web.session import Call
 
 # The page asks every second, and a finished log stays the same.

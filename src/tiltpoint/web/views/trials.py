@@ -5,12 +5,13 @@ from itertools import islice
 from typing import Any
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.files.campaigns import resume
-from tiltpoint.files.tables import table_bytes
-from tiltpoint.files.tables.layout import separator_of
-from tiltpoint.present.charts.trials import beliefs_chart, gain_chart
-from tiltpoint.present.trials import Wording, campaign_summary, chance_text, figure, plan_summary, terms_summary
-from tiltpoint.questions.trials import Estimate, plan
+from tiltpoint.tables.files import table_bytes
+from tiltpoint.tables.layout import separator_of
+from tiltpoint.trials.campaign_table import resume
+from tiltpoint.trials.charts import beliefs_chart, gain_chart
+from tiltpoint.trials.estimates import Estimate
+from tiltpoint.trials.planning import plan
+from tiltpoint.trials.wording import Wording, campaign_summary, chance_text, figure, plan_summary, terms_summary
 from tiltpoint.web.campaign import Handed
 from tiltpoint.web.session import Call
 from tiltpoint.web.workspace import File

@@ -1,0 +1,87 @@
+"""An aggregate's rules, one by one or merged as in DEXi's "complex rules"."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.engine.evaluate.evaluator import Outcome, outcome
+from tiltpoint.engine.evaluate.sparse import possible
+from tiltpoint.model.model import Model
+
+MAX_MERGED_RULES = 100_000
+
+_Box = tuple[slice, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    when: tuple[tuple[str, ...], ...]
+    """For each argument, the values that the rule covers."""
+    then: Outcome
+
+
+@dataclass(frozen=True, slots=True)
+class RuleTable:
+    attribute: str
+    arguments: tuple[str, ...]
+    rules: tuple[Rule, ...]
+
+
+def rules(model: Model, attribute: str, *, merged: bool = False) -> RuleTable:
+    """An aggregate's rules in DEXi's order, or ``merged`` into ranges of values and sorted by result.
+
+    Merged rules cover every combination and may overlap, but only where they agree. None of them can be
+    widened or left out.
+    """
+    node = model.find(attribute)
+    if node.rules is None:
+        raise InputError(f'"{node.name}" {node.fault or "is an input"}. Name an aggregate that has rules.')
+    arguments = [model.nodes[index] for index in node.arguments]
+    distinct, kinds = np.unique(node.rules.weights, axis=0, return_inverse=True)
+    results = [outcome(node.scale.values, possible(row, "fuzzy"), not set(row) <= {0, 1}) for row in distinct.tolist()]
+    if not merged:
+        conditions = product(*([(value,) for value in argument.scale.values] for argument in arguments))
+        found = [Rule(when, results[kind]) for when, kind in zip(conditions, kinds.ravel().tolist(), strict=True)]
+    elif kinds.size > MAX_MERGED_RULES:
+        raise InputError(f'"{node.name}" has over {MAX_MERGED_RULES:,} rules, too many to merge. List them unmerged.')
+    else:
+        centres = distinct @ np.arange(len(node.scale)) / distinct.sum(axis=1)
+        found = [
+            Rule(tuple(tuple(a.scale.values[side]) for a, side in zip(arguments, box, strict=True)), results[kind])
+            for kind in np.argsort(centres, kind="stable").tolist()
+            for box in _cover(kinds.reshape(node.rules.shape) == kind)
+        ]
+    return RuleTable(node.name, tuple(argument.name for argument in arguments), tuple(found))
+
+
+def _cover(inside: NDArray[np.bool_]) -> list[_Box]:
+    """Boxes whose union is ``inside``: grow one from each cell not yet covered, then drop the needless."""
+    covered = np.zeros(inside.shape, np.intp)
+    boxes = []
+    for cell in np.argwhere(inside).tolist():
+        if not covered[tuple(cell)]:
+            boxes.append(_grown(inside, cell))
+            covered[boxes[-1]] += 1
+    needed = []
+    for box in boxes:
+        if covered[box].min() > 1:
+            covered[box] -= 1
+        else:
+            needed.append(box)
+    return needed
+
+
+def _grown(inside: NDArray[np.bool_], cell: list[int]) -> _Box:
+    box = [slice(value, value + 1) for value in cell]
+    for axis in reversed(range(len(cell))):
+        low, high = cell[axis], cell[axis] + 1
+        slab = np.moveaxis(inside[(*box[:axis], slice(None), *box[axis + 1 :])], axis, 0)
+        while low > 0 and slab[low - 1].all():
+            low -= 1
+        while high < len(slab) and slab[high].all():
+            high += 1
+        box[axis] = slice(low, high)
+    return tuple(box)

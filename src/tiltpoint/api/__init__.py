@@ -1,1 +1,0 @@
-"""The public functions, which take names, frames and paths."""

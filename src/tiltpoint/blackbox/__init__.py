@@ -1,0 +1,1 @@
+"""Searching a function, an estimator or a program for the cheapest change."""

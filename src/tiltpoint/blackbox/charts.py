@@ -1,0 +1,70 @@
+"""A search's course: the least cost found against the calls made."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from tiltpoint.blackbox.ledger import Call, Outcome
+from tiltpoint.blackbox.log import Logged, parse_log
+from tiltpoint.plans.advice import Plan
+from tiltpoint.present.charts import Chart, chart
+from tiltpoint.problem.moves import Change
+
+
+class Course(NamedTuple):
+    """How far a search has come."""
+
+    calls: int
+    accepted: int
+    outcome: Outcome | None
+    """The start's, once it has been called."""
+    best: Plan | None
+    """It has no changes if the start is accepted."""
+    chart: Chart
+
+
+def follow(data: bytes, source: str = "log") -> Course:
+    """The course of the search whose log holds these bytes. It may still be running."""
+    run, calls = parse_log(data, source)
+    accepted = [call for call in calls if call.accepted]
+    plan = None
+    if accepted:
+        best = min(accepted, key=lambda call: (call.cost, len(call.changes)))
+        changes = tuple(Change(name, run["start"].get(name), after) for name, after in best.changes.items())
+        plan = Plan(best.cost, changes, outcome=best.outcome)
+    outcome = next((call.outcome for call in calls if not call.changes), None)
+    return Course(len(calls), len(accepted), outcome, plan, cost_chart(calls))
+
+
+def improvements(calls: Iterable[Call | Logged]) -> list[tuple[int, float]]:
+    """The number and the cost of each accepted call that was cheaper than all before it."""
+    found: list[tuple[int, float]] = []
+    for number, call in enumerate(calls, 1):
+        if call.accepted and (not found or call.cost < found[-1][1]):
+            found.append((number, call.cost))
+    return found
+
+
+def cost_chart(calls: Sequence[Call | Logged]) -> Chart:
+    """A staircase with a dot at each improvement, drawn on to the last call."""
+    rows: list[dict[str, Any]] = [{"calls": n, "cost": cost, "improved": True} for n, cost in improvements(calls)]
+    if rows and rows[-1]["calls"] < len(calls):
+        rows.append({"calls": len(calls), "cost": rows[-1]["cost"], "improved": False})
+    encoding = {
+        "x": {
+            "field": "calls",
+            "type": "quantitative",
+            "title": "Calls",
+            "scale": {"domain": [0, max(len(calls), 1)]},
+            "axis": {"tickMinStep": 1},
+        },
+        "y": {"field": "cost", "type": "quantitative", "title": "Least cost found"},
+        "tooltip": [{"field": "calls", "title": "Call"}, {"field": "cost", "title": "Cost"}],
+    }
+    layers = [
+        {"mark": {"type": "line", "interpolate": "step-after", "color": "#0072b2"}},
+        {
+            "transform": [{"filter": {"field": "improved", "equal": True}}],
+            "mark": {"type": "point", "filled": True, "opacity": 1, "color": "#0072b2"},
+        },
+    ]
+    return chart("Cost against calls" if rows else "No plan yet", rows, encoding=encoding, layer=layers)

@@ -1,0 +1,173 @@
+"""The min-plus pass, and the walk back down that recovers a plan.
+
+Leaves hold whole-number weights, or infinity. One alternative and many break ties alike: the first root, then the
+first row. The walk skips states that weigh nothing, since nothing below them changes.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tiltpoint.engine.circuit.joins import Indices, spread
+from tiltpoint.engine.circuit.passes import MIN_PLUS, Circuit, Values
+
+Weights = NDArray[np.unsignedinteger[Any]]
+
+_BLOCK_BYTES = 8192
+_SMALL_CIRCUIT = 5000
+_STATE_BYTES = 48_000_000
+_CACHE_BYTES = 400_000
+"""Two arrays of this size stay in a core's own cache."""
+
+
+class Lightest:
+    """The lightest term among the ``accepted`` roots, for one alternative."""
+
+    def __init__(self, circuit: Circuit, leaves: Values, accepted: NDArray[np.bool_]) -> None:
+        self._circuit = circuit
+        states, rows = circuit.sweep(leaves, MIN_PLUS)
+        self._states, self._rows = states.data, rows.data
+        roots = circuit.roots[accepted].tolist()
+        self.weight: float = min((self._states[root] for root in roots), default=np.inf)
+        self._roots = [root for root in roots if self._states[root] == self.weight]
+
+    def leaves(self) -> list[int]:
+        """The term's leaves that weigh anything."""
+        circuit, states, rows = self._circuit, self._states, self._rows
+        begins, left, right, inner = circuit.begins.data, circuit.left.data, circuit.right.data, circuit.levels[0]
+        visited = self._roots[:1]
+        found = []
+        for state in visited:
+            if not (weight := states[state]):
+                continue
+            if state < inner:
+                found.append(state - 1)
+            else:
+                row = begins[state]
+                row += rows[row : begins[state + 1]].tolist().index(weight)
+                visited += left[row], right[row]
+        return found
+
+    def count(self) -> int:
+        """How many terms are as light, given that a state that weighs nothing holds one such term."""
+        circuit, states, rows = self._circuit, self._states, self._rows
+        begins, left, right, inner = circuit.begins.data, circuit.left.data, circuit.right.data, circuit.levels[0]
+        tight: dict[int, list[tuple[int, int]]] = {}
+        visited = list(self._roots)
+        for state in visited:
+            if state >= inner and state not in tight and (weight := states[state]):
+                first = begins[state]
+                own = rows[first : begins[state + 1]].tolist()
+                pairs = tight[state] = []
+                at = -1
+                for _ in range(own.count(weight)):
+                    at = own.index(weight, at + 1)
+                    pairs.append(pair := (left[first + at], right[first + at]))
+                    visited += pair
+        counts: dict[int, int] = {}
+        for state in sorted(tight):
+            total = 0
+            for one, other in tight[state]:
+                total += counts.get(one, 1) * counts.get(other, 1)
+            counts[state] = total
+        return sum(counts.get(root, 1) for root in self._roots)
+
+
+class Terms(NamedTuple):
+    """The lightest terms of many alternatives."""
+
+    weights: Weights
+    alternatives: Indices
+    leaves: Indices
+    """Pairs up with ``alternatives``: the leaves that weigh anything."""
+
+
+def block_size(circuit: Circuit, width: np.dtype[Any]) -> int:
+    """How many alternatives to pass together."""
+    return max(16, min(_BLOCK_BYTES, _STATE_BYTES // circuit.levels[-1]) // width.itemsize)
+
+
+def lightest_many(circuit: Circuit, leaves: Weights, accepted: NDArray[np.bool_], ceiling: int) -> Terms:
+    """``Lightest`` for leaves by alternatives, and accepted roots by alternatives.
+
+    Weights saturate at ``ceiling``, which stands for infinity. Twice it must fit the type of ``leaves``.
+    """
+    count = leaves.shape[1]
+    states = np.empty((circuit.levels[-1], count), leaves.dtype)
+    states[0] = 0
+    states[1 : circuit.levels[0]] = leaves
+    room = max(1, _CACHE_BYTES // (count * leaves.itemsize))
+    top = np.full(count, ceiling, leaves.dtype)
+    # In a small circuit, noting every state's first lightest row costs less than searching for the few needed.
+    small = len(circuit) < _SMALL_CIRCUIT and np.diff(circuit.begins).max() < 256
+    from_end = np.ones(states.shape, np.uint8) if small else None
+    for first, left, right in _rectangles(circuit, 1 << room.bit_length() - 1):
+        own = slice(first, first + left.shape[1])
+        sums = states.take(left, 0)
+        sums += states.take(right, 0)
+        np.minimum(sums[0] if len(sums) == 1 else sums.min(axis=0), top, out=states[own])
+        if from_end is not None and len(sums) > 1:
+            tight = (sums == states[own]).view(np.uint8)
+            tight *= np.arange(len(sums), 0, -1, dtype=np.uint8)[:, None, None]
+            tight.max(axis=0, out=from_end[own])
+
+    at_roots = np.where(accepted, states[circuit.roots], top)
+    weights = at_roots.min(axis=0)
+    who = np.flatnonzero((weights > 0) & (weights < ceiling))
+    state = circuit.roots[at_roots.argmin(axis=0)[who]]
+    found = [(who[:0], who[:0])]
+    while len(who):
+        inner = state >= circuit.levels[0]
+        ended, going = np.flatnonzero(~inner), np.flatnonzero(inner)
+        found.append((who[ended], state[ended] - 1))
+        who, state = who[going], state[going]
+        if from_end is None:
+            rows = _first_tight(circuit, states, state, who)
+        else:
+            rows = circuit.begins[1:][state] - from_end.take(state * count + who)
+        who, state = np.concatenate([who, who]), np.concatenate([circuit.left[rows], circuit.right[rows]])
+        heavy = np.flatnonzero(states.take(state * count + who) != 0)
+        who, state = who[heavy], state[heavy]
+    alternatives, used = (np.concatenate(part) for part in zip(*found, strict=True))
+    return Terms(weights, alternatives, used)
+
+
+def _first_tight(circuit: Circuit, states: Weights, state: Indices, who: Indices) -> Indices:
+    """For pairs of a state and an alternative: the state's first row that has its weight."""
+    count = states.shape[1]
+    sizes = circuit.begins[1:][state] - circuit.begins[state]
+    rows, each = spread(circuit.begins[state], sizes), np.repeat(who, sizes)
+    sums = states.take(circuit.left[rows] * count + each) + states.take(circuit.right[rows] * count + each)
+    tight = np.flatnonzero(sums == np.repeat(states.take(state * count + who), sizes))
+    first: Indices = rows[tight[np.searchsorted(tight, np.cumsum(sizes) - sizes)]]
+    return first
+
+
+_Rectangle = tuple[int, Indices, Indices]
+_RECTANGLES: WeakKeyDictionary[Circuit, dict[int, list[_Rectangle]]] = WeakKeyDictionary()
+
+
+def _rectangles(circuit: Circuit, room: int) -> list[_Rectangle]:
+    """Runs of states with equally many rows, about ``room`` rows each: the first state, and operands by states."""
+
+    def cut() -> Iterator[_Rectangle]:
+        lengths = np.diff(circuit.begins)
+        edges = sorted({*circuit.levels, *(np.flatnonzero(np.diff(lengths)) + 1).tolist()})
+        for first, end in pairwise(edges):
+            step = max(1, room // lengths[first])
+            for state in range(first, end, step):
+                rows = slice(circuit.begins[state], circuit.begins[min(state + step, end)])
+                left, right = (
+                    side[rows].reshape(-1, lengths[first]).T.copy() for side in (circuit.left, circuit.right)
+                )
+                yield state, left, right
+
+    known = _RECTANGLES.setdefault(circuit, {})
+    if room not in known:
+        known.clear()
+        known[room] = list(cut())
+    return known[room]

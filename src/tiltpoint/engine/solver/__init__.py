@@ -1,0 +1,1 @@
+"""The same questions as integer programs, for where no circuit fits."""

@@ -1,1 +1,0 @@
-"""Models, tables, scenarios and logs on disk."""

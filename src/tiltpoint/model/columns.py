@@ -1,0 +1,121 @@
+"""Which column of a table holds which input, the names, the locks and the costs."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from tiltpoint.base.errors import InputError, at
+from tiltpoint.base.names import NameIndex, fold, listing
+from tiltpoint.model.attribute import Node
+from tiltpoint.model.mapping import FIX, NAMES, TableMapping, cost_column, find_input
+from tiltpoint.model.model import Model
+from tiltpoint.tables.layout import unindented
+
+_RESULTS = ("status", "cost", "changes", "plan", "outcome", "reason", "ties", "unknown")
+"""Columns of our own output, which may be fed back in beside an input called "Cost"."""
+_HINTED = 200
+
+
+@dataclass
+class Roles:
+    """Columns by their place in the table, and inputs by their position in the model."""
+
+    inputs: dict[int, int] = field(default_factory=dict)
+    costs: dict[int, int] = field(default_factory=dict)
+    special: dict[str, int] = field(default_factory=dict)
+    """The columns of names and of locks."""
+    others: list[int] = field(default_factory=list)
+    """The columns that mean nothing to the model."""
+
+
+def expected_columns(model: Model, mapping: TableMapping | None = None) -> list[str]:
+    """The names by which the header of a table of alternatives is recognised."""
+    names = (name for node in model.inputs for name in (node.name, node.written_name))
+    return list(dict.fromkeys([*names, *(mapping.columns if mapping else ()), NAMES]))
+
+
+def assign(model: Model, header: Sequence[str], needed: Collection[Node], mapping: TableMapping, source: str) -> Roles:
+    """Each column's role. A needed input without a column, or any with two, is an error."""
+    if not mapping.columns and (listed := dexi_listing(model, header)):
+        places = {model.position[node.index]: place for place, node in enumerate(listed, 1) if node.is_input}
+        return Roles(places, special={NAMES: 0})
+    roles = Roles()
+
+    def claim(role: dict, key: object, place: int, meaning: str) -> None:  # type: ignore[type-arg]
+        if (other := role.setdefault(key, place)) != place:
+            raise InputError(f'It repeats the column "{header[other]}": both give {meaning}. Keep one.')
+
+    for place, name in enumerate(_meanings(model, header, mapping)):
+        with at(source, f'column "{header[place]}"'):
+            found = model.matches(name) if name else []
+            if any(node.is_input for node in found):
+                node = model.find(name)
+                claim(roles.inputs, model.position[node.index], place, f'"{node.name}"')
+            elif found:
+                continue
+            elif fold(name) in (NAMES, FIX):
+                claim(roles.special, fold(name), place, f'"{fold(name)}"')
+            elif priced := cost_column(name):
+                node = find_input(model, priced)
+                claim(roles.costs, model.position[node.index], place, f'the cost of "{node.name}"')
+            else:
+                _refuse_near_miss(model, name)
+                roles.others.append(place)
+    if missing := [node.name for node in needed if model.position[node.index] not in roles.inputs]:
+        raise _missing(missing, [header[place] for place in roles.others], source)
+    return roles
+
+
+def _refuse_near_miss(model: Model, name: str) -> None:
+    """A misnamed column of locks or costs would be passed through, and plans would ignore it."""
+    priced = re.fullmatch(r"(?:costs?|co[uû]ts?)[\s_:(-]+(.+?)\)?", fold(name))
+    inputs = [node.name for node in model.matches(priced[1]) if node.is_input] if priced else []
+    if inputs or fold(name) in ("fixed", "lock", "locks", "locked"):
+        meant = f"cost: {inputs[0]}" if inputs else FIX
+        raise InputError(f'If plans should obey this column, call it "{meant}". Otherwise rename it to something else.')
+
+
+def dexi_listing(model: Model, header: Sequence[str]) -> Sequence[Node]:
+    """The attributes, if ``header`` lists them as DEXi's data files do: in file order, after an empty corner.
+
+    Only their order tells links and namesakes apart there.
+    """
+    if header and header[0] in ("", "name"):
+        labels = [fold(unindented(name)) for name in header[1:]]
+        for nodes in (model.nodes, [node for node in model.nodes if not node.children], model.inputs):
+            if len(nodes) == len(labels) and labels == [fold(node.written_name) for node in nodes]:
+                return nodes
+    return ()
+
+
+def _meanings(model: Model, header: Sequence[str], mapping: TableMapping) -> list[str]:
+    """Each column's name after the mapping, or "" where it is a result of ours and not an input."""
+    aliases, present = NameIndex(list(mapping.columns)), set(header)
+    meanings = []
+    for name in header:
+        if len(found := aliases.matches(name)) == 1:
+            meanings.append(mapping.columns[aliases.names[found[0]]])
+        elif f"{name} (input)" in present:
+            meanings.append("")
+        elif name.endswith(" (input)") and name.removesuffix(" (input)") in present:
+            meanings.append(name.removesuffix(" (input)"))
+        else:
+            meanings.append(unindented(name))
+
+    def shadowed(name: str) -> bool:
+        nodes = model.matches(name)
+        return any(node.name != name and node.name in meanings for node in nodes)
+
+    return ["" if name in _RESULTS and shadowed(name) else name for name in meanings]
+
+
+def _missing(missing: list[str], strays: list[str], source: str) -> InputError:
+    index = NameIndex(strays[:_HINTED])
+    hints = "".join(f' Is "{near}" meant to be "{name}"?' for name in missing[:12] if (near := index.nearest(name)))
+    if len(strays) == 1 and sum(name in strays[0] for name in missing) > 1:
+        hints = " The whole header is in one cell: split it with Text to Columns in Excel."
+    names = listing(f'"{name}"' for name in missing)
+    return InputError(
+        f"{source}: there is no column for {names}.{hints} Give each input a column, left empty where it is unknown. "
+        'A mapping can translate your own column names, and "tiltpoint template" writes a table to fill in.'
+    )

@@ -1,0 +1,1 @@
+"""DEXi's own files: models (``.dxi``) and data."""

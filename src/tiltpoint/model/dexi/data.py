@@ -1,0 +1,40 @@
+"""Writing the data files that DEXi imports. ``files.alternatives`` reads them like any other table."""
+
+from tiltpoint.base.numbers import number_text
+from tiltpoint.model.alternatives import Alternatives
+from tiltpoint.model.attribute import Node
+from tiltpoint.model.cells import quoted, settle, write_value
+from tiltpoint.model.dexi.reading import data_settings
+from tiltpoint.model.dexi.writing import continuous_values, evaluated
+from tiltpoint.model.model import Model
+from tiltpoint.tables.delimited import inert
+
+
+def data_bytes(model: Model, alternatives: Alternatives, *, tab: bool = True) -> bytes:
+    """A tab-separated or CSV data file, laid out as the model's settings say, since that is what DEXi assumes."""
+    settings, found = data_settings(model), evaluated(model, alternatives)
+
+    def cells(node: Node) -> list[str]:
+        if node.index not in found:
+            return [""] * len(alternatives)
+        if node.scale.thresholds is not None:
+            numbers = continuous_values(node.scale.thresholds, alternatives, model.position[node.index])
+            return ["" if number is None else number_text(number) for number in numbers]
+        values = (settle(tuple(weights)) for weights in found[node.index].T.tolist())
+        texts = (write_value(node.scale, value, base=settings.base) for value in values)
+        return [quoted(text) if settings.base is None and text in node.scale.values else text for text in texts]
+
+    rows = [["", *map(alternatives.name, range(len(alternatives)))]]
+    for node in model.nodes if settings.aggregates else model.inputs:
+        indent = ". " * node.depth if settings.indented else ""
+        rows.append([indent + node.written_name, *cells(node if node.link is None else model.nodes[node.link])])
+    lines = (
+        "\t".join(map(_cell, row)) if tab else ",".join('"' + _cell(text).replace('"', "'") + '"' for text in row)
+        for row in (zip(*rows, strict=True) if settings.transposed else rows)
+    )
+    return "".join(f"{line}\r\n" for line in lines).encode("utf-8", "replace")
+
+
+def _cell(text: str) -> str:
+    """DEXi has no way to escape a line break or a tab."""
+    return inert(" ".join(text.replace("\t", " ").splitlines()))

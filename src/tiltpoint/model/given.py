@@ -1,0 +1,54 @@
+"""The model and the one alternative that a caller gives."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from functools import lru_cache
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.base.names import fold
+from tiltpoint.model.alternatives import Alternative, encode
+from tiltpoint.model.attribute import Node
+from tiltpoint.model.cells import Value
+from tiltpoint.model.model import Model
+from tiltpoint.tables.table import Table
+
+
+def require_model(model: object) -> None:
+    """Refuse what is given in a model's place, which is usually its path."""
+    if not isinstance(model, Model):
+        raise InputError(f"A model is needed here, not a {type(model).__name__}. Read one with tiltpoint.load(path).")
+
+
+def read_values(model: Model, given: Mapping[str, Value], needed: Collection[Node]) -> Alternative:
+    """One alternative's values, from a dict or a pandas row."""
+    if not hasattr(given, "items") or hasattr(type(given), "columns"):
+        raise InputError(f"An alternative is a dict of inputs and values, not a {type(given).__name__}.")
+    return encode(model, given, needed)
+
+
+def read_alternative(model: Model, given: Mapping[str, Value], needed: Collection[Node]) -> Alternative:
+    """``read_values``, with the locks and costs that a table's row has under "fix" and "cost: INPUT"."""
+    alternative = read_values(model, given, needed)
+    if len(given) == len(needed):
+        return alternative
+    own = {key: value for key, value in given.items() if locks_or_prices(key) and not model.matches(key)}
+    return alternative._replace(step_costs=_step_costs(model, own)) if own else alternative
+
+
+@lru_cache(maxsize=4096)
+def locks_or_prices(key: object) -> bool:
+    """Whether an alternative's entry is "fix" or "cost: INPUT"."""
+    from tiltpoint.model.mapping import FIX, cost_column
+
+    return isinstance(key, str) and (fold(key) == FIX or bool(cost_column(key)))
+
+
+def _step_costs(model: Model, own: Mapping[str, Value]) -> Mapping[int, float]:
+    from tiltpoint.model.reader import Reader
+    from tiltpoint.tables.cells import plain_cell
+
+    cells = {
+        key: ["; ".join(map(str, value)) if isinstance(value, list | tuple | set) else plain_cell(value)]
+        for key, value in own.items()
+    }
+    return Reader(model, ()).read(replace(Table.of(cells), source="alternative"))[0].step_costs

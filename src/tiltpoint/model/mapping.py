@@ -1,0 +1,184 @@
+"""Mappings: how a user's own columns, words and numbers translate into a model's inputs."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from tiltpoint.base.errors import InputError, at
+from tiltpoint.base.names import fold
+from tiltpoint.base.numbers import parse_number
+from tiltpoint.base.text import FilePath
+from tiltpoint.model.attribute import Node
+from tiltpoint.model.cells import Weights, read_value
+from tiltpoint.model.model import Model
+from tiltpoint.model.thresholds import Cut, Thresholds
+from tiltpoint.tables.cells import cell_text, plain_cell
+from tiltpoint.tables.forms import choose, is_sheet, parse_entries, parse_toml, read_document
+
+NAMES, FIX = "alternative", "fix"
+SHEET_COLUMNS = ("kind", "input", "yours", "means")
+KINDS = ("column", "value", "threshold", "unit")
+_SECTIONS = ("columns", "values", "thresholds")
+_EVERY_INPUT = "*"
+
+
+@dataclass(frozen=True)
+class TableMapping:
+    """A mapping, checked against a model. Inputs go by position."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """For a column of the user's, the name that it stands for; "" if it is only to pass through."""
+    values: Mapping[int, Mapping[str, int | Weights]] = field(default_factory=dict)
+    thresholds: Mapping[int, Thresholds] = field(default_factory=dict)
+
+
+class _Line(NamedTuple):
+    place: str
+    kind: str
+    input: str
+    yours: str
+    means: object
+
+
+MappingSource = FilePath | Mapping[str, Any] | TableMapping | None
+
+
+def load_mapping(mapping: MappingSource, model: Model) -> TableMapping:
+    """A mapping from a file, or from what a TOML file would hold."""
+    if mapping is None or isinstance(mapping, TableMapping):
+        return mapping or TableMapping()
+    if isinstance(mapping, Mapping):
+        return _resolve(_from_sections(mapping, "mapping"), model)
+    return parse_mapping(read_document(mapping), str(mapping), model)
+
+
+def parse_mapping(data: bytes, source: str, model: Model) -> TableMapping:
+    """A mapping from the bytes of the file called ``source``."""
+    if not is_sheet(data, source):
+        return _resolve(_from_sections(parse_toml(data, source), source), model)
+    lines = []
+    for entry in parse_entries(data, source, SHEET_COLUMNS, SHEET_COLUMNS):
+        written = entry.name("kind")
+        with at(entry.place):
+            kind = choose(written, KINDS, "kind")
+        means = entry.name("input" if kind in ("column", "unit") else "means")
+        lines.append(_Line(entry.place, kind, entry.name("input"), entry.name("yours"), means))
+    return _resolve(lines, model)
+
+
+def cost_column(name: str) -> str | None:
+    """The input that a column such as "cost: Tillage" prices."""
+    found = re.fullmatch(r"\s*cost\s*:(.+)", name, re.IGNORECASE)
+    return found[1].strip() if found else None
+
+
+def find_input(model: Model, name: str) -> Node:
+    """The one input that ``name`` means."""
+    node = model.find(name)
+    if not node.is_input:
+        raise InputError(f'"{node.name}" is an aggregate. Name an input.')
+    return node
+
+
+def _from_sections(data: Mapping[str, Any], source: str) -> list[_Line]:
+    def items(value: object, place: str) -> list[tuple[str, Any]]:
+        if not isinstance(value, Mapping):
+            raise InputError(f"{place}: {value!r} is not a table of names and values.")
+        return [(cell_text(plain_cell(name)), entry) for name, entry in value.items()]
+
+    lines = []
+    for written, section in items(data, source):
+        with at(source):
+            key = choose(written, _SECTIONS, "key")
+        for name, entry in items(section, f"{source}, {key}"):
+            place = f'{source}, {key}, "{name}"'
+            if key == "columns":
+                lines.append(_Line(place, "column", "", name, entry))
+                continue
+            for yours, means in items(entry, place):
+                if key == "thresholds" and fold(yours) == "unit":
+                    lines.append(_Line(place, "unit", name, str(means), None))
+                else:
+                    lines.append(_Line(f'{place}, "{yours}"', key.removesuffix("s"), name, yours, means))
+    return lines
+
+
+def _resolve(lines: list[_Line], model: Model) -> TableMapping:
+    columns: dict[str, str] = {}
+    values: dict[int, dict[str, int | Weights]] = defaultdict(dict)
+    shared: dict[int, dict[str, int | Weights]] = defaultdict(dict)
+    bands: dict[Node, list[_Line]] = defaultdict(list)
+    for line in lines:
+        with at(line.place):
+            if line.kind == "column":
+                _add(columns, line.yours, _column(model, str(line.means)))
+            elif line.kind == "value" and line.input == _EVERY_INPUT:
+                for position, value in _wherever_possible(model, line.means).items():
+                    _add(shared[position], line.yours, value)
+            elif line.kind == "value":
+                node = find_input(model, line.input)
+                _add(values[model.position[node.index]], line.yours, read_value(node.scale, line.means))
+            else:
+                bands[find_input(model, line.input)].append(line)
+    return TableMapping(
+        columns,
+        {position: shared[position] | values[position] for position in {*shared, *values}},
+        {model.position[node.index]: _thresholds(node, found) for node, found in bands.items()},
+    )
+
+
+def _add(known: dict[str, Any], yours: str, means: object) -> None:
+    if known.setdefault(yours, means) != means:
+        raise InputError(f'"{yours}" is given two meanings. Keep one.')
+
+
+def _column(model: Model, name: str) -> str:
+    if not model.matches(name):
+        if fold(name) in ("", "-", NAMES, FIX):
+            return fold(name).strip("-")
+        if priced := cost_column(name):
+            return f"cost: {find_input(model, priced).name}"
+    return find_input(model, name).name
+
+
+def _wherever_possible(model: Model, means: object) -> dict[int, int | Weights]:
+    found = {}
+    for position, node in enumerate(model.inputs):
+        try:
+            found[position] = read_value(node.scale, means)
+        except InputError:
+            continue
+    if not found:
+        raise InputError(f'"{means}" is not a value of any input. Check its spelling.')
+    return found
+
+
+def _thresholds(node: Node, lines: list[_Line]) -> Thresholds:
+    """Each band gives its upper bound, except the highest, which gives its lower one."""
+    below: list[tuple[Cut, int]] = []
+    above: list[tuple[Cut, int]] = []
+    units: dict[str, str] = {}
+    for line in lines:
+        with at(line.place):
+            if node.scale.thresholds is not None:
+                raise InputError(f'"{node.name}" is continuous, so the model has its own thresholds. Remove these.')
+            if line.kind == "unit":
+                _add(units, "unit", line.yours)
+                continue
+            bound = re.fullmatch(r"([<>])(=?)([^%]+)", line.yours.replace("≤", "<=").replace("≥", ">="))
+            if bound is None or (number := parse_number(bound[3])) is None:
+                raise InputError(f'"{line.yours}" is not a bound. Write one such as "< 80", "<= 120" or "> 120".')
+            if isinstance(value := read_value(node.scale, line.means), tuple):
+                raise InputError(f'A band of numbers stands for one value, not "{line.means}".')
+            (below if bound[1] == "<" else above).append((Cut(number, bound[1] + bound[2] in ("<=", ">")), value))
+    below.sort()
+    with at(lines[-1].place):
+        if not below or [cut for cut, _ in above] != [below[-1][0]] or any(a[0] == b[0] for a, b in pairwise(below)):
+            raise InputError(
+                f'The bands of "{node.name}" must give each number one value. Write upper bounds, then the rest: '
+                '"< 80", "<= 120" and "> 120".'
+            )
+        return Thresholds([cut for cut, _ in below], [value for _, value in below + above], units.get("unit", ""))

@@ -1,0 +1,154 @@
+"""Laying out the choices: what each outcome costs, what a budget buys, and what the cheapest plans share."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from numbers import Real
+from typing import NamedTuple
+
+from tiltpoint.base.clock import OutOfTimeError
+from tiltpoint.base.errors import InputError
+from tiltpoint.plans.advice import Advice, Plan, Status
+from tiltpoint.plans.advise import advise
+from tiltpoint.plans.planner import Planner
+from tiltpoint.problem.moves import Change
+from tiltpoint.problem.options import Choice, Pattern
+from tiltpoint.problem.question import resolve, retargeted
+from tiltpoint.problem.target import at_least, require_order
+
+
+@dataclass(frozen=True, slots=True)
+class Level:
+    """The way to one value of the goal, or better."""
+
+    value: str
+    advice: Advice
+
+    @property
+    def cost(self) -> float:
+        """0 if it is reached; infinite if there is no plan."""
+        if self.advice.plans:
+            return self.advice.plans[0].cost
+        return 0 if self.advice.status is Status.REACHED else math.inf
+
+
+@dataclass(frozen=True, slots=True)
+class Affordable:
+    """The best that a budget is sure to buy."""
+
+    budget: float
+    level: Level | None
+    """``None`` if the budget does not even meet the scenario's requirements."""
+    proven: bool
+    """Whether everything better is proven to cost more than the budget."""
+
+
+class Point(NamedTuple):
+    changes: int
+    plan: Plan
+
+
+@dataclass(frozen=True, slots=True)
+class TradeOff:
+    """The cheapest plan for each number of changes that is worth having: each has fewer, and costs more."""
+
+    points: tuple[Point, ...]
+    proven: bool
+    """False if time ran out before the list was complete."""
+
+
+@dataclass(frozen=True, slots=True)
+class SharedChanges:
+    """What every plan of the least cost does. Each moves these inputs at least this far."""
+
+    changes: tuple[Change, ...]
+    actions: tuple[str, ...]
+    proven: bool
+    """False if time ran out before the list was complete."""
+
+
+@dataclass(frozen=True, slots=True)
+class Choices:
+    """All of the above for one alternative."""
+
+    levels: tuple[Level, ...]
+    affordable: Affordable | None
+    trade_off: TradeOff
+    shared: SharedChanges
+
+
+def choices(planner: Planner, budget: float | None) -> Choices:
+    affordable = None if budget is None else best_within(planner, budget)
+    return Choices(levels(planner), affordable, trade_off(planner), shared_changes(planner))
+
+
+def levels(planner: Planner) -> tuple[Level, ...]:
+    """Each value of the goal, in the wanted direction."""
+    question = planner.question
+    scale, downward = question.goal.scale, question.target.downward
+    found = []
+    for value in sorted(range(len(scale)), key=scale.ranks.__getitem__, reverse=downward):
+        towards = retargeted(question, at_least(scale, value, downward=downward))
+        found.append(Level(scale.values[value], advise(planner.about(towards), might=False)))
+    return tuple(found)
+
+
+def best_within(planner: Planner, budget: float) -> Affordable:
+    if not isinstance(budget, Real) or not budget >= 0:
+        raise InputError(f"The budget must be 0 or more, not {budget!r}.")
+    require_order(planner.question.goal, "Look at the cost of each value instead.")
+    proven, most = True, budget + planner.options.weighing.rounding
+    for level in reversed(levels(planner)):
+        if level.cost <= most and level.cost < math.inf:
+            return Affordable(budget, level, proven)
+        proven &= level.advice.status is Status.IMPOSSIBLE or level.advice.lower_bound > most
+    return Affordable(budget, None, proven)
+
+
+def trade_off(planner: Planner) -> TradeOff:
+    model, scenario = planner.question.model, planner.question.scenario
+    points: list[Point] = []
+    try:
+        choice = None if planner.at_end() else planner.cheapest()
+        while choice is not None and choice.size:
+            points.append(Point(choice.size, planner.plan(choice)))
+            choice = planner.about(resolve(model, replace(scenario, max_changes=choice.size - 1))).cheapest()
+    except OutOfTimeError:
+        return TradeOff(tuple(points), False)
+    return TradeOff(tuple(points), True)
+
+
+def shared_changes(planner: Planner) -> SharedChanges:
+    """A change is shared if the cheapest plan without it costs more."""
+    moves, options = planner.question.moves, planner.options
+    changes: list[Change] = []
+    actions: list[str] = []
+    try:
+        first = None if planner.at_end() else planner.cheapest()
+        if first is None:
+            return SharedChanges((), (), True)
+        needed = partial(_needed, planner, options.cost(first))
+        actions.extend(moves.actions[action].name for action in first.actions if needed(Pattern([action], {})))
+        for position in first.moves:
+            if (value := _furthest_shared(planner, first, position, needed)) is not None:
+                changes.append(moves.change(planner.start, position, [value] * len(planner.start.possible(position))))
+    except OutOfTimeError:
+        return SharedChanges(tuple(changes), tuple(actions), False)
+    return SharedChanges(tuple(changes), tuple(actions), True)
+
+
+def _needed(planner: Planner, cost: float, pattern: Pattern) -> bool:
+    other = planner.cheapest(pattern)
+    return other is None or planner.options.cost(other) > cost
+
+
+def _furthest_shared(planner: Planner, plan: Choice, position: int, needed: Callable[[Pattern], bool]) -> int | None:
+    end, passing = plan.moves[position], planner.options.passing
+    values = sorted(range(len(planner.question.moves.scales[position])), key=lambda value: abs(value - end))
+    for value in values:
+        on_the_way = passing(position, value, plan.shifts.get(position))[end]
+        moved = planner.start.possible(position) != [value]
+        if on_the_way and moved and needed(Pattern((), {position: partial(passing, position, value)})):
+            return value
+    return None

@@ -1,0 +1,77 @@
+"""Bergez's worst-best and best-worst alternatives.
+
+As Gjoreski, Kuzmanovski and Bohanec (2020, section 1) describe them: the lowest inputs that still give the highest
+outcome, and the highest that still give the lowest. Bergez used a genetic algorithm. Here they are the cheapest
+plans from the alternative that is worst, or best, in every input, so they come with a proof.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.engine.evaluate.evaluator import Outcome, evaluator
+from tiltpoint.model.alternatives import encode
+from tiltpoint.model.attribute import Node
+from tiltpoint.model.cells import Value
+from tiltpoint.model.model import Model
+from tiltpoint.plans.advice import Advice, Plan, Status
+from tiltpoint.problem.scenario import Scenario
+
+
+@dataclass(frozen=True, slots=True)
+class Extreme:
+    values: Mapping[str, Outcome]
+    """Each input that the goal depends on. A continuous one has an interval's name."""
+    moved: tuple[str, ...]
+    """The ordered inputs that had to leave the end of their scale."""
+    steps: int
+    """How far they did, in all."""
+
+
+@dataclass(frozen=True, slots=True)
+class Extremes:
+    goal: str
+    outcome: str
+    """The best, or worst, value that the goal can be sure to have."""
+    end: str
+    """Where the inputs are kept if possible: "bad" or "good"."""
+    status: Status
+    """``optimal`` if it is proven that no alternative takes fewer steps than the first."""
+    alternatives: tuple[Extreme, ...]
+    """Fewest steps first. In none can an input move back towards its end."""
+
+
+def extremes(
+    model: Model,
+    goal: Node,
+    given: Mapping[str, Value],
+    reach: Callable[[Mapping[str, Value], Scenario], Advice],
+    *,
+    best: bool,
+) -> Extremes:
+    """The worst-best alternatives if ``best``, else the best-worst. Unordered inputs take whatever value helps."""
+    if not goal.scale.ordered:
+        raise InputError(f'"{goal.name}" has an unordered scale, with no best or worst. Choose another goal.')
+    inputs = model.inputs_of(goal)
+    free = [node for node in inputs if node.name not in given]
+    start: dict[str, Value] = {node.name: given.get(node.name) for node in inputs}
+    for node in free:
+        start[node.name] = node.scale.values[node.scale.ranks.index((min if best else max)(node.scale.ranks))]
+    unordered = {node.name: 0.0 for node in free if not node.scale.ordered}
+    limits = Scenario(goal=goal.name, fix=[name for name in start if name in given], cost=unordered)
+    proven = True
+    for _, level in sorted(zip(goal.scale.ranks, goal.scale.values, strict=True), reverse=best):
+        advice = reach(start, limits.amended(to=f"value:{level}", or_worse=not best))
+        proven &= advice.status not in (Status.BEST_FOUND, Status.UNDECIDED)
+        if advice.plans or advice.status is Status.REACHED:
+            break
+    found = (
+        Extreme(
+            evaluator(model, inputs).one(encode(model, plan.apply(start), inputs)),
+            tuple(change.attribute for change in plan.changes if change.attribute not in unordered),
+            round(plan.cost),
+        )
+        for plan in advice.plans or [Plan(0, ())]
+    )
+    status = Status.OPTIMAL if proven else Status.BEST_FOUND
+    return Extremes(goal.name, level, "bad" if best else "good", status, tuple(found))

@@ -1,0 +1,134 @@
+"""For a target that is out of reach: a smallest set of limits to lift, and the plan that this opens."""
+
+import math
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from tiltpoint.base.clock import OutOfTimeError
+from tiltpoint.plans.advice import Advice
+from tiltpoint.plans.advise import advise
+from tiltpoint.plans.planner import Planner
+from tiltpoint.problem.question import Question
+
+
+class Limit(NamedTuple):
+    """One of a scenario's limits. All those on one input count as one."""
+
+    kind: str
+    """"fix", "restrict" (some moves are ruled out), "unpriced" (only actions move it), "keep", "require",
+    "forbid" or "max_changes"."""
+    subject: str
+    """The attribute's name, the forbidden combination's number from 1, or the cap."""
+
+
+@dataclass(frozen=True, slots=True)
+class Obstacles:
+    limits: tuple[Limit, ...]
+    """Empty if the target is within reach, or if the model's own rules put it out of reach."""
+    advice: Advice
+    """With ``limits`` lifted. A move that had no price costs 1 a step."""
+    proven: bool
+    """Whether lifting fewer limits cannot do it."""
+
+
+def why_not(planner: Planner) -> Obstacles:
+    """Limits on direct moves become prices of 1, so that one plan lifts the fewest; the rest are tried in sets."""
+    lifting = _Lifting(planner)
+    best: Collection[Limit] | None = None
+    proven = True
+    try:
+        if not planner.at_end() and lifting.real(lifting.limits).cheapest() is not None:
+            best = lifting.limits
+            for lifted in _subsets(lifting.others):
+                if len(lifted) >= len(best):
+                    break
+                needed = lifting.fewest(lifted)
+                if needed is not None and len(needed) < len(best):
+                    best = needed
+    except OutOfTimeError:
+        proven = False
+    limits = tuple(limit for limit in lifting.limits if limit in (best or ()))
+    opened = lifting.real(limits)
+    return Obstacles(limits, advise(Planner(opened.question, opened.start, planner.effort), might=False), proven)
+
+
+def _subsets(limits: list[Limit]) -> Iterator[tuple[Limit, ...]]:
+    for size in range(len(limits) + 1):
+        yield from combinations(limits, size)
+
+
+class _Lifting:
+    def __init__(self, planner: Planner) -> None:
+        self._planner = planner
+        question, own = planner.question, planner.start.step_costs
+        moves, scenario = question.moves, question.scenario
+        self._blocked = {p: np.isinf(moves.direct(p, own.get(p))) for p in question.positions}
+        self._on_input: dict[int, Limit] = {}
+        self.others = [
+            *(Limit("keep", name) for name in dict.fromkeys(scenario.keep)),
+            *(Limit("require", name) for name in scenario.require),
+            *(Limit("forbid", str(number)) for number in range(1, len(moves.forbidden) + 1)),
+            *[Limit("max_changes", str(moves.max_changes))] * (moves.max_changes is not None),
+        ]
+        for position, blocked in self._blocked.items():
+            if blocked.any():
+                permitted = moves.limits(position, own.get(position))
+                kind = "unpriced" if permitted.all() else "fix" if permitted.sum() == len(permitted) else "restrict"
+                self._on_input[position] = Limit(kind, moves.names[position])
+                # A side effect has no price to carry the limit that it breaks.
+                if position in moves.driven and kind != "unpriced":
+                    self.others.append(self._on_input[position])
+        self.limits = list(dict.fromkeys([*self._on_input.values(), *self.others]))
+
+    def real(self, lifted: Collection[Limit]) -> Planner:
+        """The question at its own prices, without the ``lifted`` limits."""
+        moves, start = self._planner.question.moves, self._planner.start
+        prices, permitted, own = list(moves.prices), list(moves.permitted), dict(start.step_costs)
+        for position, limit in self._on_input.items():
+            if limit in lifted:
+                prices[position] = np.where(np.isinf(prices[position]), abs(moves.gains[position]), prices[position])
+                permitted[position] = np.ones_like(permitted[position])
+                if own.get(position) == math.inf:
+                    del own[position]
+        question = self._question(lifted, prices=prices, permitted=permitted)
+        return self._planner.about(question, start._replace(step_costs=own))
+
+    def fewest(self, lifted: Collection[Limit]) -> set[Limit] | None:
+        """``lifted``, and the fewest limits on direct moves that must go with them."""
+        moves, start = self._planner.question.moves, self._planner.start
+        prices = [np.zeros_like(table) for table in moves.prices]
+        permitted = [np.ones_like(table) for table in moves.permitted]
+        for position, limit in self._on_input.items():
+            if limit not in self.others:
+                prices[position][self._blocked[position]] = 1
+            elif limit not in lifted:
+                prices[position][self._blocked[position]] = math.inf
+                permitted[position] = moves.limits(position, start.step_costs.get(position))
+        free = [action._replace(cost=0 if action.cost < math.inf else math.inf) for action in moves.actions]
+        question = self._question(lifted, prices=prices, permitted=permitted, actions=free)
+        priced = self._planner.about(question, start._replace(step_costs={}))
+        plan = priced.cheapest()
+        if plan is None:
+            return None
+        rows = ((position, priced.options.row(position, plan.shifts.get(position))) for position in plan.moves)
+        paid = (position for position, row in rows if priced.options.weighing.cost(row[plan.moves[position]]))
+        return {*lifted, *(self._on_input[position] for position in paid)}
+
+    def _question(self, lifted: Collection[Limit], **alterations: object) -> Question:
+        question = self._planner.question
+        moves, scenario = question.moves, question.scenario
+        scenario = replace(
+            scenario,
+            keep=[name for name in scenario.keep if ("keep", name) not in lifted],
+            require={name: value for name, value in scenario.require.items() if ("require", name) not in lifted},
+        )
+        moves = moves.altered(
+            forbidden=[each for n, each in enumerate(moves.forbidden, 1) if ("forbid", str(n)) not in lifted],
+            max_changes=None if ("max_changes", str(moves.max_changes)) in lifted else moves.max_changes,
+            **alterations,
+        )
+        return Question(question.model, scenario, target=question.target, moves=moves)

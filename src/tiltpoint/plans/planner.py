@@ -1,0 +1,122 @@
+"""One question about one alternative: what all the questions about plans start from."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Real
+
+import numpy as np
+
+from tiltpoint.base.clock import TIME_LIMIT, Clock
+from tiltpoint.base.errors import InputError
+from tiltpoint.engine.case import Case
+from tiltpoint.engine.check import Checker
+from tiltpoint.engine.evaluate.exact import marginals
+from tiltpoint.engine.plan_search import Engine, PlanSearch
+from tiltpoint.model.alternatives import Alternative
+from tiltpoint.plans.advice import Plan
+from tiltpoint.problem.moves import Change, Known, known
+from tiltpoint.problem.options import Choice, Options, Pattern
+from tiltpoint.problem.question import Question
+
+NOTHING = Choice()
+
+
+@dataclass(frozen=True)
+class Effort:
+    """How hard to try, for each alternative."""
+
+    engine: Engine = "auto"
+    time_limit: float = TIME_LIMIT
+
+    def __post_init__(self) -> None:
+        if self.engine not in ("auto", "solver"):
+            raise InputError(f'The engine is "auto" or "solver", not "{self.engine}".')
+        if not isinstance(self.time_limit, Real) or not self.time_limit > 0:
+            raise InputError(f"The time limit must be above 0 seconds, not {self.time_limit!r}.")
+
+
+USUAL_EFFORT = Effort()
+
+
+class Planner:
+    def __init__(
+        self, question: Question, start: Alternative, effort: Effort = USUAL_EFFORT, clock: Clock | None = None
+    ) -> None:
+        self.question, self.start, self.effort = question, start, effort
+        self.clock = clock or Clock(effort.time_limit)
+        self.checker = Checker(question.model, question.kept, start, self.clock)
+        self.options = Options(question.price_list, start)
+        self.unknown = [p for p in question.positions if len(start.possible(p)) > 1] if start.vague else []
+        """The positions of the unknown inputs that the question involves."""
+
+    def about(self, question: Question | None = None, start: Alternative | None = None) -> "Planner":
+        """A related planner, within the same time limit."""
+        return Planner(question or self.question, start or self.start, self.effort, self.clock)
+
+    def search(self, *, stale: Sequence[Choice] = (), only: Case | None = None) -> PlanSearch:
+        options = Options(self.question.price_list, self.start, stale) if stale else self.options
+        return PlanSearch(self.question, options, self.checker, self.clock, self.effort.engine, only)
+
+    def cheapest(self, *excluded: Pattern) -> Choice | None:
+        """The lightest plan outside these patterns, which may be to do nothing. Proven, or ``OutOfTimeError``."""
+        search = self.search()
+        for pattern in excluded:
+            search.exclude(pattern)
+        return search.proven()
+
+    def at_end(self) -> bool:
+        """Whether "better" is asked of what is surely best already, or "worse" of the worst."""
+        goal, end = self.question.goal, self.question.target.end
+        if end is None:
+            return False
+        if (possible := self.checker.possible(goal, NOTHING)) is not None:
+            return possible == [end]
+        there = np.tile(np.arange(len(goal.scale)) == end, (len(goal.scale), 1))
+        return self.checker.failing(NOTHING, {goal: there}) is None
+
+    def works(self, choice: Choice) -> bool:
+        """Whether ``choice`` keeps within the limits and meets the conditions in every case."""
+        return self.options.weight(choice) < math.inf and not self.checker.failing(choice, self.question.conditions)
+
+    def outcome(self, choice: Choice = NOTHING) -> Known | None:
+        """The goal's value after ``choice``; ``None`` where too much is unknown to tell."""
+        goal = self.question.goal
+        possible = self.checker.possible(goal, choice)
+        if possible is None:
+            size = {position: len(self.question.moves.scales[position]) for position in choice.touched}
+            after = self.start.having(
+                {p: tuple(float(value in self.ends(choice, p)) for value in range(size[p])) for p in choice.touched}
+            )
+            try:
+                possible = np.flatnonzero(marginals(self.question.model, after, [goal], "set")[0]).tolist()
+            except InputError:
+                return None
+        return known(goal.scale, possible)
+
+    def plan(self, choice: Choice, chance: float | None = None) -> Plan:
+        """``choice`` in the user's words."""
+        moves, start = self.question.moves, self.start
+        changes = [
+            moves.change(start, position, ends, choice.actions, position in choice.moves)
+            for position in choice.touched
+            if (ends := self.ends(choice, position)) != start.possible(position) or position in choice.moves
+        ]
+        effects = []
+        for node, pairs in self.checker.motions(choice):
+            scale = node.scale
+            if len(pairs) == 1:
+                before, after = pairs[0]
+                names, ranks = scale.values, scale.ranks
+                effects.append(Change(node.name, names[before], names[after], ranks[after] < ranks[before]))
+            else:
+                today, afterwards = (known(scale, sorted(set(side))) for side in zip(*pairs, strict=True))
+                effects.append(
+                    Change(node.name, today, afterwards, any(scale.ranks[b] < scale.ranks[a] for a, b in pairs))
+                )
+        actions = tuple([moves.actions[number].name for number in choice.actions])
+        return Plan(self.options.cost(choice), tuple(changes), actions, self.outcome(choice), tuple(effects), chance)
+
+    def ends(self, choice: Choice, position: int) -> list[int]:
+        """Where ``choice`` takes an input, from each value that it may have today."""
+        return [choice.end(position, value) for value in self.start.possible(position)]

@@ -1,0 +1,69 @@
+"""Charts, each defined once as a Vega-Lite specification for the page, reports and notebooks."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from tiltpoint.base.atomic import atomic_write
+from tiltpoint.base.errors import InputError, require_extra
+
+IMAGE_KINDS = ("svg", "png")
+
+
+class Chart(dict[str, Any]):
+    """A Vega-Lite specification with its data inline. Notebooks show it as a picture."""
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the chart as SVG or PNG, by the extension."""
+        save_chart(self, Path(path))
+
+    def _repr_svg_(self) -> str:
+        return to_svg(self)
+
+    def __repr__(self) -> str:
+        title = self["title"]
+        return f"<Chart {title if isinstance(title, str) else title['text']!r}>"
+
+
+def chart(title: str, rows: list[dict[str, Any]], **specification: Any) -> Chart:
+    """A complete specification in the house style."""
+    house = {
+        "title": title,
+        "data": {"values": rows},
+        "width": 520,
+        "height": 260,
+        "config": {
+            "font": "Arial, Liberation Sans, Helvetica, sans-serif",
+            "view": {"stroke": None},
+            "title": {"anchor": "start", "fontSize": 14},
+            "axis": {"gridColor": "#e8e8e3", "labelFontSize": 11, "titleFontWeight": "normal"},
+            # Okabe and Ito's colours, which stay distinct with colour blindness.
+            "range": {"category": ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"]},
+        },
+    }
+    return Chart(house | specification)
+
+
+def to_svg(specification: dict[str, Any]) -> str:
+    """Draw a chart as SVG."""
+    require_extra("report", "Drawing a chart", "vl_convert")
+    import vl_convert
+
+    return vl_convert.vegalite_to_svg(specification, allowed_base_urls=[])
+
+
+def image(specification: dict[str, Any], kind: str) -> bytes:
+    """The contents of a chart's file, for one of ``IMAGE_KINDS``."""
+    if kind not in IMAGE_KINDS:
+        raise InputError(f'A chart is saved as .svg or .png, not ".{kind}". Change the extension.')
+    drawn = to_svg(specification)
+    import vl_convert
+
+    return drawn.encode() if kind == "svg" else vl_convert.svg_to_png(drawn, scale=3)
+
+
+def save_chart(specification: dict[str, Any], path: Path) -> None:
+    """Write a chart as SVG or PNG, by the extension."""
+    data = image(specification, path.suffix.lower().removeprefix("."))
+    with atomic_write(path) as stream:
+        stream.write(data)

@@ -1,0 +1,41 @@
+"""Documents as HTML: a page to hand over, which needs no network and prints well, or a notebook's cell."""
+
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from tiltpoint.base.names import printable
+from tiltpoint.base.settings import Spelling, keyword, spelled
+from tiltpoint.present.charts import to_svg
+from tiltpoint.present.document import Document
+
+MAX_NOTEBOOK_ROWS = 500
+
+
+def page(document: Document, *, title: str, above: str, below: str, language: str) -> str:
+    """A whole page, with a line ``above`` its title and one ``below`` its end. Its reader has no settings."""
+    frame = {"title": title, "above": above, "below": below, "language": language}
+    return _render("page.html", document, lambda name, value: None, most_rows=None, **frame)
+
+
+def fragment(document: Document) -> str:
+    """For a notebook."""
+    return _render("fragment.html", document, keyword, most_rows=MAX_NOTEBOOK_ROWS)
+
+
+def _render(template: str, document: Document, spelling: Spelling, **fields: Any) -> str:
+    fields.update(document=list(document), spell=lambda text: spelled(text, spelling))
+    return printable(_environment().get_template(template).render(fields))
+
+
+@cache
+def _environment() -> Environment:
+    loader = PackageLoader("tiltpoint.present")
+    environment = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    # Vega escapes the texts that it draws.
+    environment.filters.update(svg=lambda chart: Markup(to_svg(chart)), kind=lambda block: type(block).__name__)
+    return environment

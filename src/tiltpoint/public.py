@@ -1,0 +1,102 @@
+"""The names that ``import tiltpoint`` offers."""
+
+from tiltpoint.analyses.api import (
+    best_worst,
+    compare,
+    distribution,
+    plus_minus,
+    selective_explanation,
+    sensitivity,
+    worst_best,
+)
+from tiltpoint.analyses.evaluate import evaluate, evaluate_all
+from tiltpoint.analyses.rules import rules
+from tiltpoint.analyses.tree import describe
+from tiltpoint.analyses.weights import weights
+from tiltpoint.base.errors import InputError
+from tiltpoint.base.examples import example_path
+from tiltpoint.blackbox.api import search
+from tiltpoint.blackbox.searching import BoxError
+from tiltpoint.model.attribute import Attribute
+from tiltpoint.model.dexi.reading import load
+from tiltpoint.model.dexi.writing import save
+from tiltpoint.model.model import Model
+from tiltpoint.model.rules import Discretise
+from tiltpoint.model.scale import Continuous, Order, Scale
+from tiltpoint.model.thresholds import Cut
+from tiltpoint.plans.advice import Advice, Plan, Status
+from tiltpoint.plans.api import (
+    best_within,
+    fired_rules,
+    levels,
+    margin,
+    measure,
+    portfolio,
+    settled_by,
+    shared_changes,
+    trade_off,
+    why_not,
+)
+from tiltpoint.plans.charts import levels_chart, levers_chart, outcomes_chart, trade_off_chart
+from tiltpoint.plans.reach import reach, reach_all
+from tiltpoint.plans.report.api import report
+from tiltpoint.present import notebook
+from tiltpoint.present.charts import Chart
+from tiltpoint.problem.moves import Change
+from tiltpoint.problem.scenario import Scenario
+from tiltpoint.problem.scenario_files import load_scenario, save_scenario
+
+notebook.register()
+
+__all__ = [
+    "Advice",
+    "Attribute",
+    "BoxError",
+    "Change",
+    "Chart",
+    "Continuous",
+    "Cut",
+    "Discretise",
+    "InputError",
+    "Model",
+    "Order",
+    "Plan",
+    "Scale",
+    "Scenario",
+    "Status",
+    "best_within",
+    "best_worst",
+    "compare",
+    "describe",
+    "distribution",
+    "evaluate",
+    "evaluate_all",
+    "example_path",
+    "fired_rules",
+    "levels",
+    "levels_chart",
+    "levers_chart",
+    "load",
+    "load_scenario",
+    "margin",
+    "measure",
+    "outcomes_chart",
+    "plus_minus",
+    "portfolio",
+    "reach",
+    "reach_all",
+    "report",
+    "rules",
+    "save",
+    "save_scenario",
+    "search",
+    "selective_explanation",
+    "sensitivity",
+    "settled_by",
+    "shared_changes",
+    "trade_off",
+    "trade_off_chart",
+    "weights",
+    "why_not",
+    "worst_best",
+]

@@ -1,1 +1,0 @@
-"""What DEXi's users ask of a model and its alternatives, and exact analyses that DEXi lacks."""

@@ -1,1 +1,0 @@
-"""Outside work: executors, processes and resuming."""

@@ -1,0 +1,1 @@
+"""Outside work: processes, executors, and the logs from which it resumes."""

@@ -1,0 +1,159 @@
+"""The append-only log from which a killed run resumes.
+
+A log is UTF-8 text with one JSON object a line. The first says what the log belongs to::
+
+    {"format": "tiltpoint log", "version": 1, "kind": "search", "run": {...}}
+
+Each further line is a record, whose fields the ``kind`` defines. Readers ignore fields that they do
+not know, so the version rises only when old readers would go wrong. A last line that a kill cut short
+is no record; damage anywhere else is refused.
+"""
+
+import json
+import os
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from tiltpoint.base.atomic import atomic_write
+from tiltpoint.base.errors import InputError
+from tiltpoint.base.names import listing
+
+Record = dict[str, Any]
+
+_FORMAT = "tiltpoint log"
+_VERSION = 1
+_SYNC_SECONDS = 1.0
+
+
+class LogReader:
+    """Reads a log, also while another process writes it."""
+
+    def __init__(self, path: Path, *, kind: str) -> None:
+        self.path = path
+        self.kind = kind
+        self.run: Record | None = None
+        """What the log belongs to, once its first line has been read."""
+        self.offset = 0
+        """The number of bytes read so far."""
+        self._line = 1
+
+    def read(self) -> list[Record]:
+        """The records added since the last call; none while the file does not exist."""
+        if not self.path.exists():
+            return []
+        with self.path.open("rb") as stream:
+            return self.read_from(stream)
+
+    def read_from(self, stream: BinaryIO) -> list[Record]:
+        """Like ``read``, from a stream of the log's bytes."""
+        records = []
+        stream.seek(self.offset)
+        for line in stream:
+            whole = line.endswith(b"\n")
+            record = _decode(line)
+            if self.run is None:
+                self.run = self._header(record or {})
+            elif record is not None:
+                records.append(record)
+            elif not whole:
+                break
+            elif line.strip():
+                raise InputError(
+                    f"{self.path}, line {self._line}: this line is damaged. "
+                    "Delete it, and the work that it recorded is done again."
+                )
+            self.offset += len(line)
+            self._line += whole
+        return records
+
+    def _header(self, header: Record) -> Record:
+        run = header.get("run")
+        if header.get("format") == _FORMAT and header.get("version") != _VERSION:
+            raise InputError(f"{self.path}: a later release wrote this log. Upgrade Tiltpoint to read it.")
+        if header.get("format") != _FORMAT or header.get("kind") != self.kind or not isinstance(run, dict):
+            raise InputError(f'{self.path}: this is not a Tiltpoint "{self.kind}" log. Choose another file.')
+        return run
+
+
+class Log:
+    """A log open for appending; see :func:`open_log`."""
+
+    def __init__(self, stream: BinaryIO, earlier: list[Record]) -> None:
+        self.earlier = tuple(earlier)
+        """The records that it held when opened."""
+        self._stream = stream
+        self._synced = time.monotonic()
+
+    def append(self, *records: Mapping[str, Any]) -> None:
+        """Add records. On return they survive a kill; a power cut can take the last few."""
+        self._stream.write(b"".join(map(_encode, records)))
+        self._stream.flush()
+        # Waiting for the disk each time would cost more than a quick call does.
+        if time.monotonic() - self._synced > _SYNC_SECONDS:
+            os.fsync(self._stream.fileno())
+            self._synced = time.monotonic()
+
+
+@contextmanager
+def open_log(path: Path, *, kind: str, run: Mapping[str, Any]) -> Iterator[Log]:
+    """Start a log, or continue it, as its only writer.
+
+    ``run`` holds, as JSON values under names that users understand, all that must stay the same for old
+    records to stay true. A file that is anything but this run's log is refused and left as it is.
+    """
+    from filelock import FileLock, Timeout
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        # The system lifts this lock when its holder dies, so a kill leaves nothing to clear up.
+        lock = FileLock(f"{path.resolve()}.lock").acquire(blocking=False)
+    except Timeout as error:
+        raise InputError(f"{path}: another run is writing this log. Wait for it, or choose another.") from error
+    with lock:
+        reader = LogReader(path, kind=kind)
+        earlier = reader.read()
+        if reader.run is None:
+            with atomic_write(path) as stream:
+                stream.write(_encode({"format": _FORMAT, "version": _VERSION, "kind": kind, "run": run}))
+            reader.read()
+        else:
+            _check_same_run(path, reader.run, json.loads(_encode(run)))
+        with path.open("r+b") as stream:
+            stream.truncate(reader.offset)
+            stream.seek(reader.offset - 1)
+            if stream.read(1) != b"\n":
+                stream.write(b"\n")
+            try:
+                yield Log(stream, earlier)
+            finally:
+                stream.flush()
+                os.fsync(stream.fileno())
+
+
+def _check_same_run(path: Path, logged: Record, wanted: Record) -> None:
+    changes = [
+        f"{name} (was {json.dumps(logged.get(name), ensure_ascii=False)[:200]})"
+        for name, value in wanted.items()
+        if logged.get(name) != value
+    ]
+    if changes:
+        raise InputError(
+            f"{path}: this log belongs to a different run. What differs: {listing(changes)}.\n"
+            "Go back to those settings to resume it, or name another log to start afresh."
+        )
+
+
+def _encode(record: Mapping[str, Any]) -> bytes:
+    # A file name need not be valid Unicode; the backslash escape of such a character is valid JSON.
+    return json.dumps(record, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
+
+
+def _decode(line: bytes) -> Record | None:
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    return record if isinstance(record, dict) else None

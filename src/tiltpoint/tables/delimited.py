@@ -1,0 +1,113 @@
+"""CSV and TSV files."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice
+from typing import BinaryIO, TextIO
+
+import numpy as np
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.base.text import as_text, mixed_encodings
+from tiltpoint.tables.layout import FORMULA_STARTS, MAX_COLUMNS, Matcher, arrange, find_layout
+from tiltpoint.tables.table import Cell, Column, Table
+
+MAX_LINE = 2_000_000
+_SEPARATORS = "\t;,|"
+_DECLARED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+_HARMLESS = re.compile(r"[+-]+|[+-][0-9]*[.,]?[0-9]+(?:[eE][+-]?[0-9]+)? ?%?")
+# Excel splits at the separator of its own language, whichever one the file uses, so a cell can start mid-text.
+_INNER_FORMULA = re.compile(r'(?<=[,;\t\n])(?="*(?:[=@]|[+-][^,;\t]*[(|!]))')
+_TRIED_LINES = 50
+_WRITTEN_CELLS = 200_000
+
+
+def read_delimited(stream: BinaryIO, source: str, match: Matcher, chunk_rows: int | None) -> Iterator[Table]:
+    """The table in a text file, whatever its encoding and separator."""
+    text = as_text(stream, source)
+    lines = _lines(text, source)
+    head = list(islice(lines, _TRIED_LINES))
+    if head and (declared := _DECLARED.fullmatch(head[0])) and declared[1] in _SEPARATORS:
+        separator, head[0] = declared[1], "\n"
+    else:
+        separator = max(_SEPARATORS, key=partial(_fit, head, match))
+    rows = _rows(chain(head, lines), separator, source)
+    for table in arrange(rows, source, match, separator=separator, chunk_rows=chunk_rows):
+        yield replace(table, encoding=text.encoding)
+
+
+def _lines(text: TextIO, source: str) -> Iterator[str]:
+    try:
+        for line in iter(partial(text.readline, MAX_LINE), ""):
+            if len(line) == MAX_LINE:
+                raise InputError(f"{source}: a line may have {MAX_LINE:,} characters at most. Is this a table?")
+            yield line
+    except UnicodeError:
+        raise mixed_encodings(source) from None
+
+
+def _rows(lines: Iterator[str], separator: str, source: str) -> Iterator[list[str]]:
+    dialect = csv.reader((), delimiter=separator, skipinitialspace=True, strict=True).dialect
+    for number, line in enumerate(lines, 1):
+        try:
+            # Most lines have no quotes, and splitting those is over twice as fast as the csv module.
+            yield (
+                next(csv.reader(chain([line], lines), dialect)) if '"' in line else line.rstrip("\r\n").split(separator)
+            )
+        except csv.Error as error:
+            raise InputError(
+                f"{source}, row {number}: this is not valid CSV ({error}). "
+                "Look for a quotation mark that is not closed."
+            ) from None
+
+
+def _fit(head: list[str], match: Matcher, separator: str) -> tuple[int, int, int]:
+    """How well ``separator`` explains the first lines: the names found, the rows of one width, and that width."""
+    rows: list[list[str]] = []
+    with suppress(csv.Error):
+        rows.extend(row[:MAX_COLUMNS] for row in csv.reader(head, delimiter=separator, skipinitialspace=True))
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    agreeing, width = max(((times, width) for width, times in widths.items()), default=(0, separator == ","))
+    return find_layout(rows, match).matches, agreeing, width
+
+
+def inert(text: str) -> str:
+    """``text`` with an apostrophe wherever a spreadsheet would start a formula. Signed numbers need none."""
+    if text.lstrip(" ").startswith(FORMULA_STARTS) and not _HARMLESS.fullmatch(text):
+        text = f"'{text}"
+    return _INNER_FORMULA.sub("'", text)
+
+
+def write_delimited(chunks: Iterable[Table], stream: BinaryIO, separator: str) -> None:
+    """Write UTF-8 in which no text can become a formula. Semicolons come with decimal commas."""
+    needs_quotes = re.compile(f'[{separator}"\r\n]|^ ').search
+
+    def written(cell: Cell) -> str:
+        if isinstance(cell, str):
+            cell = inert(cell)
+            return '"' + cell.replace('"', '""') + '"' if needs_quotes(cell) else cell
+        if cell is None or cell != cell:
+            return ""
+        if isinstance(cell, float):
+            text = repr(float(cell)).removesuffix(".0")
+            return text.replace(".", ",") if separator == ";" else text
+        return str(cell) if isinstance(cell, int) else written(str(cell))
+
+    def write(rows: Iterable[Iterable[str]]) -> None:
+        stream.write("\r\n".join([*map(separator.join, rows), ""]).encode("utf-8", "replace"))
+
+    for number, table in enumerate(chunks):
+        if number == 0:
+            write([[written(column.name) for column in table.columns]])
+        # A few rows taken from a long table still list all its cells.
+        columns = [Column.of(c.name, c.values()) if len(c.cells) > 2 * len(table) else c for c in table.columns]
+        texts = [np.array([written(cell) for cell in column.cells], object) for column in columns]
+        step = _WRITTEN_CELLS // (len(texts) or 1) + 1
+        for begin in range(0, len(table), step):
+            codes = (column.codes[begin : begin + step] for column in columns)
+            write(zip(*(text[at].tolist() for text, at in zip(texts, codes, strict=True)), strict=True))

@@ -1,0 +1,257 @@
+"""Finding the table in a grid of cells: under a title, among empty rows and columns, or on its side."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import chain, count, islice, zip_longest
+from operator import itemgetter
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.base.names import NameIndex
+from tiltpoint.base.numbers import number_text
+from tiltpoint.tables.table import Cell, Column, Table
+
+MAX_COLUMNS = 20_000
+MAX_CELLS = 200_000_000
+"""In one table in memory. Files that are read in chunks may be any length."""
+MAX_TURNED_CELLS = 5_000_000
+HEAD_ROWS = 200
+"""The rows that decide the layout."""
+_TITLE_ROWS = 30
+_BATCH_ROWS = 100
+"""Few enough for their strings to stay in the processor's cache, which halves the time."""
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_GUARDED = frozenset(f"'{start}" for start in FORMULA_STARTS)
+
+Row = Sequence[Cell]
+Matcher = Callable[[Cell], Sequence[int]]
+
+
+@dataclass(frozen=True, eq=False)
+class SavedTable(Table):
+    """A table that remembers how its file was laid out."""
+
+    separator: str | None = None
+    turned: bool = False
+    """Whether the file has a column for each of this table's rows. ``lines`` then numbers those columns."""
+    start: int = 0
+    """The rows in the chunks before this one."""
+    opening: Sequence[Cell] = ()
+    """The first cells of the file's first column."""
+    encoding: str = "utf-8"
+    from_workbook: bool = False
+
+    def place(self, row: int, column: str) -> str:
+        if self.turned and self.lines is not None:
+            return f'{self.source}, column {self.lines[row]}, row "{column}"'
+        return super().place(row, column)
+
+
+@contextmanager
+def noting_encoding(table: Table) -> Iterator[None]:
+    """Add the likely cause to a message about accented text, if the file's encoding had to be guessed."""
+    try:
+        yield
+    except InputError as error:
+        if not isinstance(table, SavedTable) or table.encoding.lower().startswith("utf") or str(error).isascii():
+            raise
+        raise InputError(
+            f'{error.text}\nThe file was read as {table.encoding}. If its accents look wrong, save it as "CSV UTF-8".'
+        ) from None
+
+
+def separator_of(table: Table) -> str | None:
+    """What separated the cells, if the table came from a text file."""
+    return table.separator if isinstance(table, SavedTable) else None
+
+
+class Layout(NamedTuple):
+    matches: int
+    """How many of the expected names the header holds."""
+    turned: bool
+    header: int
+    """The header's row, or its column if ``turned``."""
+
+
+def label(cell: Cell) -> str:
+    """A header cell as a name."""
+    if cell is None:
+        return ""
+    return number_text(cell) if isinstance(cell, float) else str(cell).strip()
+
+
+def unindented(name: str) -> str:
+    """A name without the dots by which DEXi shows its depth."""
+    return name.lstrip(". ") if name.startswith(". ") else name
+
+
+def matcher(expected: Collection[str]) -> Matcher:
+    """A function that gives the positions of the ``expected`` names that a cell could be."""
+    index = NameIndex(list(expected))
+    return cache(lambda cell: index.matches(unindented(label(cell))) if expected and _filled(cell) else ())
+
+
+def find_layout(head: Sequence[Row], match: Matcher) -> Layout:
+    """The row or column with most expected names; failing that, the first row that is about as full as any."""
+
+    def best(rows: Iterable[Row], turned: bool) -> Layout:
+        found = [len({name for cell in row for name in match(cell)}) for row in islice(rows, _TITLE_ROWS)]
+        return Layout(max(found, default=0), turned, found.index(max(found)) if found else 0)
+
+    across, down = best(head, False), best(zip_longest(*head), True)
+    if down.matches > max(across.matches, 1):
+        return down
+    widths = [sum(map(_filled, row)) for row in head[:_TITLE_ROWS]]
+    fullest = max(widths, default=0)
+    if across.matches and (across.matches > 1 or 2 * widths[across.header] >= fullest):
+        return across
+    return Layout(0, False, next((number for number, width in enumerate(widths) if 2 * width > fullest), 0))
+
+
+def arrange(
+    rows: Iterable[Row], source: str, match: Matcher, *, separator: str | None = None, chunk_rows: int | None = None
+) -> Iterator[SavedTable]:
+    """The table in ``rows``, whole or in chunks; always at least one. With a ``separator``, all cells are text."""
+    rest = iter(rows)
+    head = []
+    for row in islice(rest, HEAD_ROWS):
+        _check_width(len(row), source)
+        head.append(row)
+    layout = find_layout(head, match)
+    if layout.turned:
+        head, rest = _turn(chain(head, rest), layout.header, source, match), iter(())
+    if not head or not any(map(_filled, head[layout.header])):
+        raise InputError(f"{source}: there is no table here. Give a header row and one row under it for each entry.")
+    header, body = head[layout.header], head[layout.header + 1 :]
+    kept = [
+        position
+        for position, cell in enumerate(header)
+        if _filled(cell) or any(position < len(row) and _filled(row[position]) for row in body)
+    ]
+    names = [label(header[position]) for position in kept]
+    shape = _Shape(len(header), kept, max(p for p, cell in enumerate(header) if _filled(cell)) + 1, source)
+    numbered = shape.tidy(chain(body, rest), layout.header + 2)
+    opening = [row[kept[0]] for row in body if len(row) > kept[0] and any(map(_filled, row))]
+    for start in count(0, chunk_rows or 1):
+        lines, columns = _encode(islice(numbered, chunk_rows), names, source, text=separator is not None)
+        if lines or start == 0:
+            yield SavedTable(columns, source, lines, separator, layout.turned, start, opening)
+        if chunk_rows is None or len(lines) < chunk_rows:
+            return
+
+
+def distinct(name: str, values: Iterable[Cell]) -> Column:
+    """A column that holds each of its different ``values`` once."""
+    seen: dict[tuple[type, Cell], int] = defaultdict(count().__next__)
+    codes = np.fromiter((seen[type(value), value] for value in values), np.uint32)
+    return Column(name, [value if _filled(value) else None for _, value in seen], codes)
+
+
+def take(table: Table, rows: NDArray[np.intp]) -> Table:
+    """These rows of a table, which may repeat. They keep their numbers."""
+    lines = table.lines or range(1, len(table) + 1)
+    columns = tuple(Column(column.name, column.cells, column.codes[rows]) for column in table.columns)
+    return replace(table, columns=columns, lines=[lines[row] for row in rows.tolist()])
+
+
+def check_size(rows: int, columns: int, source: str, limit: int = MAX_CELLS) -> None:
+    """Refuse a table that is too large to hold."""
+    _check_width(columns, source)
+    if rows * columns > limit:
+        raise InputError(f"{source}: this table passes the limit of {limit:,} cells. Split it.")
+
+
+def _check_width(columns: int, source: str) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(f"{source}: a table may have {MAX_COLUMNS:,} columns at most. Remove those not needed.")
+
+
+def _filled(cell: Cell) -> bool:
+    return bool(cell.strip()) if isinstance(cell, str) else cell is not None and cell == cell
+
+
+def _turn(rows: Iterable[Row], labels: int, source: str, match: Matcher) -> list[Row]:
+    """The grid's columns as rows, without the titles above the table."""
+    grid: list[Row] = []
+    widest = 0
+    for row in rows:
+        if any(map(_filled, row[labels + 1 :])) or (len(row) > labels and (grid or match(row[labels]))):
+            grid.append(row)
+            widest = max(widest, len(row))
+            check_size(widest, len(grid), source, MAX_TURNED_CELLS)
+    return list(zip_longest(*grid, fillvalue=""))
+
+
+class _Shape(NamedTuple):
+    width: int
+    kept: list[int]
+    named: int
+    """The width up to the last column that has a name."""
+    source: str
+
+    def tidy(self, rows: Iterable[Row], first_line: int) -> Iterator[tuple[int, Row]]:
+        """The rows that are not empty, with their numbers, cut to the kept columns."""
+        whole = self.width if len(self.kept) == self.width else -1
+        dropped = sorted(set(range(self.width)) - set(self.kept))
+        for line, row in enumerate(rows, first_line):
+            if not any(map(_filled, row)):
+                continue
+            if len(row) == whole:
+                yield line, row
+                continue
+            padded = [*row, *[""] * (self.width - len(row))]
+            if len(row) < self.named or any(map(_filled, padded[self.width :])):
+                raise InputError(
+                    f"{self.source}, row {line}: the header has {self.named} cells, and this row has {len(row)}. "
+                    "Give one cell for each column, with quotes around any that holds the separator."
+                )
+            if stray := [position + 1 for position in dropped if _filled(padded[position])]:
+                raise InputError(f"{self.source}, row {line}: column {stray[0]} has no name. Give it one.")
+            yield line, [padded[position] for position in self.kept]
+
+
+def _encode(
+    numbered: Iterator[tuple[int, Row]], names: list[str], source: str, *, text: bool
+) -> tuple[list[int], tuple[Column, ...]]:
+    if not text:
+        typed = list(numbered)
+        columns = (distinct(name, (row[place] for _, row in typed)) for place, name in enumerate(names))
+        return [line for line, _ in typed], tuple(columns)
+    lines: list[int] = []
+    seen: list[dict[str, int]] = [defaultdict(count().__next__) for _ in names]
+    codes = [array("I") for _ in names]
+    while batch := list(islice(numbered, _BATCH_ROWS)):
+        numbers, rows = zip(*batch, strict=True)
+        lines.extend(numbers)
+        check_size(len(lines), len(names), source)
+        for known, found, cells in zip(seen, codes, zip(*rows, strict=True), strict=True):
+            # The quickest way to look many keys up. The extra one keeps a batch of one row a tuple.
+            found += array("I", itemgetter(*cells, cells[0])(known)[:-1])
+    return lines, tuple(
+        Column(name, _text_cells(cells), np.array(found, np.min_scalar_type(len(cells))))
+        for name, cells, found in zip(names, seen, codes, strict=True)
+    )
+
+
+def _text_cells(cells: Iterable[str]) -> list[Cell]:
+    """Empty text becomes ``None``, and the apostrophe that keeps text from being a formula is dropped."""
+    return [
+        (cell[1:] if cell[:2] in _GUARDED and cell.count("'") % 2 else cell) if cell.strip() else None for cell in cells
+    ]
+
+
+def unique_names(names: Iterable[str], taken: Collection[str] = ()) -> list[str]:
+    """``names``, with a number added to each that is ``taken`` or came before."""
+    used, result = set(taken), []
+    for name in names:
+        options = chain([name], (f"{name} ({number})" for number in count(2)))
+        result.append(next(option for option in options if option not in used))
+        used.add(result[-1])
+    return result

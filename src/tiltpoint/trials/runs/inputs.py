@@ -1,0 +1,128 @@
+"""The commands and instances of a run, checked and named."""
+
+import glob
+import hashlib
+import os
+import shutil
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path, PurePath
+from typing import NamedTuple
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.running.process import Template, Word
+
+Command = str | Sequence[Word]
+
+MAX_COMMANDS = 200
+MAX_JOBS = 200_000
+
+_SCRIPTS = {".bat", ".cmd", ".jar", ".jl", ".js", ".pl", ".ps1", ".py", ".r", ".rb", ".sh"}
+
+
+class Job(NamedTuple):
+    """One use of an instance."""
+
+    instance: str
+    repeat: int = 1
+
+
+def name_commands(commands: Iterable[tuple[str | None, Command]]) -> dict[str, Command]:
+    """Call each unnamed command by its program or, where that is shared, by its whole line."""
+    parsed = [(name, command, Template.parse(command)) for name, command in commands]
+    programs = Counter(name or PurePath(template.words[0]).stem for name, _, template in parsed)
+    named: dict[str, Command] = {}
+    for name, command, template in parsed:
+        program = PurePath(template.words[0]).stem
+        label = name or (program if programs[program] == 1 else str(template))
+        if label in named:
+            raise InputError(f'Two commands are called "{label}". Give each a name of its own.')
+        named[label] = command
+    return named
+
+
+def parse_commands(commands: Mapping[str, Command], *, with_instances: bool) -> dict[str, Template]:
+    """Each command's template, which uses ``{instance}`` exactly when there are instances."""
+    if not 1 <= len(commands) <= MAX_COMMANDS:
+        raise InputError(f"There are {len(commands)} commands. Give from 1 to {MAX_COMMANDS}.")
+    required = ["instance"] if with_instances else []
+    templates = {
+        name: Template.parse(command, required=required, optional=["instance", "output"])
+        for name, command in commands.items()
+    }
+    for template in templates.values():
+        if template.uses("instance") and not with_instances:
+            raise InputError(f"{template}: there are no instances to put for {{instance}}. Name some.")
+    return templates
+
+
+def expand_instances(instances: Iterable[str | Path], *, own: Sequence[Path]) -> list[str]:
+    """Each instance once: text as it is, and the files that a path, a folder or a pattern stands for.
+
+    The run's ``own`` files and folders are no instances, though they may lie among them.
+    """
+    here = Path.cwd()
+    excluded = {_absolute(path) for path in own}
+    names = []
+    for instance in instances:
+        if not isinstance(instance, Path):
+            names.append(str(instance))
+            if "\0" in names[-1]:
+                raise InputError(f"The instance {instance!r} holds a NUL, which no program can be given. Remove it.")
+            continue
+        for file in map(_absolute, _files(instance)):
+            if excluded.isdisjoint((file, *file.parents)):
+                # One spelling for each file, so that a resumed run knows it however it is typed.
+                name = str(file.relative_to(here) if file.is_relative_to(here) else file)
+                names.append(os.curdir + os.sep + name if name.startswith("-") else name)
+    return list(dict.fromkeys(names))
+
+
+def _absolute(path: Path) -> Path:
+    # A link keeps its own name, as programs often go by the extension.
+    return path.parent.resolve() / path.name
+
+
+def _files(path: Path) -> list[Path]:
+    if path.is_file():
+        return [path]
+    if path.is_dir():
+        found = [entry for entry in path.iterdir() if not entry.name.startswith(".")]
+    else:
+        # Windows shells leave patterns to the program.
+        found = list(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
+    if files := sorted(filter(Path.is_file, found)):
+        return files
+    raise InputError(
+        f"{path}: no files are there. Name files, a folder that holds them, or a pattern such as *.cnf; "
+        "list other kinds of instance in a file for --instances-from."
+    )
+
+
+def shuffled_jobs(instances: Sequence[str], *, repeats: int, seed: int) -> list[Job]:
+    """Rounds of all instances, each in a random order that adding instances does not disturb."""
+    if len(instances) * repeats > MAX_JOBS:
+        raise InputError(f"There are {len(instances) * repeats:,} jobs, and a run takes {MAX_JOBS:,}. Split the list.")
+    jobs = (Job(instance, repeat) for repeat in range(1, repeats + 1) for instance in instances)
+    return sorted(jobs, key=lambda job: (job.repeat, text_digest(f"{seed} {job.repeat} {job.instance}")))
+
+
+def text_digest(text: str) -> str:
+    """A hash that is the same in every process."""
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
+
+
+def file_digest(path: Path) -> str | None:
+    """A hash of the contents, or ``None`` if ``path`` is no readable file."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as stream:
+                return hashlib.file_digest(stream, "sha256").hexdigest()[:16]
+    return None
+
+
+def program_digests(template: Template) -> list[str | None]:
+    """Hashes of a command's program, and of the script that it is given, if any."""
+    scripts = [word for word in template.words[1:] if PurePath(word).suffix.lower() in _SCRIPTS]
+    return [file_digest(Path(file)) for file in (shutil.which(template.words[0]) or "", *scripts[:1])]

@@ -1,0 +1,115 @@
+"""Whole tables give what their rows give one by one."""
+
+import math
+import random
+from collections import Counter
+
+import pandas as pd
+import polars as pl
+import pytest
+
+import tiltpoint
+from tests.generate import random_alternative
+from tests.oracle import Oracle, random_problem
+from tiltpoint.engine.circuit import branching
+from tiltpoint.engine.circuit import compile as compiling
+from tiltpoint.plans.columns import plan_text
+from tiltpoint.problem import price_list as price_list
+
+
+def random_rows(rng, model, count=12):
+    rows = [random_alternative(rng, model) for _ in range(count)]
+    rows[0][model.inputs[0].name] = None
+    return rows
+
+
+@pytest.mark.parametrize("frame", [pl.DataFrame, pd.DataFrame])
+def test_each_row_gets_the_very_plan_that_it_gets_alone(frame):
+    for seed in range(150):
+        rng = random.Random(f"{frame.__module__}{seed}")
+        model, _, scenario = random_problem(rng, uncertain=seed % 10 == 0)
+        rows = random_rows(rng, model)
+        result = tiltpoint.reach_all(model, frame(rows), scenario=scenario)
+        assert type(result) is frame
+        for row, *found in zip(rows, result["status"], result["cost"], result["changes"], strict=True):
+            advice = tiltpoint.reach(model, row, scenario=scenario)
+            plans = [[plan.cost, plan_text(plan)] for plan in advice.plans]
+            assert [cell for cell in found if not pd.isna(cell)] == [advice.status, *(plans[0] if plans else ())]
+
+
+def test_a_row_can_lock_an_input_or_price_it():
+    for seed in range(120):
+        rng = random.Random(seed)
+        model, _, scenario = random_problem(rng, uncertain=False)
+        rows = random_rows(rng, model, 6)
+        first, second = (node.name for node in rng.sample(model.inputs, 2))
+        costs = [rng.choice([None, 0.0, 0.25, 7.0]) for _ in rows]
+        locks = [rng.choice([None, second]) for _ in rows]
+        frame = pl.DataFrame(rows).with_columns(pl.Series(f"cost: {first}", costs), pl.Series("fix", locks))
+        result = tiltpoint.reach_all(model, frame, scenario=scenario)
+        for row, cost, lock, status, found in zip(rows, costs, locks, result["status"], result["cost"], strict=True):
+            oracle = Oracle(model, row, scenario, {first: cost, second: math.inf if lock else None})
+            assert status == oracle.status
+            assert found == (float(oracle.sure[0].cost) if status == "optimal" else None)
+
+
+@pytest.mark.parametrize(
+    ("module", "limit", "value"),
+    [(compiling, "MAX_ROWS", 0), (branching, "MAX_WORK", 50_000), (price_list, "MAX_ACTION_SETS", 2)],
+)
+def test_past_each_limit_the_solver_takes_over_with_the_same_costs(module, limit, value, monkeypatch):
+    monkeypatch.setattr(module, limit, value)
+    for seed in range(40):
+        rng = random.Random(seed)
+        model, _, scenario = random_problem(rng, ["action", "action", "cost", "forbid", "max_changes"])
+        rows = random_rows(rng, model, 3)
+        result = tiltpoint.reach_all(model, pl.DataFrame(rows), scenario=scenario)
+        for row, status, cost in zip(rows, result["status"], result["cost"], strict=True):
+            oracle = Oracle(model, row, scenario)
+            assert (status, cost) == (oracle.status, float(oracle.sure[0].cost) if status == "optimal" else None)
+            plans = tiltpoint.reach(model, row, scenario=scenario, plans=4).plans
+            assert [oracle.find(plan).key for plan in plans] == [t.key for t in oracle.minimal[: len(plans)]]
+
+
+def test_portfolio_counts_and_levers():
+    for seed in range(60):
+        rng = random.Random(seed)
+        model, _, scenario = random_problem(rng, uncertain=seed % 10 == 0)
+        rows = random_rows(rng, model, 8)
+        counts, lifts, costs = Counter(), Counter(), Counter()
+        for oracle in (Oracle(model, row, scenario) for row in rows):
+            end = "already worst" if oracle.downward else "already best"
+            names = {"optimal": "reachable", "reached": "reached", "impossible": end if oracle.at_end else "blocked"}
+            counts[names[oracle.status]] += 1
+            for trial in (trial for trial in oracle.sure if trial.count == 1 and oracle.status == "optimal"):
+                direct = [(name, model.find(name).scale.values[move[0]]) for name, move in trial.moves.items()]
+                lever = direct[0] if direct else (trial.actions[0], None)
+                lifts[lever] += 1
+                costs[lever] += trial.cost
+        found = tiltpoint.portfolio(model, pl.DataFrame(rows), scenario=scenario)
+        assert Counter(found.counts) == counts
+        assert sum(found.before.values()) == sum(found.after.values()) == found.total == len(rows)
+        assert {(x.name, x.value): (x.lifts, x.cost) for x in found.levers} == {
+            lever: (count, float(costs[lever])) for lever, count in lifts.items()
+        }
+        assert [lever.lifts for lever in found.levers] == sorted(lifts.values(), reverse=True)
+
+
+def test_more_plans_take_more_rows_and_extra_columns_pass_through():
+    model = tiltpoint.load(tiltpoint.example_path("farm.dxi"))
+    frame = pd.read_csv(tiltpoint.example_path("farms.csv"))
+    result = tiltpoint.reach_all(model, frame, plans=2)
+    assert result.groupby("alternative")["Region"].first().to_dict() == dict(
+        zip(frame.alternative, frame.Region, strict=True)
+    )
+    assert result.groupby("alternative").size().value_counts().to_dict() == {2: 11, 1: 1}
+    first = tiltpoint.reach_all(model, frame)
+    assert result[result.plan != 2]["changes"].fillna("").tolist() == first["changes"].fillna("").tolist()
+
+
+@pytest.mark.parametrize("frame", [pl.DataFrame, pd.DataFrame])
+def test_a_frame_without_rows_gets_the_columns(frame):
+    model = tiltpoint.load(tiltpoint.example_path("farm.dxi"))
+    empty = frame({node.name: [] for node in model.inputs})
+    assert {"status", "cost", "changes"} <= set(tiltpoint.reach_all(model, empty).columns)
+    assert tiltpoint.portfolio(model, empty).total == 0

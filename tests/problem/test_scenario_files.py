@@ -1,0 +1,102 @@
+import io
+import math
+from datetime import date
+
+import openpyxl
+import pytest
+
+from tests.samples import HEADER, ROWS, VALUES, farm, read, workbook
+from tiltpoint import Attribute, InputError, Model, Scenario, load_scenario, save_scenario
+from tiltpoint.problem.scenario_files import parse_scenario
+from tiltpoint.problem.template import template_bytes
+
+EVERYTHING = Scenario(
+    goal="Goal",
+    to="fair",
+    or_worse=True,
+    one_sided=True,
+    max_changes=0,
+    fix=["Nitrogen", "Size"],
+    keep=["Load"],
+    require={"Size": "good"},
+    cost={"Doors": 2.5, "Herd": {"better": 0, "worse": math.inf}},
+    move=[{"input": "Herd", "from": "1-5", "to": "6-10", "cost": 1.125}],
+    only={"Doors": "better"},
+    allow={"Herd": ["1-5", "more"]},
+    forbid=[{"Doors": ["2", "3"], "Herd": "more"}, {"Doors": "4"}],
+    action=[{"name": "=Build", "cost": 3, "set": {"Doors": "4"}, "steps": {"Herd": -1}}],
+    measure={"Qualité de l'eau": 7},
+)
+
+
+def test_every_key_survives_toml(tmp_path):
+    save_scenario(EVERYTHING, tmp_path / "s.toml")
+    assert load_scenario(tmp_path / "s.toml") == EVERYTHING
+
+
+def test_every_key_survives_the_template():
+    assert parse_scenario(template_bytes(farm(), scenario=EVERYTHING), "s.xlsx") == EVERYTHING
+
+
+def test_toml_from_notepad():
+    data = 'to = "élevée"\r\nfix =\xa0["Qualité de l\'eau"]\r\n'
+    for encoding in ("utf-8-sig", "utf-16", "cp1252"):
+        assert parse_scenario(data.encode(encoding), "s.toml") == Scenario(to="élevée", fix=["Qualité de l'eau"])
+
+
+def test_a_filled_template_is_both_table_and_scenario():
+    empty = template_bytes(farm())
+    assert parse_scenario(empty, "t.xlsx") == Scenario()
+    book = openpyxl.load_workbook(io.BytesIO(empty))
+    assert [cell.value for cell in book["Alternatives"][1]] == [*HEADER, "fix"]
+    for row in ROWS:
+        book["Alternatives"].append(row)
+    book["Inputs"]["B3"], book["Inputs"]["C4"], book["Inputs"]["E4"] = "Oui", "2,5", "inf"
+    book["Inputs"].title = "Entrées"
+    book.save(filled := io.BytesIO())
+    assert read(filled.getvalue()).values.T.tolist() == VALUES
+    wanted = Scenario(fix=["Herd"], cost={"Doors": {"better": 2.5, "worse": math.inf}})
+    assert parse_scenario(filled.getvalue(), "t.xlsx") == wanted
+
+
+def test_drop_downs_offer_each_scale_with_its_description():
+    book = openpyxl.load_workbook(io.BytesIO(template_bytes(farm())))
+    (rule,) = (rule for rule in book["Alternatives"].data_validations.dataValidation if "C2" in rule.sqref)
+    sheet, cells = rule.formula1.split("!")
+    assert [cell.value for cell in book[sheet][cells.replace("$", "")][0]] == ["1-5", "6-10", "more"]
+    assert rule.prompt == "Cows\nin all"
+
+
+def test_a_models_text_stays_text_in_the_template():
+    model = Model(Attribute("=A1", ["=1", "{=2}"], [Attribute("=B1", ["+", "=3"], description="=4")], ["=1", "=1"]))
+    book = openpyxl.load_workbook(io.BytesIO(template_bytes(model)))
+    assert "f" not in {cell.data_type for sheet in book for row in sheet for cell in row}
+
+
+@pytest.mark.parametrize(
+    ("sheets", "message"),
+    [
+        ({"Inputs": [["input", "cost"], ["a", 1], ["b", -1]]}, 'sheet "Inputs", row 3.*negative'),
+        ({"Inputs": [["input", "cots"], ["a", 1]]}, 'sheet "Inputs".*Did you mean "cost"'),
+        ({"Inputs": [["inptu", "cost"], ["a", 1]]}, 'Did you mean "input"'),
+        ({"Mine": [["input", "fix"], ["a", "maybe"]]}, 'row 2, column "fix".*not yes or no'),
+        ({"Mine": [["input", "cost"], ["a", 1], ["a", 2]]}, "row 3.*differently"),
+        ({"A": [["input", "cost"], ["a", 1]], "B": [["input", "cost"], ["b", 1]]}, "same columns"),
+        ({"Mine": [["setting", "value"], ["gaol", "x"]]}, 'row 2.*Did you mean "goal"'),
+        ({"Mine": [["setting", "value"], ["to", date(2024, 4, 3)]]}, "into a date"),
+        ({"Mine": [["action", "cost", "input", "set"], ["x", 1, "a", "b"], [None, 2, "c", "d"]]}, "row 3.*one price"),
+        ({"Mine": [["action", "cost", "input", "set"], ["x", 1, "a", None]]}, "row 2: say what happens"),
+        ({"Data": [HEADER, *ROWS]}, "no scenario here"),
+    ],
+)
+def test_bad_sheets_name_the_place(sheets, message):
+    with pytest.raises(InputError, match=f"s.xlsx.*{message}"):
+        parse_scenario(workbook(**sheets), "s.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("data", "message"), [(b"\n[cost]\nSoil type = 2", "line 3"), (b"fixx = []", 'Did you mean "fix"')]
+)
+def test_bad_toml_names_the_place(data, message):
+    with pytest.raises(InputError, match=f"s.toml.*{message}"):
+        parse_scenario(data, "s.toml")

@@ -1,0 +1,173 @@
+import csv
+import io
+import pickle
+import random
+import unicodedata
+import zipfile
+
+import openpyxl
+import pytest
+import xlsxwriter
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.samples import HEADER, ROWS, VALUES, cells, read, text, workbook
+from tiltpoint import InputError
+from tiltpoint.tables.files import FORMATS, parse_table, read_chunks, read_table, table_bytes, write_table
+from tiltpoint.tables.table import Table
+
+GRID = [HEADER, *ROWS]
+CLEAN = text(GRID)
+FRENCH = text(GRID, ";").replace("12.5", "12,5")
+SAVED = {
+    "semicolons and decimal commas": FRENCH,
+    "Windows code page": FRENCH.encode("cp1252"),
+    "UTF-16 with tabs": text(GRID, "\t").encode("utf-16"),
+    "byte order mark": CLEAN.encode("utf-8-sig"),
+    "carriage returns": CLEAN.replace("\n", "\r"),
+    "declared separator": "sep=;\n" + FRENCH,
+    "title": "Survey, spring, 2024\n\n" + CLEAN,
+    "empty rows and columns": text([[""] * 8, *(["", *row[:2], "", *row[2:], ""] for row in GRID), [""] * 8]),
+    "capitals": CLEAN.upper(),
+    "stray spaces": text(GRID, " , "),
+    "all quoted": text([[f'"{cell}"' for cell in row] for row in GRID]),
+    "decomposed accents": unicodedata.normalize("NFD", CLEAN),
+    "curly apostrophes": CLEAN.replace("'", "’"),
+    "alternatives in columns": "Survey\n" + text(zip(*GRID, strict=True)),
+    "Excel's numbers": workbook(Notes=[["by us"]], Data=[["Survey"], [], HEADER, [*ROWS[0][:3], 2, 12.5], ROWS[1]]),
+    "Excel on its side": workbook(Data=list(zip(*GRID, strict=True))),
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_files_as_people_save_them_give_the_clean_answer(form):
+    alternatives = read(SAVED[form])
+    assert alternatives.values.T.tolist() == VALUES
+    assert alternatives.numbers[3].tolist() == [12.5, 120]
+    assert unicodedata.normalize("NFC", alternatives.name(1)).lower() == "château"
+
+
+def test_the_first_accent_may_come_late():
+    data = "name;place\n" + "a;b\n" * 100_000 + "Kmetija Kovač;višja šola, čez reko\n"
+    assert parse_table(data.encode("cp1250"), "t.csv").columns[0].values()[-1] == "Kmetija Kovač"
+
+
+def test_a_guessed_encoding_is_named_beside_bad_accents():
+    with pytest.raises(InputError, match="The file was read as"):
+        read(FRENCH.replace("élevée", "élevées").encode("cp1252"))
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_every_format_reads_back(format, tmp_path):
+    table = Table.of({"name": ['a "b"; c,\nd', "=1+1", "Žiga"], "value": ["-", None, "-5 to 0"]})
+    write_table(table, tmp_path / f"t.{format}")
+    assert cells(read_table(tmp_path / f"t.{format}")) == cells(table)
+
+
+@given(st.lists(st.lists(st.text('ab ,;"\n\té', max_size=4), min_size=2, max_size=2), max_size=5))
+def test_cells_agree_with_the_csv_module(rows):
+    stream = io.StringIO()
+    csv.writer(stream).writerows(
+        [["id", "x", "y"], *([str(n), *(f"c{cell}" for cell in row)] for n, row in enumerate(rows))]
+    )
+    table = parse_table(stream.getvalue().encode(), "t.csv", expected=["x", "y"])
+    assert [column.values() for column in table.columns[1:]] == [[f"c{row[i]}" for row in rows] for i in (0, 1)]
+
+
+def test_csv_for_a_french_excel():
+    data = table_bytes(Table.of({"coût": [2.5, -3.0], "nom": ["a;b", "v1.5"]}), "csv", separator=";")
+    assert data == '\ufeffcoût;nom\r\n2,5;"a;b"\r\n-3;v1.5\r\n'.encode()
+
+
+FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1", " =1", "{=1+1}", "a;=1+1", "a,=1+1", "-2+3"]
+
+
+@pytest.mark.parametrize("written", ",;")
+@pytest.mark.parametrize("opened", ",;")
+def test_no_csv_cell_becomes_a_formula_in_any_language(written, opened):
+    data = table_bytes(Table.of({"=h": FORMULAS, "x": FORMULAS}), "csv", separator=written).decode("utf-8-sig")
+    found = [cell for row in csv.reader(io.StringIO(data), delimiter=opened) for cell in row]
+    assert not [cell for cell in found if cell.lstrip().startswith(tuple("=+-@"))]
+
+
+def test_no_excel_cell_becomes_a_formula():
+    sheet = openpyxl.load_workbook(io.BytesIO(table_bytes(Table.of({"=h": FORMULAS}), "xlsx"))).active
+    assert [(cell.value, cell.data_type) for cell in sheet["A"]] == [(cell, "s") for cell in ["=h", *FORMULAS]]
+
+
+@pytest.mark.parametrize("format", ["csv", "parquet"])
+@pytest.mark.parametrize("size", [1, 250, 500, 501])
+def test_chunks_hold_the_cells_of_the_whole(format, size, tmp_path):
+    rng = random.Random(size)
+    rows = 500 if size > 1 else 5
+    table = Table.of({"id": map(str, range(rows)), "v": rng.choices(["a", 'b"\n', None], k=rows)})
+    write_table(table, source := tmp_path / f"in.{format}")
+    chunks = [pickle.loads(pickle.dumps(chunk)) for chunk in read_chunks(source, rows=size)]
+    assert max(map(len, chunks)) == min(size, rows)
+    assert [line for chunk in chunks for line in chunk.lines] == list(read_table(source).lines)
+    write_table(iter(chunks), copy := tmp_path / f"out.{format}")
+    assert cells(read_table(copy)) == cells(table)
+
+
+def test_a_failure_between_chunks_leaves_the_old_file(tmp_path):
+    def chunks():
+        yield Table.of({"a": [1]})
+        raise KeyboardInterrupt
+
+    (path := tmp_path / "t.csv").write_text("old")
+    with pytest.raises(KeyboardInterrupt):
+        write_table(chunks(), path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_an_excel_error_is_not_an_empty_cell():
+    with pytest.raises(InputError, match='row 2, column "Herd": "#N/A"'):
+        read(workbook(Data=[HEADER, ["a", "moyenne", "#N/A", 2, 1]]))
+
+
+def test_two_likely_sheets_need_a_choice():
+    data = workbook(Spring=GRID, Autumn=GRID[:2])
+    with pytest.raises(InputError, match='"Spring" or "Autumn"'):
+        parse_table(data, "t.xlsx", expected=HEADER)
+    with pytest.raises(InputError, match='Did you mean "Autumn"'):
+        parse_table(data, "t.xlsx", sheet="Autum")
+    assert len(parse_table(data, "t.xlsx", sheet="autumn")) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "message"),
+    [
+        ("t.csv", b"", "no table here"),
+        ("t.csv", b"a,b,c\n1,2,3\n1,2\n", "row 3: the header has 3 cells, and this row has 2"),
+        ("t.csv", b"a,b\n1,2\n1,2,5\n", "row 3: the header has 2 cells, and this row has 3"),
+        ("t.csv", b'a,b\n1,"2\n3,4\n', "row 2: this is not valid CSV"),
+        ("t.csv", b"a," * 30_000, "20,000 columns"),
+        ("t.csv", b"a" * 3_000_000, "2,000,000 characters"),
+        ("t.csv", b"\x89PNG\r\n\x1a\n" + bytes(100), "not a text file"),
+        ("t.csv", b"<?xml version='1.0'?><DEXi/>", "a model, not a table"),
+        ("t.json", b"[1, 2]", "not a list of objects"),
+        ("t.json", b'[{"a": 1, "a": 2}]', '"a" twice'),
+        ("t.json", b"[" * 100_000, "not valid JSON"),
+        ("t.xlsx", workbook(A=GRID)[:-100], "damaged"),
+        ("t.parquet", b"PAR1\x15\x00", "damaged"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_files_are_refused(name, data, message):
+    with pytest.raises(InputError, match=message):
+        parse_table(data, name)
+
+
+def test_a_zip_bomb_is_refused_unopened(monkeypatch):
+    monkeypatch.setattr("tiltpoint.tables.workbook.MAX_UNPACKED_BYTES", 10**6)
+    with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/sharedStrings.xml", bytes(2 * 10**6))
+    with pytest.raises(InputError, match="unpacks to over 1 MB"):
+        parse_table(stream.getvalue(), "t.xlsx")
+
+
+def test_a_stray_cell_far_away_is_refused_before_the_sheet_is_built():
+    with xlsxwriter.Workbook(stream := io.BytesIO()) as book:
+        book.add_worksheet().write(59_999, 1_499, "stray")
+    with pytest.raises(InputError, match="row 60,000 and column 1,500"):
+        parse_table(stream.getvalue(), "t.xlsx")
