@@ -1,4 +1,5 @@
 import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -61,3 +62,9 @@ def example(tmp_path, monkeypatch, cli):
     monkeypatch.chdir(tmp_path)
     assert cli("example", ".").status == 0
     return tmp_path
+
+
+@pytest.fixture
+def own_python(monkeypatch):
+    """Make the command "python" mean this interpreter."""
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
