@@ -16,9 +16,10 @@ from benchmarks.search import questions as suites
 from benchmarks.search.questions import OUT
 from benchmarks.search.report import print_markdown, share, stored
 from tiltpoint import Scenario
-from tiltpoint.blackbox.ledger import Call
-from tiltpoint.blackbox.search import Search, Settings
+from tiltpoint.blackbox.history import BoxCall, History
+from tiltpoint.blackbox.settings import SearchSettings
 from tiltpoint.blackbox.space import Space
+from tiltpoint.blackbox.strategy import Strategy
 from tiltpoint.model.alternatives import Alternative
 from tiltpoint.model.scale import Scale
 from tiltpoint.present.charts import chart, save_chart
@@ -33,45 +34,62 @@ WEIGHTS = {
 }
 
 
+def note_final_check(method):
+    """Have the paper's ``method`` tell, as ``checking``, whether its latest batch belongs to the final check."""
+    final_check = method.final_check
+
+    def noted():
+        method.checking = True
+        yield from final_check()
+        method.checking = False
+
+    method.checking, method.final_check = False, noted
+
+
 def run(question, seed, *, stop_at_optimum=False, **options):
     """One search, with the epoch and the processor time of every call."""
-    settings, downward, rng = Settings(seed=seed, **options), question.about["downward"], np.random.default_rng(seed)
+    settings = SearchSettings(seed=seed, **options)
+    downward, rng = question.about["downward"], np.random.default_rng(seed)
     began = time.process_time()
     optimum = question.solve(one_sided=True).plans[0].cost
     reach_seconds = time.process_time() - began
     scales = [Scale(values) for values in question.scales.values()]
     moves = Moves(list(question.scales), scales, Scenario(one_sided=True), downward=downward)
-    search = Search(Space(moves, Alternative(question.start.tolist()), downward=downward), settings)
-    ledger, bayes = search.ledger, settings.method == "bayes"
-    began, moments = time.process_time(), []
-    while not (stop_at_optimum and ledger.least_cost <= optimum) and (points := search.ask()) is not None:
+    history = History(Space(moves, Alternative(question.start.tolist()), downward=downward))
+    strategy, bayes = Strategy(history, settings), settings.method == "bayes"
+    method = strategy.method
+    if bayes:
+        note_final_check(method)
+
+    def calls_of(points):
         for point, outcome in zip(points, question.evaluate(points), strict=True):
-            search.tell(point, outcome, outcome in question.accept)
-            moments.append(
-                (time.process_time() - began, bayes and search.method.epoch, bayes and search.method.checking)
-            )
-    result = {"optimum": optimum, "cost": ledger.least_cost, "calls_to_best": ledger.improved_at, **question.about}
-    result |= {"calls": len(ledger.calls), "seconds": time.process_time() - began, "reach_seconds": reach_seconds}
-    if not bayes or ledger.best is None:
+            yield BoxCall(point, outcome, outcome in question.accept, history.space.cost(point))
+
+    began, moments = time.process_time(), []
+    while not (stop_at_optimum and history.least_cost <= optimum) and (points := strategy.ask()) is not None:
+        for call in calls_of(points):
+            history.add(call)
+            moments.append((time.process_time() - began, bayes and method.epoch, bayes and method.checking))
+    result = {"optimum": optimum, "cost": history.least_cost, "calls_to_best": history.improved_at, **question.about}
+    result |= {"calls": len(history.calls), "seconds": time.process_time() - began, "reach_seconds": reach_seconds}
+    if not bayes or history.best is None:
         return result
 
     def random_score():
         points = rng.integers(3, size=(10, len(scales))).astype(np.uint8)
-        outcomes = zip(points, question.evaluate(points), strict=True)
-        calls = (Call(point, o, o in question.accept, search.space.cost(point)) for point, o in outcomes)
-        return float(np.mean([search.method.objective(call) for call in calls]))
+        return float(np.mean([method.objective(call) for call in calls_of(points)]))
 
     scores, accepted = defaultdict(list), []
-    for call, (seconds, epoch, checking) in zip(ledger.calls, moments, strict=True):
+    for call, (seconds, epoch, checking) in zip(history.calls, moments, strict=True):
         if epoch and not checking:
-            scores[epoch].append(search.method.objective(call))
+            scores[epoch].append(method.objective(call))
         if call.accepted:
             accepted.append((seconds, epoch, checking, call.cost))
     return result | {
-        "epochs": search.method.epoch,
+        "epochs": method.epoch,
         "first": accepted[0][:2],
-        "best": [moment[:3] for moment in accepted if moment[3] == ledger.least_cost],
-        "plans": len(search.advice().plans),
+        "best": [moment[:3] for moment in accepted if moment[3] == history.least_cost],
+        "plans": len(history.plans(None)),
         "scores": [(float(np.mean(chosen)), random_score()) for chosen in scores.values()],
     }
 

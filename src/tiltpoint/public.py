@@ -16,7 +16,7 @@ from tiltpoint.analyses.weights import weights
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.examples import example_path
 from tiltpoint.blackbox.api import search
-from tiltpoint.blackbox.searching import BoxError
+from tiltpoint.blackbox.search import BoxError
 from tiltpoint.model.attribute import Attribute
 from tiltpoint.model.dexi.reading import load
 from tiltpoint.model.dexi.writing import save

@@ -17,7 +17,7 @@ if mode == "forgetful":
     rows = [{"": number, "Tillage": row["Tillage"], "Crop": row["Crop"]} for number, row in enumerate(rows, 5)]
 if mode == "crash" and len(rows) > 4:
     sys.exit("no licence")
-if mode == "hang" and len(rows) > 4:
+if mode == "hang" and len(rows) > 1:
     time.sleep(60)
 if mode == "reversed":
     rows.reverse()

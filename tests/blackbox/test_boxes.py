@@ -12,6 +12,7 @@ import tiltpoint
 from tests.blackbox.boxes import SCALES, START, Spy, farm
 from tiltpoint import BoxError, InputError, Status
 from tiltpoint.blackbox.charts import follow
+from tiltpoint.plans.advice import Cause
 from tiltpoint.plans.columns import plan_text
 
 
@@ -95,7 +96,7 @@ def test_following_a_log(tmp_path):
         (lambda rows: np.array([np.nan]), "nan is no outcome"),
         (lambda rows: np.array([[0.2, 0.8]]), "is no outcome"),
         (lambda rows: [0.7], "written otherwise"),
-        (lambda rows: ["Good "], "written otherwise"),
+        (lambda rows: ["Good "], "written otherwise.* with outcomes="),
     ],
 )
 def test_nonsense_is_not_taken_for_a_rejection(answer, message):
@@ -131,7 +132,7 @@ def test_the_time_limit_leaves_a_box_that_hangs():
     with ThreadPoolExecutor(1) as executor:
         advice = search(hanging, executor=executor, workers=1, time_limit=1)
         release.set()
-    assert (advice.reason, advice.status) == ("the time limit was reached", Status.BEST_FOUND)
+    assert (advice.cause, advice.status) == (Cause.TIME_LIMIT, Status.BEST_FOUND)
 
 
 def test_progress_counts_calls():
@@ -175,7 +176,7 @@ def test_a_pipeline_over_a_frame(library):
     advice = tiltpoint.search(pipeline, frame, start, {1}, steps={"income": 5}, fix=["age"])
     assert (advice.status, advice.plans[0].cost) == (Status.OPTIMAL, 5)
     assert [change[:3] for change in advice.plans[0].changes] == [("job", "clerk", "nurse"), ("income", 22, 42)]
-    with pytest.raises(InputError, match=r'"age".*Give it a step'):
+    with pytest.raises(InputError, match=r'"age".*Give it a step with steps='):
         tiltpoint.search(pipeline, frame, start, {1}, steps={"income": 5})
 
 
@@ -194,13 +195,13 @@ def test_a_model_as_a_box_agrees_with_reach(shared, options):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"budget": 0}, "budget is 0"),
+        ({"budget": 0}, "^budget= takes a whole number from 1 to 1,000,000, not 0"),
         ({"budget": 2.5}, "whole number"),
-        ({"seed": -1}, "seed is -1"),
+        ({"seed": -1}, "^seed= takes .* not -1"),
         ({"method": "bays"}, 'Did you mean "bayes"'),
-        ({"time_limit": -1}, "time limit"),
-        ({"accept": None}, "which outcomes"),
-        ({"accept": set()}, "one or more"),
+        ({"time_limit": -1}, "^time_limit= takes"),
+        ({"accept": None}, r"^Say which outcomes are wanted, as in accept='good'\.$"),
+        ({"accept": set()}, "^accept= takes one or more"),
         ({"outcomes": ["bad", "god"]}, '"good" is accepted, but'),
         ({"scales": {}}, "scales must"),
         ({"scales": {"x0": "low"}}, "list of values"),
@@ -212,10 +213,10 @@ def test_a_model_as_a_box_agrees_with_reach(shared, options):
         ({"start": {**START, "x1": "hihg"}}, 'Input "x1".*Did you mean "high"'),
         ({"start": {**START, "x1": None}}, "A value is missing"),
         ({"start": [START]}, "one alternative"),
-        ({"steps": {"x0": 1}}, "frame"),
+        ({"steps": {"x0": 1}}, "^steps= cuts the numbers of a frame"),
         ({"fix": ["x99"]}, "is not an input"),
         ({"keep": ["x0"]}, '"keep" is about aggregates'),
-        ({"to": "best"}, '"to" is about a model'),
+        ({"to": "best"}, '"to" is about a model.* with accept='),
         ({"action": [{"name": "a", "cost": 1, "set": {"x0": "high"}}]}, '"action" is not supported'),
     ],
 )
@@ -223,6 +224,14 @@ def test_bad_input_is_refused_before_any_call(options, message):
     with pytest.raises(InputError, match=message) as failure:
         search(Spy(farm, most=0), **options)
     assert not isinstance(failure.value, BoxError)
+
+
+def test_a_models_outcomes_are_matched_as_other_names_are():
+    tillage = tiltpoint.Attribute("Tillage", SCALES["x0"])
+    model = tiltpoint.Model(tiltpoint.Attribute("Erosion", ["bad", "good"], [tillage], ["bad", "bad", "good"]))
+    assert tiltpoint.search(model, start={"Tillage": "low"}, accept="Good").plans[0].cost == 2
+    with pytest.raises(InputError, match='Did you mean "good"'):
+        tiltpoint.search(model, start={"Tillage": "low"}, accept={"god"})
 
 
 def test_a_forbidden_combination_may_name_an_input_outside_the_goal():
@@ -242,18 +251,22 @@ def test_a_starts_own_locks_and_costs_are_never_passed_over():
     start = {"Tillage": "low", "Cover": "low", "fix": "Tillage", "cost: Cover": 3}
     (plan,) = tiltpoint.search(model, start=start).plans
     assert (plan.cost, [change[:3] for change in plan.changes]) == (6, [("Cover", "low", "high")])
-    with pytest.raises(InputError, match='The start has "fix"'):
+    with pytest.raises(InputError, match=r'The start has "fix".* with fix= and cost=,'):
         search(Spy(farm, most=0), start={**START, "fix": "x0"})
 
 
 def test_a_log_outlives_the_addresses_of_objects(tmp_path):
     class Estimator:
+        asked = 0
+
         def predict(self, frame):
+            self.asked += len(frame)
             return farm(frame.to_dict("records"))
 
     runs = [(Estimator(), {**START, "weather": object()}) for _ in range(2)]
     calls = [search(box, start=start, budget=20, log=tmp_path / "log").calls for box, start in runs]
     assert calls == [20, 20]
+    assert [box.asked for box, _ in runs] == [20, 0]
     assert follow((tmp_path / "log").read_bytes()).calls == 20
 
 
@@ -270,5 +283,5 @@ def test_answers_that_come_after_the_time_limit_are_kept():
 
     spy = Spy(slow)
     advice = search(spy, workers=2, time_limit=0.3)
-    assert advice.reason.startswith("the time limit was reached")
-    assert advice.calls == len(spy.seen)
+    assert advice.cause is Cause.TIME_LIMIT
+    assert advice.calls == len(spy.seen) > 0

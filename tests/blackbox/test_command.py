@@ -3,6 +3,7 @@
 import csv
 import json
 import sys
+import time
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -68,7 +69,7 @@ def test_the_start_comes_from_a_table_as_excel_saves_it(search):
 def test_a_rows_own_lock_is_not_passed_over(search):
     Path("farms.csv").write_text("Farm,Tillage,Crop,Dose,Fix\nA,-,rye,0,Crop\nB,=,maize,20,\n", encoding="utf-8")
     locked, free = (search("echo", "farms.csv", "--alternative", name, "--accept", "good") for name in "AB")
-    assert locked.status == 2 and 'The start has "Fix"' in locked.err
+    assert locked.status == 2 and 'The start has "Fix"' in locked.err and "with --fix and --cost," in locked.err
     assert "B: poor → good" in free.out
 
 
@@ -79,14 +80,17 @@ def test_a_rows_own_lock_is_not_passed_over(search):
         ("silent", "wrote no table"),
         ("short", "1 rows for"),
         ("reversed", "Keep the rows in order"),
-        ("numbers", None),
+        ("numbers", "is not among the outcomes"),
     ],
 )
 def test_a_failing_program_is_named_and_its_answers_kept(search, mode, message):
     ran = search(mode, "--accept", "good", "--log", "log.jsonl", *["--outcome", "good", "--outcome", "poor"])
     assert ran.status == 2
-    assert (message or "is not among the outcomes") in ran.err
+    assert message in ran.err
     assert "log.jsonl" in ran.err
+    kept = len(Path("log.jsonl").read_text(encoding="utf-8").splitlines()) - 1
+    assert f"failed after {kept} good calls" in ran.err
+    assert (kept > 0) == (mode not in ("silent", "numbers"))
 
 
 def test_row_numbers_are_not_taken_for_outcomes(search):
@@ -94,9 +98,12 @@ def test_row_numbers_are_not_taken_for_outcomes(search):
     assert ran.status == 2 and "no column but the inputs" in ran.err
 
 
-def test_the_time_limit_ends_a_program_that_hangs(search):
-    ran = search("hang", "--accept", "good", "--time-limit", "2")
+@pytest.mark.parametrize("workers", [1, 2])
+def test_the_time_limit_ends_a_program_that_hangs(search, workers):
+    began = time.monotonic()
+    ran = search("hang", "--accept", "good", "--time-limit", "2", "--workers", workers)
     assert ran.status == 0 and "The time limit was reached" in ran.out
+    assert time.monotonic() - began < 30
 
 
 def test_a_model_resumes_and_draws_its_course(cli, tmp_path, monkeypatch):
@@ -115,9 +122,15 @@ def test_a_model_resumes_and_draws_its_course(cli, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("text", "words", "message"),
     [
-        (SCALES, [], "Say which outcomes are wanted"),
+        (SCALES, [], "as in --accept good. For a range of numbers, use --at-least and --at-most instead."),
+        (SCALES, ["--accept", "5", "--at-least", "3"], "with --accept or with --at-least and --at-most, not both"),
+        (SCALES, ["--accept", "good", "--budget", "0"], "--budget takes a whole number"),
+        (SCALES, ["--accept", "good", "--time-limit", "0"], "--time-limit takes a number"),
+        (SCALES, ["--accept", "Poor"], "list them all with --outcome."),
+        (SCALES, ["--accept", "good", "--outcome-column", "yield"], "name the right one with --outcome-column."),
+        (SCALES, ["--accept", "good", "--values", "names"], "--program goes with a TOML file"),
         (SCALES, ["--at-least", "3", "--at-most", "2"], "may not be higher"),
-        (SCALES, ["--accept", "good", "--to", "best"], '"to" is about a model'),
+        (SCALES, ["--accept", "good", "--to", "best"], "is about a model's goal. Name the outcomes with --accept."),
         (SCALES, ["--accept", "good", "--log", "a.json", "-o", "a.json"], "both the log and the output"),
         (SCALES.replace("step = 20", "step = 0"), ["--accept", "good"], 'scale "Dose"'),
         (SCALES.replace("step = 20", "step = 1e-9"), ["--accept", "good"], "over 200 values"),

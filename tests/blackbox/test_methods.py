@@ -9,11 +9,14 @@ import tiltpoint
 from benchmarks.models import generate, paper_models
 from benchmarks.search import questions
 from benchmarks.search.methods import ours
+from benchmarks.search.paper import note_final_check
 from tests.blackbox.boxes import SCALE, SCALES, START, farm, level
 from tiltpoint import Scale, Scenario
+from tiltpoint.blackbox.history import BoxCall, History
 from tiltpoint.blackbox.methods import bayes
-from tiltpoint.blackbox.search import Search, Settings
+from tiltpoint.blackbox.settings import SearchSettings
 from tiltpoint.blackbox.space import Space
+from tiltpoint.blackbox.strategy import Strategy
 from tiltpoint.model.alternatives import Alternative
 from tiltpoint.problem.moves import Moves
 
@@ -102,19 +105,21 @@ def test_the_papers_objective_stopping_rule_and_final_check(monkeypatch):
     names = list(SCALES)
     moves = Moves(names, [Scale(SCALE)] * 12, Scenario(one_sided=True))
     start = [0] * 8 + [2] * 4
-    search = Search(Space(moves, Alternative(start)), Settings(method="bayes", trees=3))
+    history = History(Space(moves, Alternative(start)))
+    strategy = Strategy(history, SearchSettings(method="bayes", trees=3))
+    note_final_check(strategy.method)
     checked = 0
-    while (points := search.ask()) is not None:
+    while (points := strategy.ask()) is not None:
         assert len(points) <= 10
-        checked += search.method.checking * len(points)
+        checked += strategy.method.checking * len(points)
         outcomes = farm([{name: SCALE[value] for name, value in zip(names, point, strict=True)} for point in points])
         for point, outcome in zip(points, outcomes, strict=True):
-            search.tell(point, outcome, outcome == "good")
+            history.add(BoxCall(point, outcome, outcome == "good", history.space.cost(point)))
 
-    for call in search.ledger.calls:
+    for call in history.calls:
         distance = sum(max(0, int(after) - before) for before, after in zip(start, call.point, strict=True))
-        assert search.method.objective(call) == (1 - distance / 24 if call.accepted else 0)
-    assert 100 <= search.method.epoch <= 150
+        assert strategy.method.objective(call) == (1 - distance / 24 if call.accepted else 0)
+    assert 100 <= strategy.method.epoch <= 150
     assert checked > 0
-    assert {plan.cost for plan in search.advice().plans} == {4}
-    assert len(search.advice().plans) > 1
+    assert {plan.cost for plan in history.plans(None)} == {4}
+    assert len(history.plans(None)) > 1

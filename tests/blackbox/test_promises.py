@@ -9,6 +9,7 @@ import pytest
 import tiltpoint
 from tests.blackbox.boxes import SCALES, START, Spy, farm
 from tiltpoint import Status
+from tiltpoint.plans.advice import Cause
 
 
 class Problem:
@@ -133,6 +134,7 @@ def test_free_steps_are_not_left_in_a_plan():
 def test_without_a_plan_the_outcomes_seen_are_named():
     advice = tiltpoint.search(farm, SCALES, START, {"excellent"}, budget=50)
     assert advice.status is Status.UNDECIDED
+    assert advice.cause is Cause.BUDGET_SPENT
     assert "budget of 50 calls" in advice.reason and '"bad", "good"' in advice.reason
 
 

@@ -14,6 +14,8 @@ _SENTENCE = re.compile(r"(?:(?<=[.?]) )?.+?(?:[.?](?= |$)|$)", re.MULTILINE)
 _SWITCHES = {"like_dexi", "retry_failed", "trials_count"}
 _KEYWORDS = {f"{role}_column": role for role in ("alternative", "instance", "outcome")}
 _NOT_KEYWORDS = {"all", "alternative", "format", "instances_from", "output", "overwrite", "tree", "values"}
+_NOT_KEYWORDS |= {"at_least", "at_most", "program"}
+_FLAGS = {"outcomes": "outcome"}
 
 
 def setting(name: str, value: str = "") -> str:
@@ -40,4 +42,4 @@ def keyword(name: str, value: str) -> str | None:
 
 def flag(name: str, value: str) -> str:
     """As on the command line: ``--goal``."""
-    return f"--{name.replace('_', '-')} {value}".rstrip()
+    return f"--{_FLAGS.get(name, name).replace('_', '-')} {value}".rstrip()

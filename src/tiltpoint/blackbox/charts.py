@@ -1,10 +1,11 @@
 """A search's course: the least cost found against the calls made."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from tiltpoint.blackbox.ledger import Call, Outcome
-from tiltpoint.blackbox.log import Logged, parse_log
+from tiltpoint.blackbox.history import BoxCall
+from tiltpoint.blackbox.log import LoggedCall, parse_log
+from tiltpoint.blackbox.wanted import Outcome
 from tiltpoint.plans.advice import Plan
 from tiltpoint.present.charts import Chart, chart
 from tiltpoint.problem.moves import Change
@@ -35,18 +36,12 @@ def follow(data: bytes, source: str = "log") -> Course:
     return Course(len(calls), len(accepted), outcome, plan, cost_chart(calls))
 
 
-def improvements(calls: Iterable[Call | Logged]) -> list[tuple[int, float]]:
-    """The number and the cost of each accepted call that was cheaper than all before it."""
-    found: list[tuple[int, float]] = []
-    for number, call in enumerate(calls, 1):
-        if call.accepted and (not found or call.cost < found[-1][1]):
-            found.append((number, call.cost))
-    return found
-
-
-def cost_chart(calls: Sequence[Call | Logged]) -> Chart:
+def cost_chart(calls: Sequence[BoxCall | LoggedCall]) -> Chart:
     """A staircase with a dot at each improvement, drawn on to the last call."""
-    rows: list[dict[str, Any]] = [{"calls": n, "cost": cost, "improved": True} for n, cost in improvements(calls)]
+    rows: list[dict[str, Any]] = []
+    for number, call in enumerate(calls, 1):
+        if call.accepted and (not rows or call.cost < rows[-1]["cost"]):
+            rows.append({"calls": number, "cost": call.cost, "improved": True})
     if rows and rows[-1]["calls"] < len(calls):
         rows.append({"calls": len(calls), "cost": rows[-1]["cost"], "improved": False})
     encoding = {

@@ -10,36 +10,38 @@ The header's ``run`` has the keys ``box``, ``scales``, ``start``, ``accept`` and
 import io
 import json
 import re
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.blackbox.inputs import Inputs, Setting, is_number, plain
-from tiltpoint.blackbox.ledger import Outcome
-from tiltpoint.problem.scenario import Scenario
+from tiltpoint.blackbox.history import BoxCall
+from tiltpoint.blackbox.inputs import BoxValue, is_number, plain
+from tiltpoint.blackbox.task import Task
+from tiltpoint.blackbox.wanted import Outcome, outcome_text
 from tiltpoint.running.log import LogReader, Record
 
 KIND = "search"
 
 
-class Logged(NamedTuple):
+class LoggedCall(NamedTuple):
     """One call."""
 
-    changes: dict[str, Setting]
+    changes: dict[str, BoxValue]
     outcome: Outcome
     accepted: bool
     cost: float
 
 
-def describe_run(box: object, inputs: Inputs, accept: str, scenario: Scenario) -> Record:
+def describe_run(task: Task) -> Record:
     """All that must stay the same for old records to stay true. The budget, the seed and the method may change."""
+    moves = task.space.moves
+    inputs = zip(moves.names, task.values, moves.scales, strict=True)
     run = {
-        "box": box,
-        "scales": {name: {"values": each.settings, "order": each.scale.order} for name, each in inputs.by_name.items()},
-        "start": {**inputs.start, **{name: plain(value) for name, value in inputs.constants.items()}},
-        "accept": accept,
-        "scenario": scenario.to_mapping(),
+        "box": task.identity,
+        "scales": {name: {"values": values, "order": scale.order} for name, values, scale in inputs},
+        "start": {name: plain(value) for name, value in task.start.items()},
+        "accept": str(task.wanted),
+        "scenario": moves.scenario.to_mapping(),
     }
     # JSON has no infinity, and a box or a constant may be any object.
     described: Record = json.loads(json.dumps(run, default=_lasting_repr), parse_constant=str)
@@ -51,8 +53,29 @@ def _lasting_repr(value: object) -> str:
     return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
 
 
-def read_call(record: Mapping[str, Any], source: str) -> Logged:
-    changes, outcome, accepted, cost = map(record.get, Logged._fields)
+def record_of(call: BoxCall, task: Task) -> Record:
+    return LoggedCall(task.changes(call.point), call.outcome, call.accepted, call.cost)._asdict()
+
+
+def recall(record: Record, task: Task, source: str) -> BoxCall:
+    """The call in a record, judged afresh. It must fit the task, and be judged as it was."""
+    logged = _read_call(record, source)
+    try:
+        call = task.judge(task.point(logged.changes), logged.outcome)
+    except (KeyError, ValueError):
+        raise _damaged(record, source) from None
+    if not task.space.admits(call.point[None])[0]:
+        raise _damaged(record, source)
+    if call.accepted != logged.accepted:
+        raise InputError(
+            f"{source}: this log belongs to a different run, in which {outcome_text(logged.outcome)} was "
+            f"{'accepted' if logged.accepted else 'rejected'}. Go back to that target, or name another log."
+        )
+    return call
+
+
+def _read_call(record: Record, source: str) -> LoggedCall:
+    changes, outcome, accepted, cost = map(record.get, LoggedCall._fields)
     if not (
         isinstance(changes, dict)
         and all(isinstance(value, str | int | float) for value in changes.values())
@@ -61,19 +84,19 @@ def read_call(record: Mapping[str, Any], source: str) -> Logged:
         and isinstance(cost, int | float)
         and is_number(cost)
     ):
-        raise damaged(record, source)
-    return Logged(changes, outcome, accepted, cost)
+        raise _damaged(record, source)
+    return LoggedCall(changes, outcome, accepted, cost)
 
 
-def damaged(record: Mapping[str, Any], source: str) -> InputError:
+def _damaged(record: Record, source: str) -> InputError:
     line = json.dumps(record, ensure_ascii=False)
     return InputError(f"{source}: this record is not a call of this search: {line:.200}. Delete its line.")
 
 
-def parse_log(data: bytes, source: str) -> tuple[Record, list[Logged]]:
+def parse_log(data: bytes, source: str) -> tuple[Record, list[LoggedCall]]:
     """The run and the calls in the bytes of a log, which may be cut off in the middle of its last line."""
     reader = LogReader(Path(source), kind=KIND)
-    calls = [read_call(record, source) for record in reader.read_from(io.BytesIO(data))]
+    calls = [_read_call(record, source) for record in reader.read_from(io.BytesIO(data))]
     if reader.run is None or not isinstance(reader.run.get("start"), dict):
         raise InputError(f'{source}: this is not a Tiltpoint "{KIND}" log. Choose another file.')
     return reader.run, calls

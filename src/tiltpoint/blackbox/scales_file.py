@@ -9,28 +9,28 @@ Nitrogen = { from = 0, to = 200, step = 20 }
 Tillage = "deep"
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from tiltpoint.base.errors import InputError, at
-from tiltpoint.base.names import NameIndex, fold, listing
-from tiltpoint.blackbox.inputs import ScaleSource, cut, is_number
-from tiltpoint.model.mapping import FIX, cost_column
+from tiltpoint.base.names import NameIndex, listing
+from tiltpoint.base.settings import setting
+from tiltpoint.blackbox.inputs import Input, ScaleSource, cut, is_number, match_start, read_inputs
+from tiltpoint.model.given import locks_or_prices
 from tiltpoint.tables.cells import read_numbers, read_texts
+from tiltpoint.tables.files import read_table
 from tiltpoint.tables.forms import choose, parse_toml, read_document
 from tiltpoint.tables.layout import take
 from tiltpoint.tables.table import Table
 
 
-class ScalesFile(NamedTuple):
-    scales: dict[str, ScaleSource]
-    start: dict[str, Any] | None
-
-
-def load_scales(path: Path) -> ScalesFile:
+def load_inputs(
+    path: Path, table: Path | None, *, sheet: str | None, chosen: Sequence[str]
+) -> tuple[str, dict[str, Input], dict[str, Any]]:
+    """The start's name, the inputs and the start, which is the ``chosen`` row of ``table`` if there is one."""
     data = parse_toml(read_document(path), str(path))
     with at(str(path)):
         sections = {choose(key, ("scales", "start"), "section"): section for key, section in data.items()}
@@ -40,10 +40,18 @@ def load_scales(path: Path) -> ScalesFile:
         for name, entry in sections["scales"].items():
             with at(f'scale "{name}"'):
                 scales[name] = _scale(entry)
-    return ScalesFile(scales, sections.get("start"))
+    if table is not None:
+        name, start = _start_in(read_table(table, sheet=sheet, expected=scales), scales, chosen)
+    elif "start" in sections and not chosen:
+        name, start = "Start", sections["start"]
+    else:
+        raise InputError(f"{path}: give the values to start from under [start], or give a table after it.")
+    with at(str(table or path)):
+        start = match_start(start, scales)
+        return name, read_inputs(scales, start), start
 
 
-def start_in(table: Table, scales: Mapping[str, Any], alternative: str | None) -> tuple[str, dict[str, Any]]:
+def _start_in(table: Table, scales: Mapping[str, Any], chosen: Sequence[str]) -> tuple[str, dict[str, Any]]:
     """The name and the inputs' values of one row. A column that is no input, the first by default, holds names.
 
     The row's locks and costs come too, so that they cannot be passed over unseen.
@@ -53,11 +61,10 @@ def start_in(table: Table, scales: Mapping[str, Any], alternative: str | None) -
         places = {name: headers.find(name, problem="has no column", choices="columns") for name in scales}
         others = [*headers.matches("alternative"), *sorted(set(range(len(table.columns))) - set(places.values()))]
         names = read_texts(table.columns[others[0]]) if others else [str(row + 1) for row in range(len(table))]
-        if alternative is None:
-            require_one(names)
-        row = 0 if alternative is None else NameIndex(names).find(alternative, problem="is not here", choices="rows")
+        require_one(chosen or names)
+        row = NameIndex(names).find(chosen[0], problem="is not here", choices="rows") if chosen else 0
     one = take(table, np.array([row]))
-    own = (column for column in one.columns if fold(column.name) == FIX or cost_column(column.name))
+    own = (column for column in one.columns if locks_or_prices(column.name))
     start: dict[str, Any] = {column.name: text for column in own if (text := read_texts(column)[0])}
     for name, place in places.items():
         if all(map(is_number, scales[name])):
@@ -68,9 +75,9 @@ def start_in(table: Table, scales: Mapping[str, Any], alternative: str | None) -
     return names[row], start
 
 
-def require_one(names: list[str]) -> None:
+def require_one(names: Sequence[str]) -> None:
     if len(names) != 1:
-        choice = f"Choose one with --alternative: {listing(names)}." if names else "Add a row."
+        choice = f"Choose one with {setting('alternative')}: {listing(names)}." if names else "Add a row."
         raise InputError(f"A search starts from one alternative, and there are {len(names):,}. {choice}")
 
 

@@ -1,175 +1,176 @@
-"""One search: which alternatives to try next, and what the answers so far prove."""
+"""The one path from a task to its answer: calling the box, logging each answer, and resuming."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import islice, takewhile
-from numbers import Integral
+from collections.abc import Callable, Iterable, Mapping, Set
+from concurrent.futures import Executor, as_completed
+from contextlib import ExitStack
+from itertools import islice
+from pathlib import Path
 
 import numpy as np
 
+from tiltpoint.base.clock import Clock, OutOfTimeError
 from tiltpoint.base.errors import InputError
-from tiltpoint.base.names import NameIndex, listing
-from tiltpoint.base.numbers import number_text
-from tiltpoint.blackbox.ledger import Call, Ledger, Outcome
-from tiltpoint.blackbox.methods.bayes import CANDIDATES, TREES, Bayes
-from tiltpoint.blackbox.methods.guided import Guided
-from tiltpoint.blackbox.methods.networks import MEMBERS
-from tiltpoint.blackbox.space import Points, Space
-from tiltpoint.plans.advice import Advice, Cause, Plan, Reason, Status
-
-BUDGETS = {"guided": 300, "bayes": 5000}
-"""Each method's default. The paper's method has a stopping rule of its own."""
-MAX_BUDGET, MAX_BATCH, MAX_TREES = 1_000_000, 10_000, 10_000
-MAX_INPUTS, MAX_VALUES = 1000, 5000
-_IDLE = 10
-"""After so many empty batches in a row, the cheapest untried alternatives are all that is left to try."""
+from tiltpoint.base.names import listing
+from tiltpoint.base.progress import Progress
+from tiltpoint.blackbox.history import BoxCall, History
+from tiltpoint.blackbox.log import KIND, describe_run, recall, record_of
+from tiltpoint.blackbox.settings import SearchSettings
+from tiltpoint.blackbox.space import Points
+from tiltpoint.blackbox.strategy import Strategy
+from tiltpoint.blackbox.task import Task
+from tiltpoint.blackbox.wanted import outcome_text
+from tiltpoint.plans.advice import Advice, Cause, Reason, Status
+from tiltpoint.running.executor import Pool, open_executor
+from tiltpoint.running.log import Log, open_log
 
 
-@dataclass(frozen=True, kw_only=True)
-class Settings:
-    """How to search; see ``tiltpoint.search``."""
+class BoxError(InputError):
+    """The box failed, or answered nonsense. ``advice`` holds what had been found until then."""
 
-    method: str = "guided"
-    budget: int | None = None
-    batch: int | None = None
-    workers: int | None = None
-    """A batch has at least this many alternatives, unless its size is given."""
-    plans: int | None = None
-    seed: int = 0
-    trees: int = TREES
-
-    def __post_init__(self) -> None:
-        methods = NameIndex(list(BUDGETS))
-        found = methods.find(str(self.method), problem="is not a method", choices="methods")
-        object.__setattr__(self, "method", methods.names[found])
-        for name, least, most in (
-            ("budget", 1, MAX_BUDGET),
-            ("batch", 1, MAX_BATCH),
-            ("workers", 1, MAX_BATCH),
-            ("plans", 1, MAX_BUDGET),
-            ("seed", 0, 2**64),
-            ("trees", 1, MAX_TREES),
-        ):
-            value = getattr(self, name)
-            if value is None and name in ("budget", "batch", "workers", "plans"):
-                continue
-            if not isinstance(value, Integral) or not least <= int(value) <= most:
-                raise InputError(f"{name} is {value!r}. Give a whole number from {least} to {most:,}.")
+    def __init__(self, message: str, advice: Advice | None = None) -> None:
+        super().__init__(message)
+        self.advice = advice
 
 
 class Search:
-    """Asks about alternatives that keep to the limits, each once, and is told the box's answers.
+    """One search of a box. Under the same settings, a resumed search goes the same way as an unbroken one."""
 
-    Tell the answers to one batch before asking for the next. Equal settings and answers give equal batches.
-    """
+    def __init__(self, task: Task, settings: SearchSettings) -> None:
+        self._task, self._settings = task, settings
+        self.history = History(task.space)
+        self._log: Log | None = None
+        self._untold: dict[bytes, BoxCall] = {}
+        """Answers that are paid for, and that the history has not had yet."""
+        self.resumed = 0
+        """The number of calls taken from the log."""
 
-    def __init__(self, space: Space, settings: Settings) -> None:
-        if len(space.inputs) > MAX_INPUTS or space.open.sum() > MAX_VALUES:
-            raise InputError(
-                f"A search may have {MAX_INPUTS:,} inputs with {MAX_VALUES:,} values in all. "
-                "Leave some out, or take wider steps."
-            )
-        self.space, self.settings, self.ledger = space, settings, Ledger(space)
-        self.budget = int(settings.budget or BUDGETS[settings.method])
-        rng = np.random.default_rng(settings.seed)
-        self.method: Guided | Bayes
-        if settings.method == "bayes":
-            self.batch = settings.batch or max(CANDIDATES, settings.workers or 1)
-            self.method = Bayes(self.ledger, budget=self.budget, batch=self.batch, trees=settings.trees, rng=rng)
-        else:
-            self.batch = settings.batch or max(MEMBERS, settings.workers or 1)
-            self.method = Guided(self.ledger, budget=self.budget, batch=max(self.batch, MEMBERS), rng=rng)
-        self._batches = self._all_batches()
-
-    def ask(self) -> Points | None:
-        """The next batch, or ``None`` once the answer is proven, the budget is spent or the method stops."""
-        while self.room():
-            if (points := next(self._batches, None)) is None:
-                break
-            if len(points := self.ledger.fresh(points)):
-                return points[: self.budget - len(self.ledger.calls)]
-        return None
-
-    def room(self) -> int:
-        """How many more answers it can use: what is left of the budget, or none once the answer is proven."""
-        left = self.budget - len(self.ledger.calls)
-        return left if left > 0 and not self._settled() else 0
-
-    def tell(self, point: Points, outcome: Outcome, accepted: bool) -> None:
-        """Take in an answer. One that was not asked for, as from an earlier run, serves and counts like any other."""
-        self.ledger.add(point, outcome, accepted)
+    def finish(self, *, executor: Executor | None = None, progress: Progress | None = None) -> Advice:
+        """Search to the end. ``executor`` takes the place of the threads or the cluster that the settings name."""
+        task, settings = self._task, self._settings
+        if task.answer is not None:
+            return task.answer
+        with ExitStack() as stack:
+            if executor is None:
+                pool = stack.enter_context(open_executor(workers=settings.workers, scheduler=settings.scheduler))
+                strategy = Strategy(self.history, settings, pool.slots)
+            else:
+                strategy = Strategy(self.history, settings, settings.workers or 1)
+                pool = Pool(executor, settings.workers or strategy.batch)
+            if task.cancel is not None:
+                stack.callback(task.cancel)
+            if settings.log is not None:
+                self._log = stack.enter_context(open_log(Path(settings.log), kind=KIND, run=describe_run(task)))
+                earlier = (recall(record, task, str(settings.log)) for record in self._log.earlier)
+                self._untold = {call.point.tobytes(): call for call in earlier}
+                self.resumed = len(self._untold)
+            try:
+                # Threads of our own must be waited for in any case, so their answers are worth keeping.
+                self._ask_until_done(strategy, pool, progress, patient=executor is None and settings.scheduler is None)
+            except OutOfTimeError:
+                return self.advice(Reason(Cause.TIME_LIMIT))
+            except BoxError as error:
+                advice = self.advice(Reason(Cause.BOX_FAILED))
+                message = f"The box failed after {advice.calls:,} good calls. {error.text}"
+                if settings.log is not None:
+                    message += f"\nIts answers so far are in {settings.log}. Run the same search to go on."
+                raise BoxError(message, advice) from error.__cause__
+        return self.advice()
 
     def advice(self, stopped: Reason | None = None) -> Advice:
-        """What the answers prove. ``stopped`` is why the search ended early, if it did."""
-        ledger, calls = self.ledger, len(self.ledger.calls)
-        today = ledger.tried.get(self.space.start.tobytes())
+        """What the answers so far prove. ``stopped`` is why the search ended early, if it did."""
+        self._tell(list(self._untold))
+        history, calls = self.history, len(self.history.calls)
+        today = history.tried.get(history.space.start.tobytes())
         outcome = None if today is None else today.outcome
         if today is not None and today.accepted:
             return Advice(Status.REACHED, outcome=outcome, calls=calls)
-        plans, bound = tuple(map(self._plan, self._listed())), min(ledger.lower_bound(), ledger.least_cost)
-        if plans and bound == ledger.least_cost:
+        plans = tuple(map(self._task.plan, history.plans(self._settings.plans)))
+        bound = min(history.lower_bound(), history.least_cost)
+        if plans and bound == history.least_cost:
             return Advice(Status.OPTIMAL, plans, outcome, lower_bound=bound, calls=calls)
         if bound == math.inf:
             reason = Reason(Cause.NONE_ACCEPTED)
         elif stopped is not None:
             reason = stopped
-        elif calls >= self.budget:
-            reason = Reason(Cause.BUDGET_SPENT, count=self.budget)
+        elif calls >= self._settings.most_calls:
+            reason = Reason(Cause.BUDGET_SPENT, count=self._settings.most_calls)
         else:
             reason = Reason(Cause.METHOD_STOPPED, count=calls)
         if not plans and calls:
-            seen = dict.fromkeys(call.outcome for call in ledger.calls)
+            seen = dict.fromkeys(call.outcome for call in history.calls)
             reason = Reason(reason.cause, **reason.fields, answered=listing(map(outcome_text, seen)))
         status = Status.BEST_FOUND if plans else Status.IMPOSSIBLE if bound == math.inf else Status.UNDECIDED
         return Advice(status, plans, outcome, reason, bound, calls=calls)
 
-    def _all_batches(self) -> Iterator[Points]:
-        ledger, idle = self.ledger, 0
-        yield self.space.start[None]
-        for points in self.method:
-            before = len(ledger.calls)
-            for first in range(0, len(points), self.batch):
-                yield points[first : first + self.batch]
-            # The default method leaves it to the sweep to fill its gaps, and to prove any further plans.
-            proven = ledger.lower_bound() >= ledger.least_cost
-            if isinstance(self.method, Guided) and (proven or len(ledger.calls) == before):
-                yield ledger.cheapest_untried(self.batch, below=math.inf if idle >= _IDLE else self._bar())
-            idle = idle + 1 if len(ledger.calls) == before else 0
-            if idle > 2 * _IDLE:
-                return
+    def _ask_until_done(self, strategy: Strategy, pool: Pool, progress: Progress | None, *, patient: bool) -> None:
+        """At the time limit, calls that are under way are abandoned, unless ``patient``."""
+        clock = Clock(self._settings.time_limit or math.inf)
+        while (points := strategy.ask()) is not None:
+            missing = points[[point.tobytes() not in self._untold for point in points]]
+            if len(missing) and len(self._untold) > len(points) - len(missing):
+                # The log was written under other settings and cannot be retraced further, so all of it is told.
+                self._tell(list(self._untold))
+                missing = missing[: strategy.room()]
+            left = clock.left()
+            self._call(missing, pool, None if patient or left == math.inf else left)
+            self._tell(map(bytes, points))
+            if progress is not None:
+                progress(len(self.history.calls), self._settings.most_calls)
 
-    def _settled(self) -> bool:
-        """Whether the start is accepted or, for the default method, the plans are proven and have nothing to spare."""
-        ledger, best = self.ledger, self.ledger.best
-        if best is not None and np.array_equal(best.point, self.space.start):
-            return True
-        bound = ledger.lower_bound()
-        if best is None or isinstance(self.method, Bayes) or bound == math.inf:
-            return bound == math.inf
-        return bound >= best.cost and bound >= self._bar() and not len(ledger.fresh(self.space.shortenings(best.point)))
+    def _call(self, points: Points, pool: Pool, timeout: float | None) -> None:
+        """Get and keep the answers. If one part fails, the others are still awaited, since they are paid for."""
+        task = self._task
+        parts = np.array_split(points, min(pool.slots, len(points))) if len(points) else []
+        futures = {pool.executor.submit(task.box, list(map(task.alternative, part))): part for part in parts}
+        failures: list[Exception] = []
+        try:
+            for future in as_completed(futures, timeout):
+                try:
+                    self._keep(futures[future], _answers(future.result, len(futures[future])))
+                except (BoxError, OutOfTimeError) as error:
+                    failures.append(error)
+        except TimeoutError:
+            failures.append(OutOfTimeError())
+        finally:
+            for future in futures:
+                future.cancel()
+        if failures:
+            raise failures[0]
 
-    def _bar(self) -> float:
-        """The cost that an alternative must beat to change the list of plans."""
-        if self.settings.plans is None:
-            return self.ledger.least_cost
-        listed = self._listed()
-        return listed[-1].cost if len(listed) == self.settings.plans else math.inf
+    def _keep(self, points: Points, answers: list[object]) -> None:
+        calls, faults = [], []
+        for point, answer in zip(points, answers, strict=True):
+            try:
+                calls.append(self._task.judge(point, answer))
+            except InputError as error:
+                changes = ", ".join(f"{name} = {value}" for name, value in self._task.changes(point).items())
+                faults.append(f"For the start{f' with {changes:.300}' if changes else ''}: {error.text}")
+        self._untold |= {call.point.tobytes(): call for call in calls}
+        if self._log is not None:
+            self._log.append(*(record_of(call, self._task) for call in calls))
+        if faults:
+            raise BoxError(faults[0])
 
-    def _listed(self) -> list[Call]:
-        if self.settings.plans is None:
-            return list(takewhile(lambda call: call.cost == self.ledger.least_cost, self.ledger.plans()))
-        return list(islice(self.ledger.plans(), self.settings.plans))
-
-    def _plan(self, call: Call) -> Plan:
-        space = self.space
-        moved = np.flatnonzero(call.point != space.start).tolist()
-        changes = tuple(space.moves.change(space.origin, position, [int(call.point[position])]) for position in moved)
-        return Plan(call.cost, changes, outcome=call.outcome)
+    def _tell(self, keys: Iterable[bytes]) -> None:
+        """Pass on the answers that there are, in the order of ``keys`` rather than that of their arrival."""
+        for key in keys:
+            if key in self._untold:
+                self.history.add(self._untold.pop(key))
 
 
-def outcome_text(outcome: Outcome) -> str:
-    """An outcome for a message: a name in quotes, or a number."""
-    if isinstance(outcome, str):
-        return f'"{outcome[:100]}"'
-    return str(outcome) if isinstance(outcome, bool) else number_text(outcome)
+def _answers(result: Callable[[], object], count: int) -> list[object]:
+    """What the box returned, as one answer for each alternative."""
+    try:
+        returned = result()
+        if isinstance(returned, str | bytes | Mapping | Set) or not isinstance(returned, Iterable):
+            raise InputError(f"It returned {returned!r:.100}. Return a list, with one outcome for each alternative.")
+        answers = list(islice(returned, count + 1))
+    except OutOfTimeError:
+        raise
+    except Exception as error:
+        raise BoxError(error.text if isinstance(error, InputError) else f"It raised {error!r:.600}.") from error
+    if len(answers) != count:
+        number = "more" if len(answers) > count else len(answers)
+        raise BoxError(f"It returned {number} outcomes for a list of {count}. Return one for each alternative.")
+    return answers

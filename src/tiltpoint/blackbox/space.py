@@ -11,8 +11,7 @@ from tiltpoint.problem.moves import Mask, Moves, Prices
 
 Points = NDArray[np.uint8]
 """Alternatives by inputs, as value indices. A single point is one such row."""
-Table = NDArray[np.float64]
-"""A number for each value of each input, or a stack of such tables."""
+Numbers = NDArray[np.float64]
 
 
 def total(prices: Sequence[float]) -> float:
@@ -43,6 +42,10 @@ class Space:
     def cost(self, point: Points) -> float:
         return total(self.prices[self.inputs, point].tolist())
 
+    def moved(self, point: Points) -> list[int]:
+        """The inputs in which ``point`` differs from the start."""
+        return list((point != self.start).nonzero()[0].tolist())
+
     def admits(self, points: Points) -> Mask:
         """Which of ``points`` keep to every limit."""
         fine: Mask = self.open[self.inputs, points].all(axis=1) & self.moves.admits(self.origin.values, points.T)
@@ -52,8 +55,8 @@ class Space:
         """The signed steps of each input."""
         return self.steps[self.inputs, points]
 
-    def favourites(self, appeal: Table) -> Points:
-        """For each table of ``appeal``, a point that gives the inputs their most appealing open values.
+    def favourites(self, appeal: Numbers) -> Points:
+        """For each table of ``appeal`` in a stack, a point that gives the inputs their most appealing open values.
 
         Where that breaks a limit, the moves that gain least are taken back, which may not be enough.
         """

@@ -1,15 +1,16 @@
 """Which of a box's answers make sense, and which are accepted."""
 
 import math
-from collections.abc import Callable, Collection, Set
+from collections.abc import Callable, Collection, Sequence, Set
 from typing import Any, NamedTuple
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import NameIndex, listing
+from tiltpoint.base.numbers import number_text, parse_number
+from tiltpoint.base.settings import setting
 from tiltpoint.blackbox.inputs import plain
-from tiltpoint.blackbox.ledger import Outcome
-from tiltpoint.blackbox.search import outcome_text
 
+Outcome = str | float
 Accept = Outcome | Collection[Outcome] | Callable[[Any], bool]
 
 
@@ -30,9 +31,14 @@ class Between(NamedTuple):
 class Wanted:
     """Judges answers by ``accept``. If ``outcomes`` lists all that the box may answer, any other is nonsense."""
 
-    def __init__(self, accept: Accept, outcomes: Collection[Outcome] | None = None) -> None:
-        self._outcomes = None if outcomes is None else _listed(outcomes, "outcomes")
-        self._accept = accept if callable(accept) else _listed(accept, "accept")
+    def __init__(self, accept: Accept | None, outcomes: Collection[Outcome] | None = None) -> None:
+        if accept is None:
+            raise InputError(
+                f"Say which outcomes are wanted, as in {setting('accept', 'good')}. "
+                f"For a range of numbers, use {setting('at_least')} and {setting('at_most')} instead."
+            )
+        self._outcomes = None if outcomes is None else listed(outcomes, "outcomes")
+        self._accept = accept if callable(accept) else listed(accept, "accept")
         self._names = NameIndex([] if callable(self._accept) else [o for o in self._accept if isinstance(o, str)])
         if self._outcomes is not None and not callable(self._accept):
             strays = [outcome for outcome in self._accept if outcome not in self._outcomes]
@@ -43,6 +49,11 @@ class Wanted:
         if callable(self._accept):
             return str(self._accept) if isinstance(self._accept, Between) else "what a function accepts"
         return " or ".join(map(outcome_text, self._accept))
+
+    @property
+    def numeric(self) -> bool:
+        """Whether a box that answers in text is to be read as numbers."""
+        return callable(self._accept) or not self._names.names
 
     def judge(self, answer: object) -> tuple[Outcome, bool]:
         """The outcome, and whether it is accepted. A nonsensical answer is never taken for a rejection."""
@@ -55,21 +66,50 @@ class Wanted:
             try:
                 return outcome, bool(self._accept(outcome))
             except Exception as error:
-                raise InputError(f"accept failed on {outcome_text(outcome)}: {error!r}.") from error
+                raise InputError(f"{setting('accept')} failed on {outcome_text(outcome)}: {error!r}.") from error
         if outcome not in self._accept and self._outcomes is None:
             named = isinstance(outcome, str)
             if all(isinstance(wanted, str) != named for wanted in self._accept) or self._names.matches(str(outcome)):
                 raise InputError(
                     f"{outcome_text(outcome)} is written otherwise than the accepted {self}. "
-                    "Write them alike or, if it is another outcome, list all the outcomes."
+                    f"Write them alike or, if it is another outcome, list them all with {setting('outcomes')}."
                 )
         return outcome, outcome in self._accept
 
 
-def _listed(given: object, name: str) -> list[Outcome]:
+def parse_wanted(
+    accept: Sequence[str], outcomes: Sequence[str], at_least: float | None, at_most: float | None
+) -> Wanted:
+    """From text. The outcomes are numbers if all that are named can be read so."""
+    numbers = {text: parse_number(text, ".") for text in (*accept, *outcomes)}
+    numeric = None not in numbers.values()
+
+    def read(texts: Sequence[str]) -> list[Outcome] | None:
+        return [(numbers[text] or 0) if numeric else text for text in texts] or None
+
+    if at_least is None and at_most is None:
+        return Wanted(read(accept), read(outcomes))
+    between = Between(-math.inf if at_least is None else at_least, math.inf if at_most is None else at_most)
+    bounds = f"{setting('at_least')} and {setting('at_most')}"
+    if accept:
+        raise InputError(f"Say which outcomes are wanted either with {setting('accept')} or with {bounds}, not both.")
+    if not between.low <= between.high or not numeric:
+        raise InputError(f"{bounds} need outcomes that are numbers, and the first may not be higher.")
+    return Wanted(between, read(outcomes))
+
+
+def outcome_text(outcome: Outcome) -> str:
+    """An outcome for a message: a name in quotes, or a number."""
+    if isinstance(outcome, str):
+        return f'"{outcome[:100]}"'
+    return str(outcome) if isinstance(outcome, bool) else number_text(outcome)
+
+
+def listed(given: object, name: str) -> list[Outcome]:
+    """The one or more outcomes in the setting ``name``."""
     items = list(map(plain, given if isinstance(given, Collection) and not isinstance(given, str) else [given]))
     if not items or not all(isinstance(item, str | int | float) for item in items):
-        raise InputError(f'{name} is {given!r:.100}. Give one or more of the box\'s outcomes, such as {{"good"}}.')
+        raise InputError(f"{setting(name)} takes one or more of the box's outcomes, not {given!r:.100}.")
     # A set has no order that would last from one run to the next.
     return sorted(items, key=outcome_text) if isinstance(given, Set) else items
 

@@ -2,24 +2,22 @@
 
 import argparse
 import math
-import threading
-import time
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 
-from tiltpoint.base.errors import InputError, at, require_extra
-from tiltpoint.base.numbers import parse_number
-from tiltpoint.blackbox.api import box_task, check_time_limit, model_task, needed_inputs
+from tiltpoint.base.errors import InputError, require_extra
+from tiltpoint.base.settings import setting
+from tiltpoint.blackbox.boxes.model import model_task, needed_inputs
+from tiltpoint.blackbox.boxes.program import program_task
 from tiltpoint.blackbox.charts import cost_chart
-from tiltpoint.blackbox.command_box import CommandBox
-from tiltpoint.blackbox.inputs import Inputs
-from tiltpoint.blackbox.ledger import Call, Outcome
+from tiltpoint.blackbox.history import BoxCall
 from tiltpoint.blackbox.methods.bayes import TREES
-from tiltpoint.blackbox.scales_file import load_scales, require_one, start_in
-from tiltpoint.blackbox.search import BUDGETS, Search, Settings
-from tiltpoint.blackbox.searching import BoxError, Run, Task
-from tiltpoint.blackbox.wanted import Between, Wanted
+from tiltpoint.blackbox.scales_file import load_inputs, require_one
+from tiltpoint.blackbox.search import BoxError, Search
+from tiltpoint.blackbox.settings import BUDGETS, SearchSettings
+from tiltpoint.blackbox.task import Task
+from tiltpoint.blackbox.wanted import parse_wanted
 from tiltpoint.cli._inputs import Inputs as ModelInputs
 from tiltpoint.cli._inputs import add_input_arguments
 from tiltpoint.cli._output import Output, add_output_arguments
@@ -30,9 +28,6 @@ from tiltpoint.plans.terminal import costs_text, print_advice, wrapped
 from tiltpoint.present.charts import to_svg
 from tiltpoint.present.terminal import progress_bar, say
 from tiltpoint.problem.scenario import Scenario
-from tiltpoint.running.executor import open_executor
-from tiltpoint.running.process import Template
-from tiltpoint.tables.files import read_table
 from tiltpoint.tables.table import Cell, Table
 
 _FOR_PEOPLE = 3
@@ -83,99 +78,50 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"{args.log} is both the log and the output. Give them different names.")
     if output.kind == "svg":
         require_extra("report", "Drawing a chart", "vl_convert")
-    check_time_limit(args.time_limit)
-    settings = Settings(**{key: getattr(args, key) for key in ("method", "budget", "batch", "plans", "seed", "trees")})
-    leaving = threading.Event()
-    name, task = _model_task(args, scenario) if args.program is None else _program_task(args, scenario, leaving)
-    if isinstance(task, Advice):
-        _report(args, output, name, task, ())
-        return
-    if output.kind is None:
+    settings = SearchSettings(**{field.name: getattr(args, field.name) for field in fields(SearchSettings)})
+    name, task = _model_task(args, scenario) if args.program is None else _program_task(args, scenario, settings)
+    if output.kind is None and task.answer is None:
         say(f"Target: {task.wanted}.", bold=True)
         wrapped(costs_text(scenario, own_costs=any(map(math.isfinite, task.space.origin.step_costs.values()))), 0)
-    with open_executor(workers=args.workers, scheduler=args.scheduler) as (executor, slots):
-        search = Search(task.space, replace(settings, workers=slots))
-        searching = Run(task, search, executor, slots)
-        try:
-            with progress_bar("Calling the box") as progress:
-                advice = searching.finish(log=args.log, time_limit=args.time_limit, progress=progress)
-        except BoxError as error:
-            if error.advice is not None and error.advice.plans:
-                _report(args, output, name, error.advice, search.ledger.calls)
-            raise
-        except KeyboardInterrupt:
-            # The calls were costly. An old output file stays whole, so the plans go to the terminal.
-            if args.format is None and (found := searching.advice(Reason(Cause.INTERRUPTED))).plans:
-                print_advice(name, replace(found, plans=found.plans[:1]))
-            raise
-        finally:
-            leaving.set()
-    if searching.resumed:
-        say(f"{searching.resumed:,} answers came from {args.log}. If the box has changed, use a new log.", stderr=True)
-    _report(args, output, name, advice, search.ledger.calls)
+    search = Search(task, settings)
+    try:
+        with progress_bar("Calling the box") as progress:
+            advice = search.finish(progress=progress)
+    except BoxError as error:
+        if error.advice is not None and error.advice.plans:
+            _report(args, output, name, error.advice, search.history.calls)
+        raise
+    except KeyboardInterrupt:
+        # The calls were costly. An old output file stays whole, so the plans go to the terminal.
+        if args.format is None and (found := search.advice(Reason(Cause.INTERRUPTED))).plans:
+            print_advice(name, replace(found, plans=found.plans[:1]))
+        raise
+    if search.resumed:
+        say(f"{search.resumed:,} answers came from {args.log}. If the box has changed, use a new log.", stderr=True)
+    _report(args, output, name, advice, search.history.calls)
 
 
-def _model_task(args: argparse.Namespace, scenario: Scenario) -> tuple[str, Task | Advice]:
+def _model_task(args: argparse.Namespace, scenario: Scenario) -> tuple[str, Task]:
     own = (args.outcome_column, args.outcome, args.at_least, args.at_most)
     if args.model.suffix.lower() == ".toml" or any(value is not None for value in own):
-        raise InputError('Name the program to search, as in --program "python box.py {input} {output}".')
+        example = setting("program", '"python box.py {input} {output}"')
+        raise InputError(f"Name the program to search, as in {example}.")
     inputs = ModelInputs(args)
-    goal = inputs.model.goal(scenario.goal)
-    _, alternatives = inputs.read(needed_inputs(inputs.model, goal, scenario))
+    _, alternatives = inputs.read(needed_inputs(inputs.model, scenario))
     require_one([alternatives.name(row) for row in range(len(alternatives))])
-    accept = args.accept and [goal.scale.values[goal.scale.index(value)] for value in args.accept]
-    return alternatives.name(0), model_task(inputs.model, goal, alternatives[0], scenario, accept)
+    return alternatives.name(0), model_task(inputs.model, alternatives[0], scenario, args.accept)
 
 
-def _program_task(args: argparse.Namespace, scenario: Scenario, leaving: threading.Event) -> tuple[str, Task]:
+def _program_task(args: argparse.Namespace, scenario: Scenario, settings: SearchSettings) -> tuple[str, Task]:
     if args.model.suffix.lower() == ".dxi" or args.mapping or args.values:
-        raise InputError("--program goes with a TOML file of scales, not with a .dxi file, --mapping or --values.")
-    command = Template.parse(args.program, optional=["input", "output"])
-    if args.scheduler is None:
-        command.check_program()
-    scales, start = load_scales(args.model)
-    name = "Start"
-    if args.table is not None:
-        chosen = args.alternative or [None]
-        if len(chosen) > 1:
-            require_one(chosen)
-        name, start = start_in(read_table(args.table, sheet=args.sheet, expected=scales), scales, chosen[0])
-    elif start is None or args.alternative:
-        raise InputError(f"{args.model}: give the values to start from under [start], or give a table after it.")
-    with at(str(args.table or args.model)):
-        inputs = Inputs.read(scales, start)
-
-    wanted, numeric = _wanted(args)
-    deadline = None if args.time_limit is None else time.time() + args.time_limit
-    box = CommandBox(command, args.outcome_column, numeric, deadline)
-    if args.scheduler is None:
-        box = replace(box, cancelled=leaving.is_set)
-    return name, box_task(box, inputs, wanted, scenario, {"program": command.words, "column": args.outcome_column})
+        others = f"a .dxi file, {setting('mapping')} or {setting('values')}"
+        raise InputError(f"{setting('program')} goes with a TOML file of scales, not with {others}.")
+    name, inputs, start = load_inputs(args.model, args.table, sheet=args.sheet, chosen=args.alternative or ())
+    wanted = parse_wanted(args.accept or (), args.outcome or (), args.at_least, args.at_most)
+    return name, program_task(args.program, args.outcome_column, inputs, start, wanted, scenario, settings)
 
 
-def _wanted(args: argparse.Namespace) -> tuple[Wanted, bool]:
-    """What is accepted, and whether the outcomes are to be read as numbers."""
-    bounded = args.at_least is not None or args.at_most is not None
-    if bounded == bool(args.accept):
-        raise InputError("Say which outcomes are wanted, either with --accept, or with --at-least and --at-most.")
-    numbers = {text: parse_number(text, ".") for text in (*(args.accept or ()), *(args.outcome or ()))}
-    numeric = None not in numbers.values()
-
-    def read(texts: Sequence[str]) -> list[Outcome]:
-        return [(numbers[text] or 0) if numeric else text for text in texts]
-
-    outcomes = args.outcome and read(args.outcome)
-    if not bounded:
-        return Wanted(read(args.accept), outcomes), numeric
-    between = Between(
-        -math.inf if args.at_least is None else args.at_least, math.inf if args.at_most is None else args.at_most
-    )
-    if not between.low <= between.high or not numeric:
-        raise InputError("--at-least and --at-most need outcomes that are numbers, and the first may not be higher.")
-    return Wanted(between, outcomes), True
-
-
-def _report(args: argparse.Namespace, output: Output, name: str, advice: Advice, calls: Sequence[Call]) -> None:
+def _report(args: argparse.Namespace, output: Output, name: str, advice: Advice, calls: Sequence[BoxCall]) -> None:
     def terminal() -> None:
         shown = args.plans or _FOR_PEOPLE
         print_advice(name, replace(advice, plans=advice.plans[:shown]))

@@ -9,9 +9,9 @@ from statistics import fmean
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tiltpoint.blackbox.ledger import Call, Ledger
+from tiltpoint.blackbox.history import BoxCall, History
 from tiltpoint.blackbox.methods.learner import Learner
-from tiltpoint.blackbox.methods.options import Directions
+from tiltpoint.blackbox.methods.region import Directions
 from tiltpoint.blackbox.methods.trend import Trend
 from tiltpoint.blackbox.space import Points
 
@@ -28,13 +28,13 @@ _TURNED = 4
 
 
 class Guided:
-    """Iterating gives batches, each chosen once the ledger has the answers to the last.
+    """Iterating gives batches, each chosen once the history has the answers to the last.
 
     A batch may hold alternatives that are forbidden or were tried, or none at all. The batches never end.
     """
 
-    def __init__(self, ledger: Ledger, *, budget: int, batch: int, rng: np.random.Generator) -> None:
-        self._ledger, self._space = ledger, ledger.space
+    def __init__(self, history: History, *, budget: int, batch: int, rng: np.random.Generator) -> None:
+        self._history, self._space = history, history.space
         self._budget, self._batch, self._rng = budget, batch, rng
         self._corner = 0
         """The direction of the corner that was accepted, if one was."""
@@ -42,7 +42,7 @@ class Guided:
     def __iter__(self) -> Iterator[Points]:
         yield from self._find_any()
         directions = self._directions()
-        trusting = Learner(self._ledger, directions, self._rng)
+        trusting = Learner(self._history, directions, self._rng)
         yield from self._scatter(trusting, directions)
         yield from self._halve()
         yield from self._improve(trusting, directions)
@@ -52,64 +52,64 @@ class Guided:
 
         An outcome not yet seen is likeliest where rare ones turn up, so whichever kind brings those gets more turns.
         """
-        ledger, space, rng, batch = self._ledger, self._space, self._rng, self._batch
+        history, space, rng, batch = self._history, self._space, self._rng, self._batch
         for direction in (1, -1):
-            if ledger.best is None:
+            if history.best is None:
                 # Limits and unordered scales make for many corners.
                 yield self._towards(direction, 1, batch)
-                self._corner = direction if ledger.best is not None else 0
-        by_trend: list[Call] = []
-        by_chance: list[Call] = []
+                self._corner = direction if history.best is not None else 0
+        by_trend: list[BoxCall] = []
+        by_chance: list[BoxCall] = []
         for turn in count():
-            if ledger.best is not None:
+            if history.best is not None:
                 return
-            before = len(ledger.calls)
+            before = len(history.calls)
             if len(closing := self._closing(stalled=False)):
                 yield closing
             elif turn % 16 == 1:
                 # A corner may have overshot.
                 yield self._towards(np.resize([1, -1], (batch, 1)), rng.uniform(0.1, 0.8, (batch, 1)), batch)
             elif turn % 8 == 2:
-                yield ledger.cheapest_untried(batch, below=math.inf)
+                yield history.cheapest_untried(batch, below=math.inf)
             elif turn > 4 and rng.random() < _trend_share(by_trend, by_chance):
-                yield space.favourites(Trend(ledger).guesses(batch, rng))
-                by_trend += ledger.calls[before:]
+                yield space.favourites(Trend(history).guesses(batch, rng))
+                by_trend += history.calls[before:]
             else:
                 yield self._at_random(batch)
-                by_chance += ledger.calls[before:]
+                by_chance += history.calls[before:]
 
     def _scatter(self, learner: Learner, directions: Directions) -> Iterator[Points]:
         """Give the learner a first spread of calls, thinned until about half are accepted."""
         share = 0.5
         for _ in range(2):
             drawn = learner.undecided(self._towards(directions, share, 4 * _PROBES))
-            points = self._ledger.fresh(drawn)[:_PROBES]
-            before = len(self._ledger.accepted)
+            points = self._history.fresh(drawn)[:_PROBES]
+            before = len(self._history.accepted)
             yield points
-            accepted = len(self._ledger.accepted) - before
+            accepted = len(self._history.accepted) - before
             share = 1 - (1 - share * 0.8**accepted) * 0.8 ** (len(points) - accepted)
 
     def _halve(self) -> Iterator[Points]:
         """Drop random changes from an unwieldy plan: half at first, and fewer once that fails."""
         share, start = 0.5, self._space.start
-        while (best := self._ledger.best) is not None:
+        while (best := self._history.best) is not None:
             changes = np.count_nonzero(best.point != start)
             if changes <= _WIELDY or share * changes < 3:
                 return
             yield np.where(self._rng.random((_PROBES, len(start))) < share, start, best.point)
-            if self._ledger.best is best:
+            if self._history.best is best:
                 share /= 1.5
 
     def _improve(self, trusting: Learner, directions: Directions) -> Iterator[Points]:
         """Share the calls between a learner that trusts the directions and one that doubts them."""
-        ledger = self._ledger
-        doubting = Learner(ledger, None, self._rng)
+        history = self._history
+        doubting = Learner(history, None, self._rng)
         shaken, doubt = not self._corner, 0.0
-        while (best := ledger.best) is not None:
-            if not trusting.options.holds(best.point):
+        while (best := history.best) is not None:
+            if not trusting.region.holds(best.point):
                 shaken, directions = True, self._directions(doubted=True)
-                trusting = Learner(ledger, directions, self._rng)
-            stall = (len(ledger.calls) - ledger.improved_at) / (ledger.improved_at + 4 * len(doubting.options.movers))
+                trusting = Learner(history, directions, self._rng)
+            stall = (len(history.calls) - history.improved_at) / (history.improved_at + 4 * len(doubting.region.movers))
             if len(closing := self._closing(stalled=stall > 0.5)):
                 yield closing
                 continue
@@ -120,16 +120,16 @@ class Guided:
                 yield trusting.propose(size)
                 continue
             doubt -= 1
-            before = len(ledger.accepted)
+            before = len(history.accepted)
             yield doubting.propose(size)
-            shaken = shaken or self._contradict(ledger.accepted[before:], directions)
+            shaken = shaken or self._contradict(history.accepted[before:], directions)
             if shaken and np.count_nonzero((turned := self._directions(doubted=True)) != directions) >= _TURNED:
-                directions, trusting = turned, Learner(ledger, turned, self._rng)
+                directions, trusting = turned, Learner(history, turned, self._rng)
 
-    def _contradict(self, accepted: list[Call], directions: Directions) -> bool:
+    def _contradict(self, accepted: list[BoxCall], directions: Directions) -> bool:
         """Whether a recent call was rejected though, going by ``directions``, it was no worse than one of these."""
         space = self._space
-        rejected = np.array([space.start, *(call.point for call in self._ledger.calls[-300:] if not call.accepted)])
+        rejected = np.array([space.start, *(call.point for call in self._history.calls[-300:] if not call.accepted)])
         heights = directions * space.taken(rejected)
         for call in accepted:
             higher = heights >= directions * space.taken(call.point)
@@ -139,24 +139,24 @@ class Guided:
 
     def _closing(self, *, stalled: bool) -> Points:
         """The calls that prove the answer if they are few and it is time, else those that trim the best plan."""
-        ledger, batch = self._ledger, self._batch
-        left = self._budget - len(ledger.calls)
-        affordable = min(left, 4 * len(ledger.calls) + 64)
-        if ledger.has_fewer_untried(affordable + 1, below=ledger.least_cost):
-            cheaper = ledger.cheapest_untried(affordable, below=ledger.least_cost)
+        history, batch = self._history, self._batch
+        left = self._budget - len(history.calls)
+        affordable = min(left, 4 * len(history.calls) + 64)
+        if history.has_fewer_untried(affordable + 1, below=history.least_cost):
+            cheaper = history.cheapest_untried(affordable, below=history.least_cost)
             if len(cheaper) and (stalled or not batch < len(cheaper) <= left - batch):
                 return cheaper[:batch]
-        if ledger.best is not None and (stalled or left <= batch):
-            return ledger.fresh(self._space.shortenings(ledger.best.point))[:batch]
-        return ledger.cheapest_untried(0, below=0)
+        if history.best is not None and (stalled or left <= batch):
+            return history.fresh(self._space.shortenings(history.best.point))[:batch]
+        return history.cheapest_untried(0, below=0)
 
     def _directions(self, *, doubted: bool = False) -> Directions:
         """The way that the best plan moves each input; else the accepted corner's, unless the trend outweighs it."""
         leaning = np.full(len(self._space.inputs), float(self._corner))
         if doubted or not self._corner:
-            leaning += Trend(self._ledger).slopes()
-        if self._ledger.best is not None:
-            taken = self._space.taken(self._ledger.best.point)
+            leaning += Trend(self._history).slopes()
+        if self._history.best is not None:
+            taken = self._space.taken(self._history.best.point)
             leaning = np.where(taken != 0, taken, leaning)
         return np.where(leaning >= 0, 1, -1)
 
@@ -179,7 +179,7 @@ class Guided:
         return space.favourites(np.where(space.ordered[:, None], ends, noise) * moved[:, :, None])
 
 
-def _trend_share(by_trend: list[Call], by_chance: list[Call]) -> float:
+def _trend_share(by_trend: list[BoxCall], by_chance: list[BoxCall]) -> float:
     """The share of turns that the trend deserves, going by how rare the outcomes of its latest calls were."""
     by_trend, by_chance = by_trend[-_RECENT:], by_chance[-_RECENT:]
     seen = Counter(call.outcome for call in by_trend + by_chance)

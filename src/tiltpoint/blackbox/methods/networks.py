@@ -6,8 +6,8 @@ The constants were tuned with the seeds that ``benchmarks.search.questions`` set
 import numpy as np
 from numpy.typing import NDArray
 
-from tiltpoint.blackbox.ledger import GRADES
-from tiltpoint.blackbox.methods.options import Floats, Options
+from tiltpoint.blackbox.history import GRADES
+from tiltpoint.blackbox.methods.region import Floats, Region
 
 MEMBERS = 8
 _UNITS = 10
@@ -32,13 +32,13 @@ class Networks:
     ``offset - gap * score``, so the order of the grades is learnt too, and a near miss differs from a far one.
     """
 
-    def __init__(self, options: Options, rng: np.random.Generator) -> None:
+    def __init__(self, region: Region, rng: np.random.Generator) -> None:
         self._rng = rng
-        owners, inputs = options.feature_owner, len(options.movers)
+        owners, inputs = region.feature_owner, len(region.movers)
         # The many steps of a fine scale should together weigh no more than the few of a coarse one.
-        size = np.minimum(1, 3 / np.bincount(owners)[owners]).clip(min=~options.space.ordered[options.movers[owners]])
+        size = np.minimum(1, 3 / np.bincount(owners)[owners]).clip(min=~region.space.ordered[region.movers[owners]])
         listening = (rng.random((MEMBERS, _UNITS, inputs)) < min(0.5, _GROUP / inputs))[:, :, owners]
-        sign = np.where(options.free, rng.choice([-0.3, 0.3], (MEMBERS, 1, len(owners))), 1)
+        sign = np.where(region.free, rng.choice([-0.3, 0.3], (MEMBERS, 1, len(owners))), 1)
         first = rng.exponential(_FIRST_WEIGHT, listening.shape) * listening * size * sign
 
         # All parameters share one array, so that a step of Adam takes few calls of NumPy.
@@ -52,7 +52,7 @@ class Networks:
         weights, gaps, offsets = _split(self._rates)
         weights[:], gaps[:, 2:], offsets[:] = _WEIGHT_RATE * np.append(size, 1), _GAP_RATE, _OFFSET_RATE
         weights, gaps, offsets = _split(self._floors)
-        weights[:], gaps[:, 1:], offsets[:] = np.where([*options.free, True], -np.inf, 0), _LEAST_GAP, -np.inf
+        weights[:], gaps[:, 1:], offsets[:] = np.where([*region.free, True], -np.inf, 0), _LEAST_GAP, -np.inf
         self._steps = 0
         self._grades = 2
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tiltpoint.blackbox.ledger import Ledger, grade
-from tiltpoint.blackbox.space import Table
+from tiltpoint.blackbox.history import History, grade
+from tiltpoint.blackbox.space import Numbers
 
 _MEMORY = 100
 """The first and the last so many calls are used. The first are spread widest."""
@@ -21,11 +21,11 @@ class Trend:
     Outcomes need no known order: they get the scores that the regression predicts best (optimal scoring).
     """
 
-    def __init__(self, ledger: Ledger) -> None:
-        space = self._space = ledger.space
-        calls = ledger.calls[:_MEMORY] + ledger.calls[_MEMORY:][-_MEMORY:]
-        if ledger.best is not None:
-            calls.append(ledger.best)
+    def __init__(self, history: History) -> None:
+        space = self._space = history.space
+        calls = history.calls[:_MEMORY] + history.calls[_MEMORY:][-_MEMORY:]
+        if history.best is not None:
+            calls.append(history.best)
         points = np.array([call.point for call in calls])
         steps = np.where(space.open & space.ordered[:, None], space.steps, 0)
         self._line = 2 * steps / np.ptp(steps, axis=1, keepdims=True).clip(min=1)
@@ -42,19 +42,19 @@ class Trend:
         members = np.eye(len(counts))[grades] / np.sqrt(counts)
         _, vectors = np.linalg.eigh(members.T @ kernel @ self._inverse @ members)
         self._scores = (vectors[:, -1] / np.sqrt(counts / len(calls)))[grades]
-        if ledger.best is not None:
+        if history.best is not None:
             self._upward = float(self._scores[-1] >= self._scores[0])
         else:
             # An outcome not yet seen more likely lies beyond the thin tail of those that were.
             self._upward = float(1 / (1 + np.exp(-np.mean(self._scores**3))))
 
-    def slopes(self) -> Table:
+    def slopes(self) -> Numbers:
         """How much each input's wanted direction leads towards acceptance, relative to the mean size of these."""
         slopes = (self._scores @ self._inverse @ self._design)[: len(self._line)]
-        relative: Table = slopes * np.sign(self._upward - 0.5) / (np.abs(slopes).mean() + 1e-12)
+        relative: Numbers = slopes * np.sign(self._upward - 0.5) / (np.abs(slopes).mean() + 1e-12)
         return relative
 
-    def guesses(self, count: int, rng: np.random.Generator) -> Table:
+    def guesses(self, count: int, rng: np.random.Generator) -> Numbers:
         """Draws from the posterior, each a table of how much the values lead towards acceptance."""
         space = self._space
         prior = _DARING * rng.normal(size=(count, self._design.shape[1]))
@@ -63,5 +63,5 @@ class Trend:
         weights = prior + (signs * self._scores + noise - prior @ self._design.T) @ self._inverse @ self._design
         bends = np.zeros((count, *space.open.shape))
         bends[:, space.open] = weights[:, len(space.inputs) :]
-        tables: Table = bends * self._bend + weights[:, : len(space.inputs), None] * self._line
+        tables: Numbers = bends * self._bend + weights[:, : len(space.inputs), None] * self._line
         return tables

@@ -1,12 +1,10 @@
 """A short tabu search over each network, for alternatives that are cheap and may be accepted."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tiltpoint.blackbox.methods.networks import MEMBERS, Networks
-from tiltpoint.blackbox.methods.options import Choices, Options
-
-_Numbers = NDArray[np.float64]
+from tiltpoint.blackbox.methods.region import Picks, Region
+from tiltpoint.blackbox.space import Numbers
 
 _TURNS = 16
 _THRIFTY = 3
@@ -21,26 +19,26 @@ _WHIM, _JITTER = 0.3, 0.2
 
 
 def walk(
-    options: Options, networks: Networks, accepted: Choices, step_price: float, rng: np.random.Generator
-) -> tuple[Choices, _Numbers]:
+    region: Region, networks: Networks, accepted: Picks, step_price: float, rng: np.random.Generator
+) -> tuple[Picks, Numbers]:
     """Members by turns: the alternatives met, and the member's liking for each.
 
     A walk begins at the start or at one of the cheaper ``accepted`` alternatives. Each turn moves one input,
     which then rests for a few turns. Costs are counted in units of ``step_price``.
     """
-    members, numbers = np.arange(MEMBERS), np.arange(len(options.owner))
+    members, numbers = np.arange(MEMBERS), np.arange(len(region.owner))
     # Free steps get a token price, so that plans shed them.
-    prices = np.where(options.prices > 0, options.prices / step_price, 1e-3 * np.abs(options.steps))
+    prices = np.where(region.prices > 0, region.prices / step_price, 1e-3 * np.abs(region.steps))
     costs = prices[accepted].sum(axis=1)
     best, least = accepted[costs.argmin()], costs.min()
     here = accepted[(costs + rng.gumbel(size=(MEMBERS, len(costs)))).argmin(axis=1)]
-    here[rng.random(MEMBERS) < _FROM_START] = options.choices(options.space.start)
-    held = here[:, options.owner]
+    here[rng.random(MEMBERS) < _FROM_START] = region.picks(region.space.start)
+    held = here[:, region.owner]
 
-    whims = _whims(options, best, rng)
-    effects = networks.weights[:, :, :-1] @ options.switches.T
+    whims = _whims(region, best, rng)
+    effects = networks.weights[:, :, :-1] @ region.switches.T
     # Each unit's input here, and what taking each option would add to it and to the member's whim.
-    sums = networks.weights @ options.features(here)[:, :, None]
+    sums = networks.weights @ region.features(here)[:, :, None]
     shifts = effects - np.take_along_axis(effects, held[:, None], axis=2)
     offsets = np.take_along_axis(whims, here, axis=1).sum(axis=1, keepdims=True) - networks.thresholds()
     swings = whims - np.take_along_axis(whims, held, axis=1)
@@ -61,29 +59,29 @@ def walk(
         on_edge = np.where(margins < 0, 0.8, beyond) * margins - worth * after
         # Easing the penalty by turns lets a thrifty walk add steps first and drop others later.
         pull = np.where(thrifty, margins - (3 if turn % 4 > 1 else 0.6) * excess, on_edge) + jitter[turn]
-        pull[(resting > turn) | (held == numbers) | options.breaks_limits(here, held)] = -np.inf
+        pull[(resting > turn) | (held == numbers) | region.breaks_limits(here, held)] = -np.inf
         move = pull.argmax(axis=1)
 
-        moved = options.owner == options.owner[move][:, None]
+        moved = region.owner == region.owner[move][:, None]
         shift, swing = shifts[members, :, move][:, :, None], swings[members, move][:, None]
         sums += shift
         shifts -= shift * moved[:, None]
         offsets += swing
         swings -= swing * moved
         cost = after[members, move][:, None]
-        here[members, options.owner[move]] = move
-        held = here[:, options.owner]
+        here[members, region.owner[move]] = move
+        held = here[:, region.owner]
         resting = np.where(moved, turn + 1 + rests[turn], resting)
         visits[:, turn] = here
         likings[:, turn] = np.where(thrifty, margins - 30 * excess, on_edge)[members, move]
     return visits, likings
 
 
-def _whims(options: Options, best: Choices, rng: np.random.Generator) -> _Numbers:
+def _whims(region: Region, best: Picks, rng: np.random.Generator) -> Numbers:
     """Members by options: what a member adds to its network's score on this walk."""
-    whims: _Numbers = _WHIM * rng.normal(size=(MEMBERS, len(options.free))) @ options.switches.T
-    changes = best[options.is_move[best]]
+    whims: Numbers = _WHIM * rng.normal(size=(MEMBERS, len(region.free))) @ region.switches.T
+    changes = best[region.is_move[best]]
     if len(changes):
-        features = np.cumsum(options.is_move)[rng.choice(changes, MEMBERS)] - 1
-        whims -= 10 * options.switches.T[features] * (rng.random((MEMBERS, 1)) < _BARRING)
+        features = np.cumsum(region.is_move)[rng.choice(changes, MEMBERS)] - 1
+        whims -= 10 * region.switches.T[features] * (rng.random((MEMBERS, 1)) < _BARRING)
     return whims

@@ -3,22 +3,22 @@
 import heapq
 import math
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tiltpoint.blackbox.space import Points, Space, total
+from tiltpoint.blackbox.wanted import Outcome
 
-Outcome = str | float
 GRADES = 9
 """Outcomes fall into at most this many grades. Grade 0 is the accepted one."""
 _PATIENCE = 2_000
 """How many forbidden alternatives in a row the sweep passes over before it gives way."""
 
 
-class Call(NamedTuple):
+class BoxCall(NamedTuple):
     """An alternative and the box's answer."""
 
     point: Points
@@ -27,15 +27,15 @@ class Call(NamedTuple):
     cost: float
 
 
-class Ledger:
+class History:
     """The calls in order, and the cheapest alternatives that have not been tried."""
 
     def __init__(self, space: Space) -> None:
         self.space = space
-        self.calls: list[Call] = []
-        self.tried: dict[bytes, Call] = {}
-        self.accepted: list[Call] = []
-        self.best: Call | None = None
+        self.calls: list[BoxCall] = []
+        self.tried: dict[bytes, BoxCall] = {}
+        self.accepted: list[BoxCall] = []
+        self.best: BoxCall | None = None
         self.improved_at = 0
         """The number of calls when the least cost last fell."""
         self._sweep = _cheapest_first(space)
@@ -46,12 +46,12 @@ class Ledger:
     def least_cost(self) -> float:
         return math.inf if self.best is None else self.best.cost
 
-    def add(self, point: Points, outcome: Outcome, accepted: bool) -> None:
-        call = Call(point, outcome, accepted, self.space.cost(point))
+    def add(self, call: BoxCall) -> None:
+        """Take in an answer. One that was not asked for, as from an earlier run, serves and counts like any other."""
         self.calls.append(call)
-        self.tried[point.tobytes()] = call
-        self._ahead.pop(point.tobytes(), None)
-        if accepted:
+        self.tried[call.point.tobytes()] = call
+        self._ahead.pop(call.point.tobytes(), None)
+        if call.accepted:
             self.accepted.append(call)
             if call.cost < self.least_cost:
                 self.improved_at = len(self.calls)
@@ -78,7 +78,13 @@ class Ledger:
         self._look_ahead(1, math.inf)
         return next(iter(self._ahead.values()), self._swept_to)
 
-    def plans(self) -> Iterator[Call]:
+    def plans(self, count: int | None) -> list[BoxCall]:
+        """The ``count`` best plans or, without it, all that tie for the least cost."""
+        if count is None:
+            return list(takewhile(lambda call: call.cost == self.least_cost, self._plans()))
+        return list(islice(self._plans(), count))
+
+    def _plans(self) -> Iterator[BoxCall]:
         """The accepted calls, best first, without those that add changes or steps to an earlier one."""
         kept = self._points([])
         for call in sorted(self.accepted, key=self._rank):
@@ -86,7 +92,7 @@ class Ledger:
                 kept = np.vstack([kept, call.point])
                 yield call
 
-    def _rank(self, call: Call) -> tuple[float, int, int, bytes]:
+    def _rank(self, call: BoxCall) -> tuple[float, int, int, bytes]:
         steps = self.space.taken(call.point)
         return call.cost, int(np.count_nonzero(steps)), int(np.abs(steps).sum()), call.point.tobytes()
 

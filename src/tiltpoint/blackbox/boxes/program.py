@@ -2,15 +2,23 @@
 
 import csv
 import tempfile
+import threading
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
+from tiltpoint.base.clock import OutOfTimeError
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import NameIndex, fold, listing
 from tiltpoint.base.numbers import parse_number
-from tiltpoint.blackbox.boxes import Batch, OutOfTimeError
+from tiltpoint.base.settings import setting
+from tiltpoint.blackbox.inputs import Input
+from tiltpoint.blackbox.settings import SearchSettings
+from tiltpoint.blackbox.task import Task, box_task
+from tiltpoint.blackbox.wanted import Wanted
+from tiltpoint.problem.scenario import Scenario
 from tiltpoint.running.process import Template, run_process
 from tiltpoint.tables.cells import cell_text, read_number, read_texts
 from tiltpoint.tables.files import read_table
@@ -19,12 +27,28 @@ from tiltpoint.tables.table import Column, Table
 _LAST_WORDS = 600
 
 
-def _never() -> bool:
-    return False
+def program_task(
+    program: str,
+    column: str | None,
+    inputs: Mapping[str, Input],
+    start: Mapping[str, Any],
+    wanted: Wanted,
+    scenario: Scenario,
+    settings: SearchSettings,
+) -> Task:
+    """The task of searching the command line ``program``, whose table has the outcomes in ``column``."""
+    command, leaving = Template.parse(program, optional=["input", "output"]), threading.Event()
+    box = ProgramBox(command, column, wanted.numeric, settings.time_limit and time.time() + settings.time_limit)
+    # A cluster's machines have programs of their own, and an event cannot be sent there.
+    if settings.scheduler is None:
+        command.check_program()
+        box = replace(box, cancelled=leaving.is_set)
+    task = box_task(box, inputs, start, wanted, scenario, {"program": command.words, "column": column})
+    return replace(task, cancel=leaving.set)
 
 
 @dataclass(frozen=True)
-class CommandBox:
+class ProgramBox:
     """A program that reads alternatives as CSV and writes a table with a row for each, in the same order.
 
     It gets the file names for ``{input}`` and ``{output}``; without them, its standard streams serve.
@@ -36,9 +60,9 @@ class CommandBox:
     numeric: bool = False
     deadline: float | None = None
     """When to end the program, as ``time.time()`` tells it."""
-    cancelled: Callable[[], bool] = _never
+    cancelled: Callable[[], bool] = lambda: False
 
-    def __call__(self, alternatives: Batch) -> Sequence[object]:
+    def __call__(self, alternatives: list[dict[str, Any]]) -> Sequence[object]:
         with tempfile.TemporaryDirectory(prefix="tiltpoint-", ignore_cleanup_errors=True) as folder:
             asked, answered, said = (Path(folder, name) for name in ("input.csv", "output.csv", "errors.txt"))
             # A program must get each value exactly, so nothing is escaped as it would be for a spreadsheet.
@@ -66,9 +90,9 @@ class CommandBox:
                 table = read_table(answered, expected=[*alternatives[0], self.column or "outcome"])
                 return self._outcomes(table, alternatives)
             except InputError as error:
-                raise InputError(str(error).replace(str(answered), "Its table")) from None
+                raise InputError(error.text.replace(str(answered), "Its table")) from None
 
-    def _outcomes(self, table: Table, alternatives: Batch) -> Sequence[object]:
+    def _outcomes(self, table: Table, alternatives: list[dict[str, Any]]) -> Sequence[object]:
         if len(table) != len(alternatives):
             raise InputError(
                 f"It wrote {len(table):,} rows for {len(alternatives):,} alternatives. "
@@ -83,7 +107,7 @@ class CommandBox:
             raise InputError(f"It wrote no column but the inputs: {listing(alternatives[0])}. Add the outcome.")
         if len(others) > 1 or self.column is not None:
             headers = NameIndex([column.name for column in others])
-            problem = "is not a column of its table; name the right one with --outcome-column"
+            problem = f"is not a column of its table; name the right one with {setting('outcome_column')}"
             others = [others[headers.find(self.column or "outcome", problem=problem, choices="columns")]]
         if self.numeric:
             # Unlike a person's, a program's "7.125" has a decimal point for sure.
@@ -92,7 +116,7 @@ class CommandBox:
         return read_texts(others[0])
 
 
-def _check_echo(table: Table, column: Column, alternatives: Batch) -> None:
+def _check_echo(table: Table, column: Column, alternatives: list[dict[str, Any]]) -> None:
     """Outcomes are matched to alternatives by position, so rows that came back in another order must not pass."""
     for row, (text, alternative) in enumerate(zip(read_texts(column), alternatives, strict=True)):
         sent = alternative[column.name]

@@ -7,14 +7,14 @@ from tiltpoint.blackbox.space import Points, Space
 from tiltpoint.problem.moves import Mask
 
 Floats = NDArray[np.float32]
-Choices = NDArray[np.intp]
+Picks = NDArray[np.intp]
 """Like ``Points``, but only over the inputs that can move, and holding option numbers."""
 Directions = NDArray[np.int64]
 """For each input, 1 if steps in the wanted direction are taken to help, and -1 if the others are."""
 
 
-class Options:
-    """The values that inputs may take, numbered in one sequence. Ordered inputs keep to ``directions``, if given.
+class Region:
+    """The options, or values that inputs may take, in one sequence. Ordered inputs keep to any ``directions``.
 
     Every option but the start's is also a feature, which is on when its input is at that value or beyond.
     """
@@ -52,21 +52,21 @@ class Options:
             self._forbidden.append((parts[inputs, self._value], len(combination) - settled))
 
     def holds(self, points: Points) -> Mask:
-        """Which of ``points`` are made of these options."""
+        """Which of ``points`` lie in this region."""
         return np.asarray(self._open[self.space.inputs, points].all(axis=-1))
 
-    def choices(self, points: Points) -> Choices:
+    def picks(self, points: Points) -> Picks:
         return self._number[self.movers, points[..., self.movers]]
 
-    def points(self, choices: Choices) -> Points:
-        points = np.tile(self.space.start, (len(choices), 1))
-        points[:, self.movers] = self._value[choices]
+    def points(self, picks: Picks) -> Points:
+        points = np.tile(self.space.start, (len(picks), 1))
+        points[:, self.movers] = self._value[picks]
         return points
 
-    def features(self, choices: Choices) -> Floats:
-        """A row for each of ``choices``, with a last column of ones for the bias."""
-        rows = np.ones((len(choices), len(self.free) + 1), np.float32)
-        rows[:, :-1] = self.switches[choices[:, self.feature_owner], np.arange(len(self.free))]
+    def features(self, picks: Picks) -> Floats:
+        """A row for each of ``picks``, with a last column of ones for the bias."""
+        rows = np.ones((len(picks), len(self.free) + 1), np.float32)
+        rows[:, :-1] = self.switches[picks[:, self.feature_owner], np.arange(len(self.free))]
         return rows
 
     def compare(self, some: Floats, others: Floats) -> tuple[Mask, Mask]:
@@ -80,7 +80,7 @@ class Options:
         extends = shared == (some @ free)[:, None] + others.sum(axis=1)
         return within, extends
 
-    def breaks_limits(self, here: Choices, held: Choices) -> Mask:
+    def breaks_limits(self, here: Picks, held: Picks) -> Mask:
         """Rows by options: whether swapping it for the ``held`` one passes the cap or ends in a forbidden place."""
         breaks = np.zeros(held.shape, bool)
         if (cap := self.space.moves.max_changes) is not None:
