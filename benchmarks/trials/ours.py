@@ -9,13 +9,12 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.trials.aslib import DRAWS, FREE
-from tiltpoint.trials import rules
-from tiltpoint.trials.planning import allocate, believe, utility_of
-from tiltpoint.trials.posterior import posterior
-from tiltpoint.trials.sample import Sample
-from tiltpoint.trials.sums import COUNT, Pairing, Sums
+from tiltpoint.trials.beliefs.posterior import posterior
+from tiltpoint.trials.beliefs.sample import Sample
+from tiltpoint.trials.beliefs.sums import COUNT, Pairing, Sums
+from tiltpoint.trials.campaigns import rules
+from tiltpoint.trials.planning.plan import allocate, believe, utility_of
 from tiltpoint.trials.terms import Terms
-from tiltpoint.trials.tuning import TUNED
 
 _CHUNK_CELLS = 40_000
 """So many pairs of solvers are replayed at once, which keeps the sums in the processor's cache."""
@@ -32,7 +31,7 @@ def sample_of(replay, setting, replicate, trials=None):
     return Sample(tuple(map(str, range(size))), who, draw, replay.run(who, draw, replicate))
 
 
-def one_shot(replay, setting, method="robust", tuning=TUNED):
+def one_shot(replay, setting, method="robust"):
     """The trials that a plan buys in each replicate, and the solver chosen after them."""
     size, replicates = replay.shape
     cost = None if setting.trials_count else "outcome"
@@ -40,48 +39,48 @@ def one_shot(replay, setting, method="robust", tuning=TUNED):
     unknown = np.full(size, np.nan)
 
     def believed(sample):
-        return believe(sample, {}, unknown, terms, method, paired=not setting.trials_count, tuning=tuning)
+        return believe(sample, {}, unknown, terms, method, paired=not setting.trials_count)
 
     trials, chosen = np.zeros(replay.shape, int), np.zeros(replicates, int)
     for replicate in range(replicates):
-        utility = utility_of(*believed(sample_of(replay, setting, replicate)), terms, method, tuning)
+        utility = utility_of(*believed(sample_of(replay, setting, replicate)), terms, method)
         trials[:, replicate] = np.minimum(allocate(utility, method), DRAWS - FREE)
         chosen[replicate] = believed(sample_of(replay, setting, replicate, trials[:, replicate]))[1].argmax()
     return trials, chosen
 
 
-def sequential(replay, setting, tuning=TUNED):
+def sequential(replay, setting):
     """The trials that a campaign buys in each replicate, and its choice."""
     size, replicates = replay.shape
     trials, chosen = np.zeros(replay.shape, int), np.zeros(replicates, int)
     play = _jobs if setting.trials_count else _paid
     for chunk in np.array_split(np.arange(replicates), 1 + replicates * size**2 // _CHUNK_CELLS):
         sums = _stacked([Sums.of(sample_of(replay, setting, replicate)) for replicate in chunk])
-        play(replay, setting, tuning, sums, chunk, trials, chosen)
+        play(replay, setting, sums, chunk, trials, chosen)
     return trials, chosen
 
 
-def _jobs(replay, setting, tuning, sums, replicates, trials, chosen):
+def _jobs(replay, setting, sums, replicates, trials, chosen):
     for job in range(setting.uses):
-        beliefs = posterior(sums, -1, 0, tuning)
-        who = rules.next_job(beliefs, beliefs.counts, setting.uses - job - 1, tuning)
+        beliefs = posterior(sums, -1, 0)
+        who = rules.next_job(beliefs, beliefs.counts, setting.uses - job - 1)
         sums.add(who, replay.run(who, FREE + job, replicates))
         trials[who, replicates] += 1
-    chosen[replicates] = posterior(sums, -1, 0, tuning).leader
+    chosen[replicates] = posterior(sums, -1, 0).leader
 
 
-def _paid(replay, setting, tuning, sums, replicates, trials, chosen):
+def _paid(replay, setting, sums, replicates, trials, chosen):
     going = np.ones(len(replicates), bool)
     while going.any():
-        beliefs = posterior(sums, -1, 0, tuning)
+        beliefs = posterior(sums, -1, 0)
         counts, at = beliefs.counts, sums.campaigns
-        prices = beliefs.run_times(tuning)
-        returns = rules.paired_returns(beliefs, counts, prices, setting.uses, tuning)
+        prices = beliefs.run_times()
+        returns = rules.paired_returns(beliefs, counts, prices, setting.uses)
         challenger = returns.argmax(axis=0)
         who = np.where(rules.behind(beliefs, counts)[challenger, *at], challenger, beliefs.leader)
         draw = sums.own[COUNT][who, *at].astype(int)
         chosen[replicates[going]] = beliefs.leader[going]
-        going &= (returns.max(axis=0) > rules.hurdle(beliefs.skew, beliefs.scale, prices, setting.uses, tuning)) & (
+        going &= (returns.max(axis=0) > rules.hurdle(beliefs.skew, beliefs.scale, prices, setting.uses)) & (
             draw < DRAWS
         )
 

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from benchmarks.trials.aslib import DRAWS, FREE
-from tiltpoint.trials.normal import excess, shift
+from tiltpoint.trials.beliefs.normal import excess, shift
 
 
 class Tally:

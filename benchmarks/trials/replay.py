@@ -5,15 +5,15 @@ Each stage saves its regrets in benchmarks/out/trials/, and the report reads all
 
 import argparse
 from collections import defaultdict
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
 from benchmarks.trials import ours, peers
 from benchmarks.trials.aslib import SETTINGS, TUNING_SEED, replays, scenarios
-from tiltpoint.trials.tuning import TUNED
+from tiltpoint.trials.beliefs import tuning
 
 OUT = Path(__file__).parents[1] / "out" / "trials"
 MAIN = ("MT", "paid")
@@ -70,26 +70,33 @@ def random_tuning(seed):
     """Every constant that affects regret, times a factor between a third and three (less, where that is absurd)."""
     rng = np.random.default_rng(seed)
     changed = {}
-    for name, value in vars(TUNED).items():
-        widest = 1.5 if name in ("optimism", "root_scale", "reach") else 2 if name.endswith("correlation") else 3
+    for name, value in vars(tuning).items():
+        if not name.isupper():
+            continue
+        widest = 1.5 if name in ("OPTIMISM", "ROOT_SCALE", "REACH") else 2 if name.endswith("CORRELATION") else 3
         factor = widest ** rng.uniform(-1, 1)
         changed[name] = (value[0], value[1] * factor) if isinstance(value, tuple) else value * factor
-    return replace(TUNED, **changed)
+    return changed
+
+
+def tuned(policy, constants):
+    """``policy`` with these constants in place of the shipped ones."""
+    return patch.multiple(tuning, **constants)(policy)
 
 
 def held_out_stage(tuning_replicates):
     """The shipped constants saw all scenarios, so they are not among the candidates."""
     candidates = [random_tuning(seed) for seed in range(_CANDIDATES)]
     scores = np.zeros((len(candidates), len(scenarios())))
-    for row, tuning in zip(scores, candidates, strict=True):
+    for row, constants in zip(scores, candidates, strict=True):
         for setting in MAIN:
-            policy = partial(ours.sequential, tuning=tuning)
+            policy = tuned(ours.sequential, constants)
             row += regrets(policy, setting, tuning_replicates // 5, TUNING_SEED).mean(axis=1)
     best = held_out_best(scores)
     print("Candidates chosen:", best, flush=True)
     for setting in MAIN:
         for name, policy in (("Sequential", ours.sequential), ("One-shot", ours.one_shot)):
-            yield name + HELD_OUT, setting, [partial(policy, tuning=candidates[at]) for at in best]
+            yield name + HELD_OUT, setting, [tuned(policy, candidates[at]) for at in best]
 
 
 STAGES = {

@@ -11,6 +11,9 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> Any:
+        if name == "trials":
+            # "from tiltpoint import trials" asks here first, and trials need none of the other names.
+            return importlib.import_module("tiltpoint.trials")
         exports = importlib.import_module("tiltpoint.public")
         if name == "__all__" or name in exports.__all__:
             globals()[name] = getattr(exports, name)

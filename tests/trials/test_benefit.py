@@ -7,8 +7,8 @@ import pytest
 from scipy.special import ndtr
 
 from tiltpoint import trials
-from tiltpoint.trials import eurika
-from tiltpoint.trials.estimates import chances
+from tiltpoint.trials.beliefs.estimates import chances
+from tiltpoint.trials.planning import eurika
 
 
 def stated(mean, sd, sigma):

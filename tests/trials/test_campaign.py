@@ -10,10 +10,9 @@ from benchmarks.trials.calibration import rows_of
 from tiltpoint import trials
 from tiltpoint.base.errors import InputError
 from tiltpoint.trials import Campaign, Stop, Trial
-from tiltpoint.trials import posterior as model
-from tiltpoint.trials.sample import Sample
-from tiltpoint.trials.sums import MAX_PAIRED, Sums
-from tiltpoint.trials.tuning import TUNED
+from tiltpoint.trials.beliefs import posterior as model
+from tiltpoint.trials.beliefs.sample import Sample
+from tiltpoint.trials.beliefs.sums import MAX_PAIRED, Sums
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -101,7 +100,7 @@ def test_beliefs_are_generalised_least_squares():
         precision[np.ix_(seen, seen)] += inverse
         evidence[seen] += inverse @ row[seen]
     rows = [(str(who), at, outcomes[at, who]) for at, seen in enumerate(patterns) for who in seen]
-    found = model.posterior(Sums.of(Sample.of(("0", "1", "2"), rows)), -1, 0, TUNED)
+    found = model.posterior(Sums.of(Sample.of(("0", "1", "2"), rows)), -1, 0)
     expected = np.linalg.inv(precision)
     assert found.mean == pytest.approx(expected @ evidence, abs=0.005)
     assert found.variance == pytest.approx(expected.diagonal(), rel=0.06)

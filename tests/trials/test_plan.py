@@ -7,8 +7,9 @@ import pytest
 from benchmarks.trials.optimality import shortfall
 from tiltpoint import trials
 from tiltpoint.base.errors import InputError
-from tiltpoint.trials import Belief, allocation
-from tiltpoint.trials.planning import METHODS
+from tiltpoint.trials import Belief
+from tiltpoint.trials.planning import allocation
+from tiltpoint.trials.planning.plan import METHODS
 
 TWO = {"a": Belief(0, 1, 5), "b": Belief(-1, 1, 5)}
 RESULTS = {"a": [10, 14, 9, 12, 11], "b": [12, 9, 13, 15, 10], "c": [19, 22, 18, 23, 20]}
@@ -198,8 +199,8 @@ def test_one_observation_each_needs_the_noise():
         ({"a": [1, "2"]}, {}, "An outcome of \"a\" is '2'"),
         ([("a", 1, math.nan)], {}, 'An outcome of "a" is nan'),
         ([("a", 1)], {}, "not an observation"),
-        (TWO, {"uses": 0}, "number of uses is 0"),
-        (TWO, {"cost": None}, "Give the cost"),
+        (TWO, {"uses": 0}, "uses= is 0"),
+        (TWO, {"cost": None}, "Give the price of a trial with cost="),
         (TWO, {"cost": -1}, "Give 0 or more"),
         (TWO, {"cost": 0}, "cost nothing"),
         (TWO, {"cost": {"a": 1}}, "No cost is given for: b"),

@@ -11,8 +11,9 @@ from tiltpoint import trials
 from tiltpoint.base.errors import InputError
 from tiltpoint.present.charts import to_svg
 from tiltpoint.tables.files import parse_table
-from tiltpoint.trials.charts import beliefs_chart
-from tiltpoint.trials.observations import Columns, expected, read_observed
+from tiltpoint.trials.files.columns import Columns, expected
+from tiltpoint.trials.files.observations import read_observed
+from tiltpoint.trials.wording.charts import beliefs_chart
 
 ROWS = {("a", "1", 1.5), ("b", "1", 2.0), ("a", "2", 3.0), ("b", "2", 4.5)}
 TERMS = ["--uses", "500", "--cost", "60", "--value", "4", "--lower-is-better"]
@@ -136,7 +137,7 @@ def test_the_command_gives_the_librarys_plan(cli, folder):
     assert f"Buy {plan.total} trials" in ran.out
     assert "Lower waste (kg) is better" in ran.out
     assert f"{plan.total} trials, gain" in (folder / "gain.svg").read_text(encoding="utf-8")
-    assert "Damson" in to_svg(beliefs_chart(plan.estimates))
+    assert "Damson" in to_svg(beliefs_chart(plan.estimates, "waste"))
 
 
 def test_buy_nothing(cli, folder):

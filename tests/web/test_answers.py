@@ -123,9 +123,13 @@ def test_work_shows_its_progress_and_stops_when_the_page_hangs_up(served, monkey
 def test_the_trial_plan_is_the_commands(serve, cli):
     planned = serve(observations=SUPPLIERS).ask("trials/plan", terms=TERMS, handed=[])
     expected = json.loads(cli("trials", "plan", SUPPLIERS, *OPTIONS).out)
-    assert [(each["name"], each["trials"]) for each in planned["estimates"]] == [
+    summary, estimates, charts, stakes = planned["document"]
+    assert [(row[0], int(row[-1])) for row in estimates["rows"]] == [
         (row["alternative"], row["trials"]) for row in expected
     ]
+    printed = cli("trials", "plan", SUPPLIERS, *OPTIONS[:-2]).out.splitlines()
+    assert [block["text"] for block in (*summary["blocks"], stakes)] == [*printed[:4], printed[-1]]
+    assert [len(picture["chart"]["data"]["values"]) > 3 for picture in charts["blocks"]] == [True, True]
 
 
 def test_a_campaign_goes_back_and_forth_between_the_page_and_the_command(serve, cli, tmp_path):

@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from tiltpoint.base.errors import InputError, require_extra
+from tiltpoint.base.settings import setting
 
 P = ParamSpec("P")
 Item = TypeVar("Item")
@@ -43,7 +44,7 @@ def open_executor(*, workers: int | None = None, scheduler: str | None = None) -
     worker that dies, so a task may start twice, but gives one result. Leaving drops waiting tasks.
     """
     if workers is not None and workers < 1:
-        raise InputError(f"The number of workers is {workers}. Give 1 or more.")
+        raise InputError(f"{setting('workers')} is {workers}. Give 1 or more.")
     if scheduler is not None:
         with _cluster(scheduler) as pool:
             yield Pool(pool.executor, workers or pool.slots)

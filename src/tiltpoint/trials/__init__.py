@@ -1,60 +1,21 @@
-"""Which trials are worth buying before choosing one of several alternatives."""
+"""Which trials are worth buying before choosing one of several alternatives.
 
-from typing import Any
+Public names are imported on first use, so that each command pays only for what it needs.
+"""
 
-from tiltpoint.present import notebook
-from tiltpoint.tables import files as tables
-from tiltpoint.tables import frames
-from tiltpoint.tables.table import Table
-from tiltpoint.trials import observations
-from tiltpoint.trials.campaign import Campaign, Stop, Trial
-from tiltpoint.trials.estimates import Estimate
-from tiltpoint.trials.planning import Plan, choose, plan
-from tiltpoint.trials.runs.report import RunReport
-from tiltpoint.trials.runs.session import run
-from tiltpoint.trials.sample import Belief, Observation
+import importlib
+from typing import TYPE_CHECKING, Any
 
-notebook.register()
+if TYPE_CHECKING:
+    from tiltpoint.trials.public import *  # noqa: F403
+else:
 
-__all__ = [
-    "Belief",
-    "Campaign",
-    "Estimate",
-    "Observation",
-    "Plan",
-    "RunReport",
-    "Stop",
-    "Trial",
-    "choose",
-    "plan",
-    "read_beliefs",
-    "read_observations",
-    "run",
-]
+    def __getattr__(name: str) -> Any:
+        exports = importlib.import_module("tiltpoint.trials.public")
+        if name == "__all__" or name in exports.__all__:
+            globals()[name] = getattr(exports, name)
+            return globals()[name]
+        raise AttributeError(f"module 'tiltpoint.trials' has no attribute {name!r}")
 
-
-def read_observations(
-    source: Any,
-    *,
-    sheet: str | None = None,
-    alternative: str | None = None,
-    instance: str | None = None,
-    outcome: str | None = None,
-) -> list[Observation]:
-    """The observations in a file or a polars or pandas frame, long or wide. Empty cells are left out.
-
-    ``alternative``, ``instance`` and ``outcome`` name the columns, where the header does not tell.
-    """
-    columns = observations.Columns(alternative, instance, outcome)
-    return observations.read_observed(_table(source, sheet, columns), columns).observations
-
-
-def read_beliefs(source: Any, *, sheet: str | None = None) -> dict[str, Belief]:
-    """The beliefs in a file or frame with the columns alternative, mean, sd and sigma."""
-    return observations.read_beliefs(_table(source, sheet, None))
-
-
-def _table(source: Any, sheet: str | None, columns: observations.Columns | None) -> Table:
-    if frames.is_frame(source):
-        return frames.from_frame(source)
-    return tables.read_table(source, sheet=sheet, expected=observations.expected(columns))
+    def __dir__() -> list[str]:
+        return sorted(__getattr__("__all__"))

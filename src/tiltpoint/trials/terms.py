@@ -11,7 +11,8 @@ import numpy as np
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import NameIndex, listing
-from tiltpoint.trials.normal import Floats
+from tiltpoint.base.settings import setting
+from tiltpoint.trials.beliefs.normal import Floats
 
 PerAlternative = float | Mapping[str, float]
 Cost = PerAlternative | Literal["outcome"]
@@ -30,6 +31,13 @@ def number(value: object, what: str, *, least: float = -LARGEST, positive: bool 
     if result < least or (positive and result <= 0):
         raise InputError(f"{what} is {result:g}. Give {'more than 0' if positive else f'{least:g} or more'}.")
     return result
+
+
+def check_positive(**settings: float | None) -> None:
+    """Refuse any of these settings that is given, and is no number above 0."""
+    for name, value in settings.items():
+        if value is not None:
+            number(value, setting(name), positive=True)
 
 
 def whole(value: object, what: str) -> int:
@@ -73,8 +81,8 @@ class Ranking:
 
     def __post_init__(self) -> None:
         if not isinstance(self.lower_is_better, bool | np.bool_):
-            raise InputError("Say which outcomes are better: lower_is_better must be True or False.")
-        number(self.value, "The value of one unit of outcome", positive=True)
+            raise InputError(f"Say which outcomes are better. Set {setting('lower_is_better')} to True or False.")
+        number(self.value, setting("value"), positive=True)
 
     @property
     def sign(self) -> float:
@@ -109,30 +117,34 @@ class Terms(Ranking):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if (self.uses is None) == (self.time is None):
-            raise InputError("Give either the number of uses or the time available, and not both.")
-        if self.time is None:
-            number(self.uses, "The number of uses", positive=True)
-        else:
-            number(self.time, "The time available", positive=True)
-            if not self.lower_is_better or self.price != 0:
-                raise InputError(
-                    "With a time available, outcomes are run times: lower is better and uses have no price. "
-                    "Otherwise give the number of uses."
-                )
-        if number(self.discount, "The discount", positive=True) > 1:
-            raise InputError(f"The discount is {self.discount:g}. Give a factor of at most 1, such as 0.99.")
+        if self.uses is None and self.time is None:
+            raise InputError(f"Say with {setting('uses')} how many times the chosen alternative will be used.")
+        if self.uses is not None and self.time is not None:
+            raise InputError(f"Give either {setting('uses')} or {setting('time')}, and not both.")
+        check_positive(uses=self.uses, time=self.time)
+        if self.time is not None and (not self.lower_is_better or self.price != 0):
+            raise InputError(
+                f"With {setting('time')}, outcomes are run times: lower is better and uses have no price. "
+                f"Otherwise give {setting('uses')}."
+            )
+        if number(self.discount, setting("discount"), positive=True) > 1:
+            raise InputError(f"{setting('discount')} is {self.discount:g}. Give a factor of at most 1, such as 0.99.")
         if self.max_trials is not None:
-            whole(self.max_trials, "The largest number of trials")
+            whole(self.max_trials, setting("max_trials"))
         if self.budget is not None:
-            number(self.budget, "The budget", least=0)
+            number(self.budget, setting("budget"), least=0)
         self._check_cost()
 
     def _check_cost(self) -> None:
         if self.cost is None and not self.trials_are_work:
-            raise InputError("Give the cost of a trial, or say that trials count as uses.")
+            raise InputError(
+                f"Give the price of a trial with {setting('cost')}. "
+                f"Or use {setting('trials_count')} if each trial is one of the uses."
+            )
         if self.cost is None and self.budget is not None:
-            raise InputError("A budget needs the cost of a trial. Give it, or limit the number of trials.")
+            raise InputError(
+                f"A budget needs {setting('cost')}. Give it, or limit trials with {setting('max_trials')}."
+            )
         if isinstance(self.cost, str):
             if self.cost != "outcome":
                 raise InputError(f'The cost is "{self.cost}". Give a number, or "outcome" for run times.')
@@ -156,5 +168,5 @@ class Terms(Ranking):
         if not limited and len(names) > 1 and not costs.all():
             raise InputError(
                 f'Trials of "{names[int(costs.argmin())]}" cost nothing, so more are always better. '
-                "Give a cost above 0, or a largest number of trials."
+                f"Give a cost above 0, or limit them with {setting('max_trials')}."
             )

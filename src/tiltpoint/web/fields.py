@@ -5,8 +5,11 @@ _LABELS = {
     "cost": "Cost of a trial",
     "goal": "Goal",
     "max_trials": "Most trials",
+    "price": "Prices that differ",
     "to": "Target",
-    "uses": "Uses",
+    "trials_count": "A trial is one of the uses",
+    "uses": "Times the choice will be used",
+    "value": "Money per unit of outcome",
 }
 
 

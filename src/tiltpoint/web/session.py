@@ -12,7 +12,9 @@ from tiltpoint.base.text import open_input, read_limited
 from tiltpoint.blackbox.charts import follow
 from tiltpoint.model.dexi.reading import parse_model
 from tiltpoint.problem.scenario_files import parse_scenario, scenario_beside
-from tiltpoint.web.campaign import Observations
+from tiltpoint.tables.files import parse_table
+from tiltpoint.trials.files.columns import expected
+from tiltpoint.trials.files.observations import Observed, read_observed
 from tiltpoint.web.jobs import Job
 from tiltpoint.web.scenarios import Keys, for_page, goal_of
 from tiltpoint.web.workspace import File, Workspace
@@ -35,7 +37,7 @@ class Opened:
 
     files: Mapping[Role, File] = field(default_factory=dict)
     workspace: Workspace | None = None
-    observations: Observations | None = None
+    observations: Observed | None = None
     revision: int = 0
     notice: Notice | None = None
 
@@ -148,7 +150,7 @@ class Session:
             workspace = Workspace(workspace.model, files.get("table"), files.get("mapping"))
         observations = self.opened.observations
         if (given := files.get("observations")) is not before.get("observations"):
-            observations = Observations(given) if given else None
+            observations = read_observed(parse_table(given.data, given.name, expected=expected())) if given else None
         return Opened(files, workspace, observations, self.opened.revision + 1)
 
 
@@ -167,7 +169,7 @@ class Call:
         return self.opened.workspace
 
     @property
-    def observations(self) -> Observations:
+    def observations(self) -> Observed:
         if self.opened.observations is None:
             raise InputError("No observations are open. Open or paste a table of them.")
         return self.opened.observations

@@ -15,7 +15,7 @@ from tiltpoint import trials
 from tiltpoint.base.errors import InputError
 from tiltpoint.running import executor
 from tiltpoint.running.process import Template
-from tiltpoint.trials.runs.attempt import Bench
+from tiltpoint.trials.runs.bench import Bench
 from tiltpoint.trials.runs.inputs import Job
 
 distributed = pytest.importorskip("distributed")
@@ -92,7 +92,7 @@ def test_a_killed_worker_loses_no_job_and_doubles_none(cluster, cli, solver):
 def test_a_worker_without_the_shared_folder_says_so(tmp_path):
     bench = Bench(tmp_path, tmp_path / "out", tmp_path / "out" / "scratch", None)
     with pytest.raises(InputError, match="all machines share"):
-        bench.attempt("a", Template(("a",)), Job("1"))
+        bench.run("a", Template(("a",)), Job("1"))
 
 
 def test_a_scheduler_without_workers_is_explained(cli, solver):

@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tiltpoint.running.process import Finished
-from tiltpoint.trials.campaign import Stop
+from tiltpoint.trials.campaigns.campaign import Stop
 from tiltpoint.trials.runs.dispatch import STRIKES, Dispatcher
 from tiltpoint.trials.runs.inputs import shuffled_jobs
-from tiltpoint.trials.runs.ledger import Ledger
-from tiltpoint.trials.runs.records import Attempt
+from tiltpoint.trials.runs.records import LoggedRun
+from tiltpoint.trials.runs.scoreboard import Scoreboard
 
 CRASH = Finished(1, 0.001)
 TIMEOUT = Finished(None, 10.0)
@@ -27,11 +27,11 @@ def crashing(share, otherwise):
 
 
 def simulate(commands, count, *, slots=1, kills=0.0, broken=(), seed=0, **terms):
-    """Run to the end, with results in random order and restarts from the ledger. Gives the runs told too."""
+    """Run to the end, with results in random order and restarts from the board. Gives the runs told too."""
     jobs = shuffled_jobs([str(number) for number in range(count)], repeats=1, seed=seed)
     terms = {"uses": None, "budget": None, "max_trials": None, **terms}
-    ledger, chance = Ledger(commands, ok_exit=[0]), random.Random(seed)
-    dispatcher, running, told = Dispatcher(ledger, jobs, **terms), [], []
+    board, chance = Scoreboard(commands, ok_exit=[0]), random.Random(seed)
+    dispatcher, running, told = Dispatcher(board, jobs, **terms), [], []
     while True:
         while len(running) < slots and (order := dispatcher.ask()):
             running.append(order)
@@ -39,10 +39,10 @@ def simulate(commands, count, *, slots=1, kills=0.0, broken=(), seed=0, **terms)
             return dispatcher, told
         command, job = order = running.pop(chance.randrange(len(running)))
         finished = CRASH if job.instance in broken else commands[command](random.Random(f"{seed} {order}"))
-        dispatcher.tell(Attempt(command, job, finished, "", None))
+        dispatcher.tell(LoggedRun(command, job, finished.exit_code, finished.seconds, "", None))
         told.append(order)
         if chance.random() < kills:
-            dispatcher, running = Dispatcher(ledger, jobs, **terms), []
+            dispatcher, running = Dispatcher(board, jobs, **terms), []
 
 
 behaviours = st.sampled_from(
@@ -62,9 +62,9 @@ troubles = {
 def test_each_job_is_done_once_or_has_defeated_every_command(commands, count, slots, kills, broken):
     dispatcher, told = simulate(commands, count, slots=slots, kills=kills, broken=broken)
     assert len(set(told)) == len(told)
-    assert len(dispatcher.ledger.history) == count
-    for runs in dispatcher.ledger.history.values():
-        successes = [run.finished.exit_code == 0 for run in runs.values()]
+    assert len(dispatcher.board.history) == count
+    for runs in dispatcher.board.history.values():
+        successes = [run.exit_code == 0 for run in runs.values()]
         assert not any(successes[:-1])
         assert successes[-1] or set(runs) == set(commands)
 
@@ -75,7 +75,7 @@ def test_a_choice_repeats_no_trial_and_ends_with_a_reason(commands, count, slots
     dispatcher, told = simulate(commands, count, slots=slots, kills=kills, broken=broken, uses=500)
     assert len(set(told)) == len(told)
     assert dispatcher.stop() not in (None, Stop.WAITING)
-    done = dispatcher.ledger.done
+    done = dispatcher.board.done
     assert done[dispatcher.ranking()[0]] or not any(done.values())
 
 
@@ -124,7 +124,7 @@ def test_limits_on_a_choice_hold_across_restarts():
     dispatcher, told = simulate(commands, 99, uses=10**7, max_trials=7, slots=4, kills=0.5)
     assert (len(told), dispatcher.stop()) == (7, Stop.MAX_TRIALS)
     dispatcher, _ = simulate(commands, 99, uses=10**7, budget=5, kills=0.5)
-    assert 5 <= dispatcher.ledger.seconds < 5 + 1.3
+    assert 5 <= dispatcher.board.seconds < 5 + 1.3
     assert dispatcher.stop() is Stop.BUDGET
 
 

@@ -6,9 +6,11 @@ from itertools import islice
 from pathlib import Path
 
 from tiltpoint.base.errors import InputError
+from tiltpoint.base.settings import setting
 from tiltpoint.cli._output import Output, add_output_arguments
-from tiltpoint.cli.trials._terms import add_terms, read_observed, terms_of
-from tiltpoint.present.terminal import say
+from tiltpoint.cli.trials._options import ROWS, add_terms, read_observed, terms_of
+from tiltpoint.present.terminal import say, show
+from tiltpoint.tables.files import write_table
 from tiltpoint.tables.table import Table
 
 _MOST_AT_ONCE = 10_000
@@ -30,37 +32,35 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from tiltpoint.tables.files import write_table
     from tiltpoint.tables.records import from_records
-    from tiltpoint.trials import campaign_table as campaigns
-    from tiltpoint.trials import observations
-    from tiltpoint.trials import wording as present
+    from tiltpoint.trials.files.campaign_table import campaign_table, refuse_loss, resume
+    from tiltpoint.trials.files.observations import Observed, OutcomeCell
+    from tiltpoint.trials.files.records import campaign_rows
+    from tiltpoint.trials.wording.advice import Display, campaign_document
 
     save = None if args.save is None else Path(args.save)
     output = Output(args, inputs=[save])
-    if args.uses is None:
-        raise InputError("Say with --uses how many times the chosen alternative will be used.")
     if not 0 <= args.count <= _MOST_AT_ONCE:
-        raise InputError(f"--count is {args.count}. Give a number from 0 to {_MOST_AT_ONCE:,}.")
+        raise InputError(f"{setting('count')} is {args.count}. Give a number from 0 to {_MOST_AT_ONCE:,}.")
     if args.table is None and not args.alternatives:
-        raise InputError("Give a table of results, or start from nothing with --alternatives NAME NAME ...")
+        raise InputError(f"Give a table of results, or start from nothing with {setting('alternatives')} NAME NAME ...")
     if save is not None and output.path is not None and save.resolve() == output.path.resolve():
-        raise InputError(f"{save} is both --save and --output. Give each its own file.")
-    table, observed = (Table(()), observations.Observed()) if args.table is None else read_observed(args.table, args)
+        raise InputError(f"{save} is both {setting('save')} and {setting('output')}. Give each its own file.")
+    observed = (Observed(Table(())) if args.table is None else read_observed(args)).with_names(args.alternatives)
     if save is not None and not args.overwrite:
-        campaigns.refuse_loss(save, args.table, table, observed)
+        refuse_loss(save, args.table, observed)
 
-    observed = observed.with_names(args.alternatives)
-    campaign = campaigns.resume(observed, instances=args.instances, **terms_of(args, observed.names))
+    campaign = resume(observed, instances=args.instances, **terms_of(args, observed.names))
     new = list(islice(iter(campaign.ask, None), args.count))
     if save is not None:
-        write_table(campaigns.extended(table, observed, new), save, separator=output.separator(table))
+        trials = [*observed.outstanding, *(OutcomeCell(name, str(instance)) for name, instance in new)]
+        write_table(campaign_table(observed, trials), save, separator=output.separator(observed.table))
         say(f"Wrote {save}." + " Fill in each outcome as it comes." * bool(campaign.outstanding), stderr=True)
     elif new and output.kind is None:
-        say("Nothing was written. To keep these trials in a table, add --save FILE.", stderr=True)
+        say(f"Nothing was written. To keep these trials in a table, add {setting('save', 'FILE')}.", stderr=True)
     output.emit(
-        terminal=partial(present.show_campaign, campaign, new, present.Wording(observed.outcome, args.unit)),
-        table=lambda: from_records(present.campaign_rows(campaign, new)),
-        json=partial(present.campaign_rows, campaign, new),
-        like=table,
+        terminal=lambda: show(campaign_document(campaign, Display(observed.outcome, args.unit, ROWS), new)),
+        table=lambda: from_records(campaign_rows(campaign, new)),
+        json=partial(campaign_rows, campaign, new),
+        like=observed.table,
     )

@@ -4,9 +4,11 @@ import argparse
 from functools import partial
 from pathlib import Path
 
-from tiltpoint.base.errors import InputError
 from tiltpoint.cli._output import Output, add_output_arguments
-from tiltpoint.cli.trials._terms import add_terms, by_name, number, read_observed, terms_of
+from tiltpoint.cli.trials._options import ROWS, add_terms, by_name, number, read_observed, terms_of
+from tiltpoint.present.charts import save_chart
+from tiltpoint.present.terminal import show
+from tiltpoint.tables.files import read_table
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("table", metavar="OBSERVATIONS", type=Path, help="a table of results, or of beliefs")
     add = add_terms(parser).add_argument
     add("--time", metavar="T", type=number, help="instead of --uses: finish as many jobs as possible in this time")
-    add("--discount", metavar="D", type=number, default=1.0, help="each trial's delay multiplies the benefit by this")
+    add("--discount", metavar="D", type=number, help="each trial's delay multiplies the benefit by this")
 
     add = parser.add_argument_group("the model").add_argument
     add("--beliefs", metavar="FILE", type=Path, help="a table with the columns alternative, mean, sd and sigma")
@@ -31,30 +33,26 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from tiltpoint.present.charts import save_chart
-    from tiltpoint.tables.files import read_table
     from tiltpoint.tables.records import from_records
-    from tiltpoint.trials import observations
-    from tiltpoint.trials import wording as present
-    from tiltpoint.trials.charts import gain_chart
-    from tiltpoint.trials.planning import plan
+    from tiltpoint.trials.files.columns import expected
+    from tiltpoint.trials.files.observations import read_beliefs
+    from tiltpoint.trials.files.records import plan_rows
+    from tiltpoint.trials.planning.plan import plan
+    from tiltpoint.trials.wording.advice import Display, plan_document
+    from tiltpoint.trials.wording.charts import gain_chart
 
     output = Output(args)
-    if args.uses is None and args.time is None:
-        raise InputError("Say with --uses how many times the chosen alternative will be used.")
-    table, observed = read_observed(args.table, args)
+    observed = read_observed(args)
     beliefs = dict(observed.beliefs)
     if args.beliefs is not None:
-        beliefs |= observations.read_beliefs(read_table(args.beliefs, expected=observations.expected()), observed.names)
+        beliefs |= read_beliefs(read_table(args.beliefs, expected=expected()), observed.names)
     names = list(dict.fromkeys([*observed.names, *beliefs]))
-    given = by_name(args.trials, "--trials", names)
+    given = by_name(args.trials, "trials", names)
     result = plan(
         observed.observations,
         alternatives=names,
         beliefs=beliefs,
-        sigma=by_name(args.sigma, "--sigma", names),
-        time=args.time,
-        discount=args.discount,
+        sigma=by_name(args.sigma, "sigma", names),
         method=args.method,
         trials=dict.fromkeys(names, given) if isinstance(given, float) else given,
         **terms_of(args, names),
@@ -62,8 +60,8 @@ def run(args: argparse.Namespace) -> None:
     if args.chart is not None:
         save_chart(gain_chart(result), args.chart)
     output.emit(
-        terminal=partial(present.show_plan, result, present.Wording(observed.outcome, args.unit)),
-        table=lambda: from_records(present.plan_rows(result)),
-        json=partial(present.plan_rows, result),
-        like=table,
+        terminal=lambda: show(plan_document(result, Display(observed.outcome, args.unit, ROWS))),
+        table=lambda: from_records(plan_rows(result)),
+        json=partial(plan_rows, result),
+        like=observed.table,
     )

@@ -8,8 +8,8 @@ from pathlib import Path
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.text import decode, open_input, read_limited
 from tiltpoint.cli._output import Output, add_output_arguments, refuse_overwriting
-from tiltpoint.cli.trials._terms import number
-from tiltpoint.present.terminal import progress_bar, say
+from tiltpoint.cli.trials._options import keywords, number
+from tiltpoint.present.terminal import progress_bar, say, show
 from tiltpoint.trials.runs import DEFAULT_LOG
 
 _NAMED = re.compile(r"(?:([\w.+-]+)=)?(.*)", re.DOTALL)
@@ -36,7 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="a command, run without a shell; {instance} is the instance and {output} a path to write to",
     )
     add("--repeats", metavar="N", type=int, help="use each instance up to N times (default: once)")
-    add("--seed", metavar="N", type=int, default=0, help="for the order of the instances")
+    add("--seed", metavar="N", type=int, help="for the order of the instances")
 
     add = parser.add_argument_group("choosing a command").add_argument
     add("--uses", metavar="N", type=int, help="how many times you will run the chosen command afterwards")
@@ -67,7 +67,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from tiltpoint.trials.runs import inputs, session
-    from tiltpoint.trials.runs import wording as runs
+    from tiltpoint.trials.runs.report import report_json, runs_table
+    from tiltpoint.trials.wording.runs import problems, report_document
 
     output = Output(args)
     instances = [*args.instances, *_listed(args.instances_from)]
@@ -76,30 +77,17 @@ def run(args: argparse.Namespace) -> None:
     if output.path is not None and output.path.resolve() == args.log.resolve():
         raise InputError(f"{output.path} is the log. Choose another name for the output.")
     named = [match for command in args.commands if (match := _NAMED.fullmatch(command))]
+    options = keywords(args, session.run)
+    options.update(commands=inputs.name_commands((match[1], match[2]) for match in named), instances=instances)
     with progress_bar("Jobs" if args.uses is None else "Trials") as progress:
-        report = session.run(
-            inputs.name_commands((match[1], match[2]) for match in named),
-            instances,
-            uses=args.uses,
-            log=args.log,
-            time_limit=args.time_limit,
-            ok_exit=args.ok_exit or [0],
-            repeats=args.repeats,
-            budget=args.budget,
-            max_trials=args.max_trials,
-            retry_failed=args.retry_failed,
-            workers=args.workers,
-            scheduler=args.scheduler,
-            seed=args.seed,
-            progress=progress,
-            notify=partial(say, stderr=True),
-        )
+        report = session.run(**options, progress=progress, notify=partial(say, stderr=True))
     output.emit(
-        terminal=partial(runs.show_report, report),
-        table=partial(runs.runs_table, report),
-        json=partial(runs.report_json, report),
+        terminal=lambda: show(report_document(report)),
+        table=partial(runs_table, report),
+        json=partial(report_json, report),
     )
-    runs.show_problems(report)
+    for line in problems(report):
+        say(line, stderr=True)
     if not report.succeeded:
         raise SystemExit(1)
 

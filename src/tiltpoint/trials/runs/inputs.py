@@ -11,6 +11,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from tiltpoint.base.errors import InputError
+from tiltpoint.base.settings import setting
 from tiltpoint.running.process import Template, Word
 
 Command = str | Sequence[Word]
@@ -95,8 +96,8 @@ def _files(path: Path) -> list[Path]:
     if files := sorted(filter(Path.is_file, found)):
         return files
     raise InputError(
-        f"{path}: no files are there. Name files, a folder that holds them, or a pattern such as *.cnf; "
-        "list other kinds of instance in a file for --instances-from."
+        f"{path}: no files are there. Name files, a folder that holds them, or a pattern such as *.cnf. "
+        f"List other kinds of instance in a file for {setting('instances_from')}."
     )
 
 

@@ -7,36 +7,37 @@ from typing import NamedTuple
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.running.log import Record
-from tiltpoint.running.process import Finished
 from tiltpoint.trials.runs.inputs import Job
 
 
-class Attempt(NamedTuple):
+class LoggedRun(NamedTuple):
     """What is known of a run without judging it."""
 
     command: str
     job: Job
-    finished: Finished
+    exit_code: int | None
+    """``None`` if it timed out."""
+    seconds: float
     output: str
     """The folder of its output, within the run's output folder."""
     digest: str | None
     """The hash of the instance's file after the run."""
 
 
-History = dict[Job, dict[str, Attempt]]
+History = dict[Job, dict[str, LoggedRun]]
 
 
-def run_record(attempt: Attempt) -> Record:
+def run_record(run: LoggedRun) -> Record:
     """The log's line for a run."""
     return {
         "event": "run",
-        "instance": attempt.job.instance,
-        "repeat": attempt.job.repeat,
-        "command": attempt.command,
-        "exit": attempt.finished.exit_code,
-        "seconds": attempt.finished.seconds,
-        "output": attempt.output,
-        "digest": attempt.digest,
+        "instance": run.job.instance,
+        "repeat": run.job.repeat,
+        "command": run.command,
+        "exit": run.exit_code,
+        "seconds": run.seconds,
+        "output": run.output,
+        "digest": run.digest,
     }
 
 
@@ -45,7 +46,7 @@ def forget_record(job: Job) -> Record:
     return {"event": "forget", "instance": job.instance, "repeat": job.repeat}
 
 
-def read_attempt(record: object) -> Attempt | None:
+def read_run(record: object) -> LoggedRun | None:
     """The run that ``record`` describes, if it describes one."""
     match record:
         case {
@@ -58,7 +59,7 @@ def read_attempt(record: object) -> Attempt | None:
             "output": str(output),
             "digest": str() | None as digest,
         } if 0 <= seconds < math.inf:
-            return Attempt(command, Job(instance, repeat), Finished(code, seconds), output, digest)
+            return LoggedRun(command, Job(instance, repeat), code, seconds, output, digest)
     return None
 
 
@@ -69,8 +70,8 @@ def read_history(records: Iterable[Record], commands: Collection[str], *, source
         match record:
             case {"event": "forget", "instance": str(instance), "repeat": int(repeat)}:
                 history.pop(Job(instance, repeat), None)
-            case _ if (attempt := read_attempt(record)) and attempt.command in commands:
-                history.setdefault(attempt.job, {})[attempt.command] = attempt
+            case _ if (run := read_run(record)) and run.command in commands:
+                history.setdefault(run.job, {})[run.command] = run
             case _:
                 raise InputError(
                     f"{source}, line {line}: this is no record of a run. "

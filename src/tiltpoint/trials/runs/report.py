@@ -1,18 +1,20 @@
-"""What a run found."""
+"""What a run found, as a result and as plain values."""
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
+from typing import Any
 
-from tiltpoint.trials.campaign import Stop
-from tiltpoint.trials.estimates import Estimate
+from tiltpoint.tables.table import Table
+from tiltpoint.trials.beliefs.estimates import Estimate
+from tiltpoint.trials.campaigns.campaign import Stop
 from tiltpoint.trials.runs.dispatch import Dispatcher
-from tiltpoint.trials.runs.ledger import RunStatus
+from tiltpoint.trials.runs.scoreboard import RunStatus
 
 
 @dataclass(frozen=True, slots=True)
-class Run:
+class JudgedRun:
     """One run of one command."""
 
     instance: str
@@ -28,7 +30,7 @@ class Run:
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class CommandStanding:
     """How one command has fared. One that never ran, or was set aside for failing, has no estimates."""
 
     command: str
@@ -51,9 +53,9 @@ class RunReport:
 
     choice: str | None
     """The command to use; ``None`` if none completed a run."""
-    standings: tuple[Standing, ...]
+    standings: tuple[CommandStanding, ...]
     """Best first."""
-    runs: tuple[Run, ...]
+    runs: tuple[JudgedRun, ...]
     jobs: int
     """How many jobs there were to do, or to draw trials from."""
     undone: tuple[str, ...]
@@ -77,18 +79,18 @@ class RunReport:
 
 def build_report(dispatcher: Dispatcher, *, time_limit: float | None, log: Path, output: Path) -> RunReport:
     """Sum up a run in which nothing is left to hand out."""
-    ledger = dispatcher.ledger
+    board = dispatcher.board
     runs = tuple(
-        Run(
-            *attempt.job,
-            attempt.command,
-            ledger.status(attempt),
-            attempt.finished.exit_code,
-            attempt.finished.seconds,
-            None if ledger.is_void(attempt.job) else ledger.charge(attempt),
-            output / attempt.output,
+        JudgedRun(
+            *run.job,
+            run.command,
+            board.status(run),
+            run.exit_code,
+            run.seconds,
+            None if board.is_void(run.job) else board.charge(run),
+            output / run.output,
         )
-        for attempt in ledger
+        for run in board
     )
     estimates = dispatcher.estimates()
     spread_known = any(estimate.observations > 1 for estimate in estimates.values())
@@ -100,7 +102,7 @@ def build_report(dispatcher: Dispatcher, *, time_limit: float | None, log: Path,
         standings=standings,
         runs=runs,
         jobs=len(dispatcher.jobs),
-        undone=tuple(job.instance for job in ledger.history if not ledger.is_done(job) and not ledger.untried(job)),
+        undone=tuple(job.instance for job in board.history if not board.is_done(job) and not board.untried(job)),
         stop=dispatcher.stop(),
         time_limit=time_limit,
         log=log,
@@ -108,11 +110,39 @@ def build_report(dispatcher: Dispatcher, *, time_limit: float | None, log: Path,
     )
 
 
-def _standing(command: str, runs: Iterable[Run], estimate: Estimate | None, *, spread_known: bool) -> Standing:
+def runs_table(report: RunReport) -> Table:
+    """A row for each run."""
+    records = list(map(_record, report.runs))
+    return Table.of({field.name: [record[field.name] for record in records] for field in fields(JudgedRun)})
+
+
+def report_json(report: RunReport) -> dict[str, Any]:
+    """The whole report as plain values."""
+    return {
+        "choice": report.choice,
+        "stop": report.stop and report.stop.value,
+        "lower_is_better": True,
+        "unit": "seconds",
+        "time_limit": report.time_limit,
+        "seconds": report.seconds,
+        "jobs": report.jobs,
+        "undone": report.undone,
+        "standings": list(map(asdict, report.standings)),
+        "runs": list(map(_record, report.runs)),
+    }
+
+
+def _record(run: JudgedRun) -> dict[str, Any]:
+    return {**asdict(run), "status": run.status.value, "output": str(run.output)}
+
+
+def _standing(
+    command: str, runs: Iterable[JudgedRun], estimate: Estimate | None, *, spread_known: bool
+) -> CommandStanding:
     own = [run for run in runs if run.command == command]
     ends = Counter(run.status for run in own)
     sd, chance = (estimate.sd, estimate.chance) if estimate is not None and spread_known else (None, None)
-    return Standing(
+    return CommandStanding(
         command,
         ends[RunStatus.DONE],
         ends[RunStatus.FAILED],

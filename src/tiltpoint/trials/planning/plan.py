@@ -8,25 +8,17 @@ import numpy as np
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import NameIndex
-from tiltpoint.trials.allocation import best_allocation, gain_curve
-from tiltpoint.trials.beliefs import Beliefs, paper_beliefs, robust_beliefs
-from tiltpoint.trials.benefit import ExactBenefit
-from tiltpoint.trials.estimates import Estimate, estimates
-from tiltpoint.trials.eurika import PaperBenefit
-from tiltpoint.trials.normal import Floats, Ints
-from tiltpoint.trials.rules import hurdle
-from tiltpoint.trials.sample import Belief, Evidence, Sample, distinct_names, split
-from tiltpoint.trials.terms import (
-    Cost,
-    CostModel,
-    PerAlternative,
-    Ranking,
-    Terms,
-    per_alternative,
-    whole,
-)
-from tiltpoint.trials.tuning import TUNED, Tuning
-from tiltpoint.trials.utility import Outlay, Utility
+from tiltpoint.trials.beliefs import tuning
+from tiltpoint.trials.beliefs.estimates import Estimate, estimates
+from tiltpoint.trials.beliefs.independent import Beliefs, paper_beliefs, robust_beliefs
+from tiltpoint.trials.beliefs.normal import Floats, Ints
+from tiltpoint.trials.beliefs.sample import Belief, Evidence, Sample, distinct_names, split
+from tiltpoint.trials.campaigns.rules import hurdle
+from tiltpoint.trials.planning.allocation import best_allocation, gain_curve
+from tiltpoint.trials.planning.benefit import ExactBenefit
+from tiltpoint.trials.planning.eurika import PaperBenefit
+from tiltpoint.trials.planning.utility import Outlay, Utility
+from tiltpoint.trials.terms import Cost, CostModel, PerAlternative, Ranking, Terms, per_alternative, whole
 
 Method = Literal["robust", "eurika", "fne", "prior-best"]
 METHODS: tuple[Method, ...] = get_args(Method)
@@ -174,20 +166,13 @@ def choose(
 
 
 def believe(
-    sample: Sample,
-    stated: Mapping[str, Belief],
-    sigma: Floats,
-    ranking: Ranking,
-    method: Method,
-    *,
-    paired: bool,
-    tuning: Tuning = TUNED,
+    sample: Sample, stated: Mapping[str, Belief], sigma: Floats, ranking: Ranking, method: Method, *, paired: bool
 ) -> tuple[Beliefs, Floats]:
     """The method's beliefs, and the score that its decision goes by."""
     if method not in METHODS:
         raise InputError(f'"{method}" is not a method. The methods are: {", ".join(METHODS)}.')
     if method == "robust":
-        known = robust_beliefs(sample, stated, sigma, ranking, tuning, paired=paired)
+        known = robust_beliefs(sample, stated, sigma, ranking, paired=paired)
         merit = ranking.merits(known.names, known.mean)
         # Rounding must not decide a tie.
         return known, np.where(merit >= merit.max() - 1e-9 * known.sd.min(), merit.max(), merit)
@@ -196,7 +181,7 @@ def believe(
     return known, ranking.merits(known.names, np.where(sample.counts > 0, sample.means, known.mean))
 
 
-def utility_of(known: Beliefs, score: Floats, terms: Terms, method: Method, tuning: Tuning = TUNED) -> Utility:
+def utility_of(known: Beliefs, score: Floats, terms: Terms, method: Method) -> Utility:
     """What the method takes allocations to be worth."""
     gap = score - score.max()
     if method == "robust":
@@ -207,7 +192,7 @@ def utility_of(known: Beliefs, score: Floats, terms: Terms, method: Method, tuni
         if terms.cost != "outcome":
             return utility
         # A few skewed run times promise more than they give, so the benefit is marked down.
-        wary = hurdle(known.skew * tuning.plan_caution, known.noise.mean() ** 0.5, known.run_time, utility.uses, tuning)
+        wary = hurdle(known.skew * tuning.PLAN_CAUTION, known.noise.mean() ** 0.5, known.run_time, utility.uses)
         return replace(utility, worth=utility.worth / float(wary))
     mean = terms.merits(known.names, known.mean) - score.max()
     weight = np.where(known.counts > 0, known.counts, known.noise / np.maximum(known.variance, 1e-100))

@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.trials.beliefs import Beliefs
-from tiltpoint.trials.benefit import Benefit
-from tiltpoint.trials.normal import Floats, Ints, excess
+from tiltpoint.trials.beliefs.independent import Beliefs
+from tiltpoint.trials.beliefs.normal import Floats, Ints, excess
+from tiltpoint.trials.planning.benefit import Benefit
 from tiltpoint.trials.terms import CostModel, Terms, number, per_alternative
 
 MAX_TRIALS = 10**9

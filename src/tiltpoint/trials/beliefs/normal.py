@@ -9,12 +9,9 @@ from scipy.special import ndtr
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
+TINY = 1e-100
+"""Keeps a divisor from being 0."""
 _PEAK = 1 / math.sqrt(2 * math.pi)
-
-
-def cdf(z: Floats) -> Floats:
-    """Φ(z)."""
-    return ndtr(z)
 
 
 def pdf(z: Floats) -> Floats:
@@ -24,7 +21,7 @@ def pdf(z: Floats) -> Floats:
 
 def excess(z: Floats) -> Floats:
     """Ψ(z) = zΦ(z) + φ(z), the mean of max(z + Z, 0) for a standard normal Z."""
-    return z * cdf(z) + pdf(z)
+    return z * ndtr(z) + pdf(z)
 
 
 def shift(variance: Floats, noise: Floats, trials: Floats | Ints) -> Floats:

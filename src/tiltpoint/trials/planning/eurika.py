@@ -18,9 +18,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.polynomial import chebyshev
 from numpy.typing import NDArray
-from scipy.special import log_ndtr
+from scipy.special import log_ndtr, ndtr
 
-from tiltpoint.trials.normal import Floats, Ints, cdf, pdf
+from tiltpoint.trials.beliefs.normal import TINY, Floats, Ints, pdf
 
 # Evenly spaced nodes resolve the near-steps that many trials make better than Gauss-Hermite's do.
 _NODES = np.linspace(-5.5, 5.5, 33)
@@ -28,7 +28,6 @@ _WEIGHTS = pdf(_NODES) / pdf(_NODES).sum()
 _DIRECT_UP_TO = 100
 _GROUPS = 8
 _DEGREES = (32, 10)
-_TINY = 1e-100
 
 
 class _Statistic(NamedTuple):
@@ -120,12 +119,12 @@ class PaperBenefit:
     def _past_outsiders(self, rising: _Statistic) -> Floats:
         logs = np.zeros_like(rising.given)
         for level, size in self.outsiders:
-            logs += size * log_ndtr((rising.given - level) / np.sqrt(np.maximum(rising.error, _TINY)))
+            logs += size * log_ndtr((rising.given - level) / np.sqrt(np.maximum(rising.error, TINY)))
         return np.exp(logs * (rising.error > 0))
 
     def _after(self, who: Ints, counts: Ints, nodes: Floats = _NODES) -> _Statistic:
         who, counts = who[..., None], counts[..., None]
-        share = counts / np.maximum(self.weight[who] + counts, _TINY)
+        share = counts / np.maximum(self.weight[who] + counts, TINY)
         error = share**2 * self.noise[who] / np.maximum(counts, 1)
         mean, variance = self.mean[who], self.variance[who]
         true_mean = mean + np.sqrt(variance) * nodes
@@ -136,14 +135,14 @@ class PaperBenefit:
 
     def _factors(self, i: _Statistic, j: _Statistic) -> Floats:
         """E[Fchange(j→i)] given μ_i; for the leader, E[(μ_i − μ_L) Fchange(L→i)]; 1 where j is i."""
-        deviation = np.sqrt(i.error + j.spread + _TINY**2)
+        deviation = np.sqrt(i.error + j.spread + TINY**2)
         z = (i.given - j.centre) / deviation
         steps = i.error + j.spread == 0
         if steps.any():
             z = np.where(steps & (z == 0), np.where(i.who < j.who, np.inf, -np.inf), z)
         # Most comparisons are foregone conclusions, and Φ is what takes the time.
         factors, close = (z > 0).astype(np.float64), abs(z) < 7
-        factors[close] = cdf(z[close])
+        factors[close] = ndtr(z[close])
         leads: NDArray[np.bool_] = np.broadcast_to(j.who == self._by_rank[0], deviation.shape)[..., 0]
         gain = np.broadcast_to(i.true_mean - self.mean[self._by_rank[0]], z.shape)[leads]
         density = pdf(np.clip(z[leads], -40, 40))
@@ -160,19 +159,19 @@ class PaperBenefit:
 
         # Σ_j log Fchange(j→i) depends on i only through its statistic's mean and deviation given μ_i.
         deviation = np.sqrt(rising.error[:, 0])
-        narrowest, width = deviation.min(), max(np.ptp(deviation), _TINY)
+        narrowest, width = deviation.min(), max(np.ptp(deviation), TINY)
         low = (centre - 6 * np.sqrt(spread + deviation.max() ** 2)).max()
-        span = max(rising.given.max() - low, _TINY)
+        span = max(rising.given.max() - low, TINY)
         u, v = (chebyshev.chebpts1(degree) for degree in _DEGREES)
         table = np.empty((len(u), len(v)))
         for column, error in enumerate((narrowest + width * (v + 1) / 2) ** 2):
-            z = (low + span * (u[:, None] + 1) / 2 - centre) / np.sqrt(error + spread + _TINY)
+            z = (low + span * (u[:, None] + 1) / 2 - centre) / np.sqrt(error + spread + TINY)
             table[:, column] = np.log(np.maximum(-log_ndtr(z).sum(axis=1), 1e-300))
         coefficients = chebyshev.chebfit(v, chebyshev.chebfit(u, table, len(u) - 1).T, len(v) - 1)
         series = chebyshev.chebvander(2 * (deviation - narrowest) / width - 1, len(v) - 1) @ coefficients
         at = np.maximum(2 * (rising.given - low) / span - 1, -1)
         logs = -np.exp(chebyshev.chebval(at, series.T[:, :, None], tensor=False))
-        logs -= log_ndtr((rising.given - rising.centre) / np.sqrt(rising.error + rising.spread + _TINY))
+        logs -= log_ndtr((rising.given - rising.centre) / np.sqrt(rising.error + rising.spread + TINY))
 
         terms = np.exp(np.minimum(logs, 0)) * (rising.given >= low) * self._past_outsiders(rising)
         total = (terms * self._factors(rising, self._after(leader, plan[leader]))).sum(axis=0)

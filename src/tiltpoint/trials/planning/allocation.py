@@ -8,8 +8,8 @@ Only a shortlist is searched, and it grows while the plan uses much of it, which
 import numpy as np
 from numpy.typing import NDArray
 
-from tiltpoint.trials.normal import Floats, Ints
-from tiltpoint.trials.utility import Outlay, Utility
+from tiltpoint.trials.beliefs.normal import Floats, Ints
+from tiltpoint.trials.planning.utility import Outlay, Utility
 
 _SHORTLIST = 32
 _ROUNDS = 60

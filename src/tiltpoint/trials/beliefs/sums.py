@@ -9,8 +9,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from tiltpoint.trials.normal import Floats
-from tiltpoint.trials.sample import Sample
+from tiltpoint.trials.beliefs.normal import Floats
+from tiltpoint.trials.beliefs.sample import Sample
 
 MAX_PAIRED = 100
 """Beyond so many alternatives, shared instances are ignored, which keeps time and memory linear."""

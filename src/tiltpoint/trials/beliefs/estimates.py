@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtr
 
-from tiltpoint.trials.beliefs import Beliefs
-from tiltpoint.trials.normal import Floats, cdf
+from tiltpoint.trials.beliefs.independent import Beliefs
+from tiltpoint.trials.beliefs.normal import Floats
 from tiltpoint.trials.terms import Ranking
 
 _TAIL = 6.0
@@ -45,7 +46,7 @@ def chances(merit: Floats, sd: Floats) -> Floats:
     # Narrow beliefs can only matter just above the lower limit, so the cells are finest there.
     cells = 400 if len(gap) <= 500 else 60
     edges = low + span * np.append(-1e-9, 1e-9 + np.linspace(0, 1, cells) ** 2)
-    logs = np.log(np.maximum(cdf((edges - gap) / np.maximum(sd, 1e-12 * span)), 1e-300))
+    logs = np.log(np.maximum(ndtr((edges - gap) / np.maximum(sd, 1e-12 * span)), 1e-300))
     # The chance that the largest lies in a cell is shared by how fast each distribution rises there.
     rise = np.diff(logs)
     mass = np.diff(np.exp(logs.sum(axis=0)))

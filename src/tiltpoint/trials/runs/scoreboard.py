@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from enum import StrEnum
 
 from tiltpoint.trials.runs.inputs import Job
-from tiltpoint.trials.runs.records import Attempt, History
+from tiltpoint.trials.runs.records import History, LoggedRun
 
 TIMEOUT_FACTOR = 2
 """A run that is cut off counts this many time limits: its own, and one for the work that remains."""
@@ -18,7 +18,7 @@ class RunStatus(StrEnum):
     TIMED_OUT = "timed out"
 
 
-class Ledger:
+class Scoreboard:
     """At most one run for each command and job."""
 
     def __init__(self, commands: Collection[str], *, ok_exit: Collection[int]) -> None:
@@ -34,28 +34,28 @@ class Ledger:
         self.outdone = dict.fromkeys(commands, 0)
         """How often each command failed on a job that another completed."""
 
-    def add(self, attempt: Attempt) -> None:
+    def add(self, run: LoggedRun) -> None:
         """Enter a run."""
-        was_done = self.is_done(attempt.job)
-        runs = self.history.setdefault(attempt.job, {})
-        runs[attempt.command] = attempt
+        was_done = self.is_done(run.job)
+        runs = self.history.setdefault(run.job, {})
+        runs[run.command] = run
         self.count += 1
-        self.seconds += attempt.finished.seconds
-        self.longest = max(self.longest, attempt.finished.seconds)
-        self.only_failures &= self.status(attempt) is RunStatus.FAILED
-        self.done[attempt.command] += self.status(attempt) is RunStatus.DONE
-        if self.is_done(attempt.job):
-            for run in [attempt] if was_done else runs.values():
-                self.outdone[run.command] += self.status(run) is RunStatus.FAILED
+        self.seconds += run.seconds
+        self.longest = max(self.longest, run.seconds)
+        self.only_failures &= self.status(run) is RunStatus.FAILED
+        self.done[run.command] += self.status(run) is RunStatus.DONE
+        if self.is_done(run.job):
+            for each in [run] if was_done else runs.values():
+                self.outdone[each.command] += self.status(each) is RunStatus.FAILED
 
-    def __iter__(self) -> Iterator[Attempt]:
-        return (attempt for runs in self.history.values() for attempt in runs.values())
+    def __iter__(self) -> Iterator[LoggedRun]:
+        return (run for runs in self.history.values() for run in runs.values())
 
-    def status(self, attempt: Attempt) -> RunStatus:
+    def status(self, run: LoggedRun) -> RunStatus:
         """Judged by today's ``ok_exit``, so that putting that right costs no run."""
-        if attempt.finished.timed_out:
+        if run.exit_code is None:
             return RunStatus.TIMED_OUT
-        return RunStatus.DONE if attempt.finished.exit_code in self.ok_exit else RunStatus.FAILED
+        return RunStatus.DONE if run.exit_code in self.ok_exit else RunStatus.FAILED
 
     def statuses(self, job: Job) -> set[RunStatus]:
         """How the job's runs have ended."""
@@ -72,12 +72,12 @@ class Ledger:
         """Whether every command failed, which says much about the instance and nothing about them."""
         return self.statuses(job) == {RunStatus.FAILED} and not self.untried(job)
 
-    def charge(self, attempt: Attempt) -> float:
+    def charge(self, run: LoggedRun) -> float:
         """The seconds that a run counts for when commands are compared."""
-        match self.status(attempt):
+        match self.status(run):
             case RunStatus.DONE:
-                return attempt.finished.seconds
+                return run.seconds
             case RunStatus.TIMED_OUT:
-                return TIMEOUT_FACTOR * attempt.finished.seconds
+                return TIMEOUT_FACTOR * run.seconds
             case RunStatus.FAILED:
                 return FAILURE_FACTOR * self.longest

@@ -1,17 +1,23 @@
-"""The options that ``trials plan`` and ``trials next`` share."""
+"""The options that the trials commands share, and their way to the library's keywords."""
 
 import argparse
-from collections.abc import Sequence
+import inspect
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tiltpoint.base.errors import InputError
+from tiltpoint.base.names import NameIndex
 from tiltpoint.base.numbers import parse_number
+from tiltpoint.base.settings import flag, setting, spelled
 from tiltpoint.present.terminal import say
-from tiltpoint.tables.table import Table
+from tiltpoint.tables.files import read_table
 
 if TYPE_CHECKING:
-    from tiltpoint.trials.observations import Observed
+    from tiltpoint.trials.files.observations import Observed
+
+ROWS = 30
+"""The most alternatives that the terminal lists."""
 
 
 def number(text: str) -> float:
@@ -19,7 +25,7 @@ def number(text: str) -> float:
     try:
         found = parse_number(text)
     except InputError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
+        raise argparse.ArgumentTypeError(spelled(error.text, flag)) from None
     if found is None:
         raise argparse.ArgumentTypeError(f'"{text}" is not a number. Write one such as 2.5 or 2,5.')
     return found
@@ -40,7 +46,7 @@ def add_terms(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
         help='the price of one trial; repeat it with names where they differ; "outcome" if it costs its own run time',
     )
     add("--trials-count", action="store_true", help="each trial is one of the uses, instead of being paid for")
-    add("--value", metavar="V", type=number, default=1.0, help="the money one unit of outcome is worth (default: 1)")
+    add("--value", metavar="V", type=number, help="the money one unit of outcome is worth (default: 1)")
     add("--price", metavar="[NAME=]P", action="append", help="the money that one use of an alternative costs")
     add("--costs", metavar="FILE", type=Path, help="a table with the columns alternative, and cost or price or both")
     add("--budget", metavar="B", type=number, help="the most that the trials may cost")
@@ -54,51 +60,40 @@ def add_terms(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
     return terms
 
 
-def read_observed(path: Path, args: argparse.Namespace) -> tuple[Table, "Observed"]:
-    """The table in ``path`` and what it holds. What was left out is said on standard error."""
-    from tiltpoint.tables.files import read_table
-    from tiltpoint.trials import observations
+def read_observed(args: argparse.Namespace) -> "Observed":
+    """What the table holds. What was left out is said on standard error."""
+    from tiltpoint.trials.files import observations
+    from tiltpoint.trials.files.columns import Columns, expected
 
-    columns = observations.Columns(args.alternative_column, args.instance_column, args.outcome_column)
-    table = read_table(path, sheet=args.sheet, expected=observations.expected(columns))
-    observed = observations.read_observed(table, columns)
+    columns = Columns(args.alternative_column, args.instance_column, args.outcome_column)
+    observed = observations.read_observed(read_table(args.table, sheet=args.sheet, expected=expected(columns)), columns)
     for note in observed.notes:
         say(note, stderr=True)
-    return table, observed
+    return observed
+
+
+def keywords(args: argparse.Namespace, function: Callable[..., object]) -> dict[str, Any]:
+    """The options that were given, and have the names of ``function``'s parameters."""
+    parameters = inspect.signature(function).parameters
+    return {name: value for name, value in vars(args).items() if name in parameters and value is not None}
 
 
 def terms_of(args: argparse.Namespace, names: Sequence[str]) -> dict[str, Any]:
-    """The keywords for ``plan`` or ``Campaign``."""
-    from tiltpoint.tables.files import read_table
-    from tiltpoint.trials import observations
+    """The economics, as keywords for ``plan`` or ``Campaign``."""
+    from tiltpoint.trials.files.observations import read_costs
+    from tiltpoint.trials.terms import Terms
 
-    listed = {}
-    if args.costs is not None:
-        listed = observations.read_costs(read_table(args.costs, expected=["alternative", "cost", "price"]))
-    cost = "outcome" if args.cost == ["outcome"] else by_name(args.cost, "--cost", names, listed.get("cost"))
-    if cost is None and not (args.trials_count or getattr(args, "time", None) is not None):
-        raise InputError(
-            "Give the price of a trial with --cost, or add --trials-count if each trial is one of the uses."
-        )
-    return {
-        "lower_is_better": args.lower_is_better,
-        "uses": args.uses,
-        "cost": cost,
-        "trials_count": args.trials_count,
-        "value": args.value,
-        "price": by_name(args.price, "--price", names, listed.get("price")) or 0.0,
-        "budget": args.budget,
-        "max_trials": args.max_trials,
-    }
+    listed = {} if args.costs is None else read_costs(read_table(args.costs, expected=["alternative", "cost", "price"]))
+    cost = "outcome" if args.cost == ["outcome"] else by_name(args.cost, "cost", names, listed.get("cost"))
+    price = by_name(args.price, "price", names, listed.get("price")) or 0.0
+    return keywords(args, Terms) | {"uses": args.uses, "cost": cost, "price": price}
 
 
 def by_name(
-    words: Sequence[str] | None, option: str, names: Sequence[str], listed: dict[str, float] | None = None
+    words: Sequence[str] | None, keyword: str, names: Sequence[str], listed: dict[str, float] | None = None
 ) -> float | dict[str, float] | None:
     """``NAME=X`` sets one alternative's number, over any that is ``listed``; a bare number serves for the rest."""
-    from tiltpoint.base.names import NameIndex
-
-    index, named, others = NameIndex(names), {}, None
+    option, index, named, others = setting(keyword), NameIndex(names), {}, None
     given = list((listed or {}).items())
     for word in words or ():
         name, equals, text = word.rpartition("=")

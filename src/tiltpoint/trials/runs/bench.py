@@ -14,7 +14,7 @@ from pathlib import Path, PurePath
 from tiltpoint.base.errors import InputError
 from tiltpoint.running.process import Finished, Template, run_process
 from tiltpoint.trials.runs.inputs import Job, file_digest, text_digest
-from tiltpoint.trials.runs.records import Attempt, read_attempt, run_record
+from tiltpoint.trials.runs.records import LoggedRun, read_run, run_record
 
 _UNFINISHED = ".unfinished"
 _CANNOT_START = 127  # As shells report it.
@@ -34,15 +34,15 @@ class Bench:
         """Commands run only while this file exists: no executor can stop a task that has started."""
         return self.scratch / "lease"
 
-    def attempt(self, command: str, template: Template, job: Job) -> Attempt:
+    def run(self, command: str, template: Template, job: Job) -> LoggedRun:
         """Run a command. Its output appears only once it has ended, and replaces no other.
 
         It leaves a receipt, so that the run is not repeated if its result is lost on the way to the log:
         Dask redoes even the finished tasks of a worker that dies.
         """
         receipt = self.scratch / f"{text_digest(repr((command, job)))}.json"
-        if attempt := _read_receipt(receipt):
-            return attempt
+        if run := _read_receipt(receipt):
+            return run
         if not self.lease.exists():
             raise InputError(
                 f"The worker on {socket.gethostname()} cannot see {self.output}. "
@@ -63,9 +63,9 @@ class Bench:
             (folder / "stderr.txt").write_text(f"Could not start: {error}\n", encoding="utf-8")
             finished = Finished(_CANNOT_START, 0.0)
         kept = self._keep(folder, command, job).relative_to(self.output).as_posix()
-        attempt = Attempt(command, job, finished, kept, file_digest(self.cwd / job.instance))
-        receipt.write_text(json.dumps(run_record(attempt)), encoding="ascii")
-        return attempt
+        run = LoggedRun(command, job, finished.exit_code, finished.seconds, kept, file_digest(self.cwd / job.instance))
+        receipt.write_text(json.dumps(run_record(run)), encoding="ascii")
+        return run
 
     def _keep(self, folder: Path, command: str, job: Job) -> Path:
         parent = self.output / f"{_slug(PurePath(job.instance).name)}-{text_digest(job.instance)[:8]}"
@@ -80,7 +80,7 @@ class Bench:
                     raise
 
 
-def left_behind(output: Path) -> list[Attempt]:
+def left_behind(output: Path) -> list[LoggedRun]:
     """The runs completed on a bench that was killed or interrupted, oldest first."""
     receipts = sorted(output.glob(f"{_UNFINISHED}/*/*.json"), key=lambda receipt: receipt.stat().st_mtime_ns)
     return list(filter(None, map(_read_receipt, receipts)))
@@ -104,9 +104,9 @@ def open_bench(output: Path, *, time_limit: float | None) -> Iterator[Bench]:
     shutil.rmtree(unfinished, ignore_errors=True)
 
 
-def _read_receipt(path: Path) -> Attempt | None:
+def _read_receipt(path: Path) -> LoggedRun | None:
     try:
-        return read_attempt(json.loads(path.read_bytes()))
+        return read_run(json.loads(path.read_bytes()))
     except (OSError, ValueError):
         return None
 

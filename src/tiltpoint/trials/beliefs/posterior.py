@@ -14,20 +14,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tiltpoint.trials.normal import Floats
-from tiltpoint.trials.sums import (
-    COUNT,
-    FIRST_MOMENTS,
-    OUTCOME,
-    PRODUCTS,
-    SECOND_MOMENTS,
-    Index,
-    Pairing,
-    Sums,
-)
-from tiltpoint.trials.tuning import Pair, Tuning
+from tiltpoint.trials.beliefs import tuning
+from tiltpoint.trials.beliefs.normal import TINY, Floats
+from tiltpoint.trials.beliefs.sums import COUNT, FIRST_MOMENTS, OUTCOME, PRODUCTS, SECOND_MOMENTS, Index, Pairing, Sums
 
-_TINY = 1e-100
 _ROUNDING = 1e-13
 """A variance this far below the mean square is rounding error."""
 _ODDS_AGAINST_LUCK = 200.0
@@ -67,10 +57,10 @@ class Posterior(NamedTuple):
         """The leader's entry."""
         return values[self.leader, *self.campaigns]
 
-    def run_times(self, tuning: Tuning) -> Floats:
+    def run_times(self) -> Floats:
         """What a trial is expected to take. A few quick runs do not make an alternative cheap."""
         own = self.counts * np.maximum(self.mean, 0)
-        times: Floats = (own + tuning.price_prior * self.level) / (self.counts + tuning.price_prior)
+        times: Floats = (own + tuning.PRICE_PRIOR * self.level) / (self.counts + tuning.PRICE_PRIOR)
         return times
 
 
@@ -102,34 +92,38 @@ class _Links(NamedTuple):
     """The pivot's sums on those instances."""
 
 
-def between(pair: Pair, skew: Any) -> Any:
+def between(pair: tuple[float, float], skew: Any) -> Any:
     """The value of a tuned constant for outcomes of this skew."""
     return pair[0] + (pair[1] - pair[0]) * skew
 
 
-def posterior(sums: Sums, sign: float, handicaps: Floats | float, tuning: Tuning) -> Posterior:
-    """The beliefs that follow from ``sums``. An alternative without observations is taken as average."""
-    pooled, at = _pool(sums, tuning), sums.campaigns
+def posterior(sums: Sums, sign: float, handicaps: Floats | float, *, in_advance: bool = False) -> Posterior:
+    """The beliefs that follow from ``sums``. An alternative without observations is taken as average.
+
+    Plans made ``in_advance`` have priors of their own.
+    """
+    pooled, at = _pool(sums), sums.campaigns
     counts, noise, size = pooled.counts, pooled.noise, len(pooled.counts)
     error = noise / np.maximum(counts, 1)
     # The pivot has most observations, and among those the best average.
     pivot = np.where(counts == counts.max(axis=0), sign * pooled.scale[0] * pooled.means[0] - handicaps, -np.inf)
-    links = None if sums.pairing is None else _link(sums.pairing, pooled, pivot.argmax(axis=0), at, tuning)
+    links = None if sums.pairing is None else _link(sums.pairing, pooled, pivot.argmax(axis=0), at)
 
     unshared = 1 if links is None else 1 - links.correlation
     surplus = (pooled.means[0] ** 2).sum(axis=0) - error.sum(axis=0) * unshared * (1 - 1 / size)
-    expected = between(tuning.spread, pooled.skew)
-    pull = (size - 1 + tuning.spread_prior) / (np.maximum(surplus, 0) + tuning.spread_prior * expected)
+    expected = between(tuning.PLAN_SPREAD if in_advance else tuning.SPREAD, pooled.skew)
+    pull = (size - 1 + tuning.SPREAD_PRIOR) / (np.maximum(surplus, 0) + tuning.SPREAD_PRIOR * expected)
     if links is None or sums.pairing is None:
         variance = 1 / (counts / noise + pull)
         means, covariances = pooled.means * (counts / noise * variance), None
     else:
-        means, covariances = _least_squares(sums.own, sums.pairing, pooled, links, pull, at, tuning)
+        prior = between(tuning.PLAN_BLOCK_PRIOR if in_advance else tuning.BLOCK_PRIOR, pooled.skew)
+        means, covariances = _least_squares(sums.own, sums.pairing, pooled, links, pull, prior, at)
         variance = covariances.diagonal().T
 
     level, scale = sums.origin + pooled.level[0], pooled.scale[0]
     most = 0.5 * np.sqrt(error) / (1 + pull * error)
-    mean = level + scale * (means[0] if links is None else _nudged(means, most, pooled, links, at, tuning))
+    mean = level + scale * (means[0] if links is None else _nudged(means, most, pooled, links, at))
     merit = sign * mean - handicaps
     leader = _first_best(merit, scale)
 
@@ -145,12 +139,12 @@ def posterior(sums: Sums, sign: float, handicaps: Floats | float, tuning: Tuning
     return Posterior(counts, mean, merit, leader, *spreads, level, scale, pooled.skew, pooled.doubt, pooled.varies, at)
 
 
-def _nudged(means: Floats, most: Floats, pooled: _Pooled, links: _Links, at: tuple[Any, ...], tuning: Tuning) -> Any:
+def _nudged(means: Floats, most: Floats, pooled: _Pooled, links: _Links, at: tuple[Any, ...]) -> Any:
     """The outcomes' means, moved towards what their roots say. Roots only help on shared instances."""
     shared = links.theirs[COUNT].copy()
     shared[links.pivot, *at] = shared.max(axis=0)
-    weight = shared * (pooled.skew * tuning.root_prior) / ((tuning.root_prior + pooled.counts) * pooled.counts + _TINY)
-    apart = tuning.root_scale * means[1] - means[0]
+    weight = shared * (pooled.skew * tuning.ROOT_PRIOR) / ((tuning.ROOT_PRIOR + pooled.counts) * pooled.counts + TINY)
+    apart = tuning.ROOT_SCALE * means[1] - means[0]
     return means[0] + np.minimum(np.maximum(weight * (apart - apart.sum(axis=0) / len(apart)), -most), most)
 
 
@@ -159,20 +153,20 @@ def _first_best(merit: Floats, scale: Any) -> Index:
     return (merit >= merit.max(axis=0) - 1e-9 * scale).argmax(axis=0)
 
 
-def _pool(sums: Sums, tuning: Tuning) -> _Pooled:
+def _pool(sums: Sums) -> _Pooled:
     counts, totals, squares = sums.own[COUNT].copy(), sums.own[FIRST_MOMENTS], sums.own[SECOND_MOMENTS]
     seen = np.minimum(counts, 1)
     means = totals / np.maximum(counts, 1)
     scatter = np.maximum(squares * (1 - _ROUNDING) - means * totals, 0)
     alternatives, observations = seen.sum(axis=0), counts.sum(axis=0)
-    freedom = observations - alternatives + _TINY
-    level = means.sum(axis=1) / (alternatives + _TINY)
+    freedom = observations - alternatives + TINY
+    level = means.sum(axis=1) / (alternatives + TINY)
     means = (means - level[:, None]) * seen
 
     variance = scatter.sum(axis=1) / freedom
     varies = variance[0] > 0
     # Without any repeat, all the spread may be noise. With repeats that never differ, hardly any is.
-    stand_in = squares.sum(axis=1) * ((freedom < 1) + _ROUNDING) / (observations + _TINY) + _TINY
+    stand_in = squares.sum(axis=1) * ((freedom < 1) + _ROUNDING) / (observations + TINY) + TINY
     # The variance is itself an estimate, which widens what can be expected, as in Student's t.
     variance = variance * (1 + 2 / freedom) + stand_in
     scale = np.sqrt(variance)
@@ -180,11 +174,11 @@ def _pool(sums: Sums, tuning: Tuning) -> _Pooled:
     # What all share on an instance is no sign of skew, nor of one alternative being noisier than another.
     own = 1.0 if sums.timed or sums.pairing is None else max(_left_by_instances(sums.pairing), _LEAST_UNSHARED)
     # Outcomes that cannot be negative must be skewed if they vary by half their mean.
-    variation = scale[0] * own**0.5 / (abs(sums.origin + level[0]) + _TINY)
+    variation = scale[0] * own**0.5 / (abs(sums.origin + level[0]) + TINY)
     skew = np.minimum(np.maximum((variation - 0.2) / 0.3, 0), 1) * (sums.lowest >= 0)
-    prior = between(tuning.noise_prior, skew) / own
+    prior = between(tuning.NOISE_PRIOR, skew) / own
     noise = (prior + scatter[0] / variance[0]) / (prior + counts - seen)
-    doubt = 1 + between(tuning.doubt, skew) / (freedom + (freedom < 1)) ** 0.5
+    doubt = 1 + between(tuning.DOUBT, skew) / (freedom + (freedom < 1)) ** 0.5
     return _Pooled(counts, level, scale, means / scale[:, None], noise, skew, doubt, varies)
 
 
@@ -194,11 +188,11 @@ def _left_by_instances(pairing: Pairing) -> float:
     if len(totals) < 2 or complete < 2:
         return 1.0
     scatter = pairing.products - np.outer(totals, totals) / complete
-    whole = scatter.trace() + _TINY
+    whole = scatter.trace() + TINY
     return float(np.clip((len(totals) * whole - scatter.sum()) / ((len(totals) - 1) * whole), 0, 1))
 
 
-def _link(pairing: Pairing, pooled: _Pooled, pivot: Index, at: tuple[Any, ...], tuning: Tuning) -> _Links:
+def _link(pairing: Pairing, pooled: _Pooled, pivot: Index, at: tuple[Any, ...]) -> _Links:
     noise = pooled.noise
     theirs, pivots = pairing.pairs[pivot, :, :, *at].T, pairing.pairs.swapaxes(0, 1)[pivot, :, :, *at].T
     shared, unit = np.maximum(theirs[COUNT], 1), pooled.scale[:, None] ** -2
@@ -211,19 +205,19 @@ def _link(pairing: Pairing, pooled: _Pooled, pivot: Index, at: tuple[Any, ...], 
     xx, xy, yy = xx[0], xy[0], yy[0]
 
     # A few skewed outcomes hardly show their correlation, but their roots do.
-    hint = (roots_together - roots_total / 2) / (abs(roots_total) + 1e-6) * (tuning.root_correlation * pooled.skew)
-    guess = np.minimum(np.maximum(tuning.correlation + hint, 0), 0.9)
-    prior = between(tuning.correlation_prior, pooled.skew)
+    hint = (roots_together - roots_total / 2) / (abs(roots_total) + 1e-6) * (tuning.ROOT_CORRELATION * pooled.skew)
+    guess = np.minimum(np.maximum(tuning.CORRELATION + hint, 0), 0.9)
+    prior = between(tuning.CORRELATION_PRIOR, pooled.skew)
     expected = np.minimum(1 - (together + prior * guess) / (total + prior), 1)
     # Where instances plainly explain nearly everything, the prior gives way to a bound on what they leave.
     luck = _ODDS_AGAINST_LUCK ** (2 / (shared.sum(axis=0) - len(shared) + 0.1))
-    margin = np.maximum(luck, between(tuning.margin, pooled.skew))
+    margin = np.maximum(luck, between(tuning.MARGIN, pooled.skew))
     unshared = np.minimum(expected, (abs(total - together) + _ROUNDING) / (abs(total) + _ROUNDING) * margin)
-    unseen = 2 * np.minimum(expected - unshared, tuning.least_unshared * pooled.skew / (1 + total))
+    unseen = 2 * np.minimum(expected - unshared, tuning.LEAST_UNSHARED * pooled.skew / (1 + total))
     # Outcomes that never vary show a correlation that is only rounding.
     unseen += _LEAST_UNSHARED + ~pooled.varies
 
-    weight, pivot_noise = tuning.pair_prior, noise[pivot, *at]
+    weight, pivot_noise = tuning.PAIR_PRIOR, noise[pivot, *at]
     xy = xy + np.sqrt(noise * pivot_noise) * (weight * (1 - unshared))
     slope = xy / (yy + weight * pivot_noise)
     residual = (np.maximum(xx + weight * noise - slope * xy, 0) + weight * unseen) / (shared + (weight - 1))
@@ -232,7 +226,7 @@ def _link(pairing: Pairing, pooled: _Pooled, pivot: Index, at: tuple[Any, ...], 
 
 
 def _least_squares(
-    own: Floats, pairing: Pairing, pooled: _Pooled, links: _Links, pull: Any, at: tuple[Any, ...], tuning: Tuning
+    own: Floats, pairing: Pairing, pooled: _Pooled, links: _Links, pull: Any, prior: Any, at: tuple[Any, ...]
 ) -> tuple[Floats, Floats]:
     """The means of the outcomes and of their roots, and the covariance of the former."""
     size, pivot, slope, noise = len(pooled.counts), links.pivot, links.slope, pooled.noise
@@ -262,7 +256,6 @@ def _least_squares(
     # The block's covariance C.
     sd, totals = np.sqrt(noise), block[OUTCOME]
     scatter = pairing.products - totals[:, None] * (totals / np.maximum(complete, 1))
-    prior = between(tuning.block_prior, pooled.skew)
     weight = prior / (prior + np.maximum(complete - 1, 0))
     within = sd[:, None] * (sd * (weight * links.correlation))
     within += scatter * (weight / (prior * pooled.scale[0] ** 2))

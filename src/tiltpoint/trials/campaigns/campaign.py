@@ -9,16 +9,16 @@ import numpy as np
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import listing
-from tiltpoint.trials import rules
-from tiltpoint.trials.beliefs import independent
-from tiltpoint.trials.estimates import Estimate, estimates
-from tiltpoint.trials.normal import Floats
-from tiltpoint.trials.posterior import Posterior, posterior
-from tiltpoint.trials.sample import Observation, Observations, Sample, checked, distinct_names, split
-from tiltpoint.trials.schedule import Schedule
-from tiltpoint.trials.sums import COUNT, Sums
+from tiltpoint.base.settings import setting
+from tiltpoint.trials.beliefs.estimates import Estimate, estimates
+from tiltpoint.trials.beliefs.independent import independent
+from tiltpoint.trials.beliefs.normal import Floats
+from tiltpoint.trials.beliefs.posterior import Posterior, posterior
+from tiltpoint.trials.beliefs.sample import Observation, Observations, Sample, checked, distinct_names, split
+from tiltpoint.trials.beliefs.sums import COUNT, Sums
+from tiltpoint.trials.campaigns import rules
+from tiltpoint.trials.campaigns.schedule import Schedule
 from tiltpoint.trials.terms import Cost, PerAlternative, Terms, per_alternative
-from tiltpoint.trials.tuning import TUNED
 
 _REPEATS = 4
 """How many observations beyond each alternative's first are needed to gauge the noise."""
@@ -96,7 +96,7 @@ class Campaign:
             max_trials=max_trials,
         )
         if trials_count and cost is not None:
-            raise InputError("Trials that count as uses have no cost of their own. Give a price for each use instead.")
+            raise InputError(f"Trials that count as uses have no cost of their own. Give {setting('price')} instead.")
         names, self._rows, stated = split(observations)
         if stated:
             raise InputError("A campaign starts from observations, not beliefs. Use a plan for stated beliefs.")
@@ -198,7 +198,7 @@ class Campaign:
 
     def estimates(self) -> tuple[Estimate, ...]:
         """What is believed of each alternative. One that was never observed is taken as average."""
-        beliefs = independent(self.alternatives, self._sums.averages(), self._posterior(), TUNED, paired=False)
+        beliefs = independent(self.alternatives, self._sums.averages(), self._posterior(), paired=False)
         return estimates(beliefs, self.terms)
 
     def record(self) -> dict[str, Any]:
@@ -239,7 +239,7 @@ class Campaign:
 
     def _posterior(self) -> Posterior:
         if self._beliefs is None:
-            self._beliefs = posterior(self._sums, self.terms.sign, self._handicaps, TUNED)
+            self._beliefs = posterior(self._sums, self.terms.sign, self._handicaps)
         return self._beliefs
 
     def _decide(self) -> Trial | Stop:
@@ -273,7 +273,7 @@ class Campaign:
         if not beliefs.counts.all() or (self._warming_up(beliefs) and given.min() < _ROUNDS_UNSEEN + self._uses / 50):
             who = given.argmin()
         else:
-            who = rules.next_job(beliefs, given, self._uses_left() - 1, TUNED)
+            who = rules.next_job(beliefs, given, self._uses_left() - 1)
         return Trial(self.alternatives[who], instance)
 
     def _next_paid(self, given: Floats) -> Trial | Stop:
@@ -284,7 +284,7 @@ class Campaign:
         if costs is None:
             if self._sums.lowest < 0:
                 raise InputError("The outcomes are taken as run times, but some are negative. Check them.")
-            costs = self.terms.value * beliefs.run_times(TUNED)
+            costs = self.terms.value * beliefs.run_times()
         merits, who, partners = self._candidates(beliefs, given, costs / self.terms.value)
         wanted = merits > 1
         possible = wanted & self._schedule.available(who)
@@ -309,8 +309,8 @@ class Campaign:
             )
             wanted = (given < _ROUNDS_UNSEEN) | (given <= beliefs.counts.min())
             return (1 + 1 / (1 + given)) * (wanted & (not hopeless)), everyone, np.full_like(everyone, given.argmax())
-        hurdle = rules.hurdle(beliefs.skew, beliefs.scale, prices if self._costs is None else None, self._uses, TUNED)
-        merits = rules.paired_returns(beliefs, given, prices, self._uses, TUNED) / hurdle
+        hurdle = rules.hurdle(beliefs.skew, beliefs.scale, prices if self._costs is None else None, self._uses)
+        merits = rules.paired_returns(beliefs, given, prices, self._uses) / hurdle
         who = np.where(rules.behind(beliefs, given), everyone, beliefs.leader)
         partners = everyone + beliefs.leader - who
         if not self._uneven:

@@ -9,20 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from tiltpoint.trials.normal import Floats, excess, shift
-from tiltpoint.trials.posterior import Posterior, between
-from tiltpoint.trials.sums import Index
-from tiltpoint.trials.tuning import Tuning
+from tiltpoint.trials.beliefs import tuning
+from tiltpoint.trials.beliefs.normal import Floats, excess, shift
+from tiltpoint.trials.beliefs.posterior import Posterior, between
+from tiltpoint.trials.beliefs.sums import Index
 
 # One trial is often worth nothing where many are worth much, so each is judged as the first of a batch.
 _BATCHES = 3 ** np.arange(7, dtype=np.float64)
-_TINY = 1e-300
 USUAL_STAKE = 3000
 """The uses, times the noise of a trial over its run time."""
 USUAL_SIZE = 8
 
 
-def next_job(beliefs: Posterior, given: Floats, later_uses: float, tuning: Tuning) -> Index:
+def next_job(beliefs: Posterior, given: Floats, later_uses: float) -> Index:
     """The alternative to do the next job with, when trials count as uses.
 
     An upper confidence bound whose width shrinks to nothing as the uses run out, after Lai (1987).
@@ -32,12 +31,12 @@ def next_job(beliefs: Posterior, given: Floats, later_uses: float, tuning: Tunin
     doubt[beliefs.leader, *beliefs.campaigns] = beliefs.of_leader(beliefs.variance)
     doubt /= 1 + (given - beliefs.counts) * doubt / beliefs.noise
     # The more alternatives, the likelier that a good one is known already.
-    optimism = tuning.optimism * math.pow(len(given) / USUAL_SIZE, -tuning.crowding)
-    bonus = np.sqrt(doubt * np.log1p(tuning.horizon * later_uses * doubt / beliefs.noise))
+    optimism = tuning.OPTIMISM * math.pow(len(given) / USUAL_SIZE, -tuning.CROWDING)
+    bonus = np.sqrt(doubt * np.log1p(tuning.HORIZON * later_uses * doubt / beliefs.noise))
     return (beliefs.merit + optimism * bonus).argmax(axis=0)
 
 
-def paired_returns(beliefs: Posterior, given: Floats, prices: Floats, uses: float, tuning: Tuning) -> Floats:
+def paired_returns(beliefs: Posterior, given: Floats, prices: Floats, uses: float) -> Floats:
     """For each challenger, what comparing it further with the leader returns for each unit spent.
 
     The knowledge gradient of the best batch (Frazier and Powell, 2010), for a difference on shared instances.
@@ -46,13 +45,13 @@ def paired_returns(beliefs: Posterior, given: Floats, prices: Floats, uses: floa
     batches = _BATCHES.reshape(-1, *[1] * given.ndim)
     leaders, noise = beliefs.of_leader(given), beliefs.pair_noise
     shared = np.minimum(given, leaders)
-    doubt = np.maximum(beliefs.variance - 2 * beliefs.covariance + beliefs.of_leader(beliefs.variance), _TINY)
+    doubt = np.maximum(beliefs.variance - 2 * beliefs.covariance + beliefs.of_leader(beliefs.variance), 1e-300)
     doubt /= 1 + (shared - np.minimum(beliefs.counts, beliefs.of_leader(beliefs.counts))) * doubt / noise
     target = shared + batches
     costs = prices * np.maximum(target - given, 0)
-    costs += between(tuning.leader_share, beliefs.skew) * beliefs.of_leader(prices) * np.maximum(target - leaders, 0)
+    costs += between(tuning.LEADER_SHARE, beliefs.skew) * beliefs.of_leader(prices) * np.maximum(target - leaders, 0)
     return _returns(
-        beliefs, shift(doubt * (beliefs.doubt**2 * between(tuning.reach, beliefs.skew)), noise, batches), costs, uses
+        beliefs, shift(doubt * (beliefs.doubt**2 * between(tuning.REACH, beliefs.skew)), noise, batches), costs, uses
     )
 
 
@@ -67,7 +66,7 @@ def single_returns(beliefs: Posterior, given: Floats, prices: Floats, uses: floa
     return returns
 
 
-def hurdle(skew: Any, sigma: Any, run_times: Floats | None, uses: float, tuning: Tuning) -> Any:
+def hurdle(skew: Any, sigma: Any, run_times: Floats | None, uses: float) -> Any:
     """The return that makes a trial worth buying: 1 for well-behaved outcomes.
 
     Skewed ones promise more than they give. Where a trial costs its ``run_times``, it also tends to take longer than
@@ -76,8 +75,8 @@ def hurdle(skew: Any, sigma: Any, run_times: Floats | None, uses: float, tuning:
     if run_times is None:
         return 1 + skew
     stake = uses * sigma * len(run_times) / (run_times.sum(axis=0) + 1e-100)
-    caution = tuning.caution * math.pow(len(run_times) / USUAL_SIZE, tuning.caution_by_size)
-    return 1 + skew * caution * (stake / USUAL_STAKE + 1e-100) ** -tuning.caution_by_stake
+    caution = tuning.CAUTION * math.pow(len(run_times) / USUAL_SIZE, tuning.CAUTION_BY_SIZE)
+    return 1 + skew * caution * (stake / USUAL_STAKE + 1e-100) ** -tuning.CAUTION_BY_STAKE
 
 
 def behind(beliefs: Posterior, given: Floats) -> Any:

@@ -1,18 +1,19 @@
 """Independent normal beliefs about the alternatives' means, for plans made in advance and for chances."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import listing
-from tiltpoint.trials.normal import Floats
-from tiltpoint.trials.posterior import Posterior, posterior
-from tiltpoint.trials.sample import Belief, Sample
-from tiltpoint.trials.sums import Sums
+from tiltpoint.base.settings import setting
+from tiltpoint.trials.beliefs import tuning
+from tiltpoint.trials.beliefs.normal import Floats
+from tiltpoint.trials.beliefs.posterior import Posterior, posterior
+from tiltpoint.trials.beliefs.sample import Belief, Sample
+from tiltpoint.trials.beliefs.sums import Sums
 from tiltpoint.trials.terms import Ranking
-from tiltpoint.trials.tuning import Tuning
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Beliefs:
     run_time: Floats
     """What a trial is expected to take, where outcomes are run times."""
     pair_noise: Floats | None = None
-    """The part of it that is not shared with the leader, if further trials are to be paired."""
+    """The part of ``noise`` that is not shared with the leader, if further trials are to be paired."""
     skew: float = 0.0
     doubt: float = 1.0
     """The factor on deviations that makes chances come true."""
@@ -53,7 +54,7 @@ def paper_beliefs(sample: Sample, stated: Mapping[str, Belief], sigma: Floats) -
 
 
 def robust_beliefs(
-    sample: Sample, stated: Mapping[str, Belief], sigma: Floats, ranking: Ranking, tuning: Tuning, *, paired: bool
+    sample: Sample, stated: Mapping[str, Belief], sigma: Floats, ranking: Ranking, *, paired: bool
 ) -> Beliefs:
     """The beliefs of ``posterior``. Further trials are taken as ``paired`` only if some observations were.
 
@@ -62,17 +63,16 @@ def robust_beliefs(
     """
     _require_evidence(sample, stated, sigma)
     shared = np.isnan(sigma).all() and np.bincount(sample.where).max() > 1
-    tuning = replace(tuning, spread=tuning.plan_spread, block_prior=tuning.plan_block_prior)
     sums = Sums.of(sample, paired=bool(shared), timed=ranking.timed)
-    learnt = posterior(sums, ranking.sign, ranking.handicaps(sample.names), tuning)
+    learnt = posterior(sums, ranking.sign, ranking.handicaps(sample.names), in_advance=True)
     if np.isnan(sigma).all():
-        return independent(sample.names, sample.means, learnt, tuning, paired=paired and bool(shared))
+        return independent(sample.names, sample.means, learnt, paired=paired and bool(shared))
     noise = np.where(np.isnan(sigma), learnt.noise * learnt.varies, sigma**2)
     spread = sample.means[sample.counts > 0].var() if len(sample.outcome) else 0.0
-    return _updated(sample, stated, spread + tuning.spread[0] * noise.mean(), noise)
+    return _updated(sample, stated, spread + tuning.PLAN_SPREAD[0] * noise.mean(), noise)
 
 
-def independent(names: tuple[str, ...], average: Floats, joint: Posterior, tuning: Tuning, *, paired: bool) -> Beliefs:
+def independent(names: tuple[str, ...], average: Floats, joint: Posterior, *, paired: bool) -> Beliefs:
     """Independent beliefs under which each difference from the leader is as uncertain as it is in ``joint``."""
     leader = joint.leader
     differences = joint.variance - 2 * joint.covariance + joint.variance[leader]
@@ -88,7 +88,7 @@ def independent(names: tuple[str, ...], average: Floats, joint: Posterior, tunin
         variance=variance * uncertain,
         noise=joint.noise * uncertain,
         pair_noise=_apportioned(joint.pair_noise, joint.noise, leader) if paired else None,
-        run_time=joint.run_times(tuning),
+        run_time=joint.run_times(),
         skew=float(joint.skew),
         doubt=float(joint.doubt),
     )
@@ -108,12 +108,13 @@ def _require_evidence(sample: Sample, stated: Mapping[str, Belief], sigma: Float
     if unknown := [str(name) for name in unseen if name not in stated or stated[name].sd == np.inf]:
         raise InputError(
             f"Nothing is known of: {listing(unknown)}. Give observations or a belief with a finite sd for each, "
-            "or let a campaign (trials next) start from nothing."
+            "or let a campaign, which buys one step at a time, start from nothing."
         )
     if len(sample.names) > 1 and sample.counts.max() < 2 and np.isnan(sigma).any():
         raise InputError(
             "With one observation of each alternative, the noise of a trial cannot be told from real differences. "
-            "Run one more trial of each, on a new instance (repeats on one count as one), or give that noise as sigma."
+            "Run one more trial of each, on a new instance (repeats on one count as one). "
+            f"Or give that noise with {setting('sigma')}."
         )
 
 

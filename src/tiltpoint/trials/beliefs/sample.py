@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.trials.normal import Floats, Ints
+from tiltpoint.trials.beliefs.normal import Floats, Ints
 from tiltpoint.trials.terms import LARGEST, number
 
 MAX_ALTERNATIVES = 200_000

@@ -10,15 +10,15 @@ from functools import cached_property
 from typing import Protocol, Self
 
 import numpy as np
+from scipy.special import ndtr
 
-from tiltpoint.trials.normal import Floats, Ints, cdf, excess, shift
+from tiltpoint.trials.beliefs.normal import TINY, Floats, Ints, excess, shift
 
 _TAIL = 7.0
 # A narrow distribution can matter only just above the lower limit, so the panels are finest there.
 _PANELS = np.array([0, 1 / 256, 1 / 64, 1 / 16, 3 / 16, 0.4, 0.6, 0.78, 1])
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(7)
 _CELLS = 48
-_TINY = 1e-100
 
 
 class Benefit(Protocol):
@@ -62,14 +62,14 @@ class ExactBenefit:
 
         # Unsampled alternatives only raise the lower limit, so the product leaves them out.
         sampled = np.argsort(plans == 0, axis=1, kind="stable")[:, : np.count_nonzero(plans, axis=1).max()]
-        moves = np.maximum(np.take_along_axis(moves, sampled, axis=1), _TINY)
-        below = cdf((x[:, None] - self.gap[sampled, None]) / moves[:, :, None]).prod(axis=1)
+        moves = np.maximum(np.take_along_axis(moves, sampled, axis=1), TINY)
+        below = ndtr((x[:, None] - self.gap[sampled, None]) / moves[:, :, None]).prod(axis=1)
         result: Floats = (((x > 0) - below) * (half * _WEIGHTS).reshape(x.shape)).sum(axis=1)
         return np.maximum(result, 0)
 
     def of_changes(self, plan: Ints, who: Ints, counts: Ints) -> Floats:
         partners = _most_of_others(plan[None])[0]
-        logs = np.log(np.maximum(self._cell_means(np.arange(len(plan)), plan, partners), _TINY))
+        logs = np.log(np.maximum(self._cell_means(np.arange(len(plan)), plan, partners), TINY))
         others = np.exp(logs.sum(axis=0) - logs) * np.diff(self._edges)
         below: Floats = np.einsum("ij,ij->i", self._cell_means(who, counts, partners[who]), others[who])
         return float(self._edges[-1]) - below
@@ -78,9 +78,9 @@ class ExactBenefit:
         """The deviation of the move in each mean, when up to ``partners`` of its trials can be paired."""
         precision = np.zeros(counts.shape)
         if self.pair_noise is not None:
-            precision += np.minimum(counts, partners) / (self.pair_noise[who] + _TINY)
+            precision += np.minimum(counts, partners) / (self.pair_noise[who] + TINY)
             counts = np.maximum(counts - partners, 0)
-        precision += counts / (self.noise[who] + counts * self.shared_variance[who] + _TINY)
+        precision += counts / (self.noise[who] + counts * self.shared_variance[who] + TINY)
         return shift(self.variance[who], np.ones(1), precision)
 
     @cached_property
@@ -88,16 +88,16 @@ class ExactBenefit:
         """Cells that hold the best posterior mean under any plan, finest around the present best."""
         reach = 5 * np.sqrt(self.variance)
         low, high = (self.gap - reach).max(), (self.gap + reach).max()
-        fine = max(high - low, _TINY) / 60
+        fine = max(high - low, TINY) / 60
         ends = np.arcsinh(np.array([low, high]) / fine)
         edges: Floats = fine * np.sinh(np.linspace(ends[0], ends[1], _CELLS + 1))
         return edges
 
     def _cell_means(self, who: Ints, counts: Ints, partners: Ints) -> Floats:
         """Distribution functions averaged over each cell, which stays accurate for steps."""
-        moves = np.maximum(self._moves(who, counts, partners), _TINY)[:, None]
+        moves = np.maximum(self._moves(who, counts, partners), TINY)[:, None]
         integral = moves * excess((self._edges - self.gap[who, None]) / moves)
-        return np.diff(integral) / np.maximum(np.diff(self._edges), _TINY)
+        return np.diff(integral) / np.maximum(np.diff(self._edges), TINY)
 
 
 def _most_of_others(plans: Ints) -> Ints:

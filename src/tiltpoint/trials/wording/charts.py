@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from tiltpoint.present.charts import Chart, chart
-from tiltpoint.trials.estimates import Estimate
-from tiltpoint.trials.planning import Plan
-from tiltpoint.trials.wording import chance_text, figure
+from tiltpoint.trials.beliefs.estimates import Estimate
+from tiltpoint.trials.planning.plan import Plan
+from tiltpoint.trials.wording.numbers import chance_text, figure
 
 _BLUE, _ORANGE, _GREY = "#0072b2", "#d55e00", "#777777"
 _ROWS = 20
@@ -36,7 +36,7 @@ def gain_chart(plan: Plan) -> Chart:
     )
 
 
-def beliefs_chart(estimates: Sequence[Estimate], *, outcome: str = "outcome") -> Chart:
+def beliefs_chart(estimates: Sequence[Estimate], outcome: str) -> Chart:
     """Each mean, two standard deviations either side, and its chance of being best; the likeliest come first."""
     rows = [
         {

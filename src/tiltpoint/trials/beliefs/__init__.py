@@ -1,0 +1,1 @@
+"""What is believed of the alternatives, given their observations."""

@@ -1,0 +1,1 @@
+"""Trials bought one after another."""

@@ -1,0 +1,1 @@
+"""The tables that trials read and write."""

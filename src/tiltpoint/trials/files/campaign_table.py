@@ -1,0 +1,107 @@
+"""A campaign's whole state, as a table that people edit.
+
+It is a long table of observations with one more column, ``bought``:
+
+    alternative,instance,outcome,bought
+    Alder,1,12.5,       known before the campaign, and so counted against no limit
+    Birch,6,14.0,1      handed out, and told
+    Alder,6,,2          handed out, and outstanding; deleting the row gives the trial back
+    Cedar,,,            an alternative of which nothing is known yet
+
+Any mark in ``bought`` will do; new rows are numbered on. The order of rows matters only to ties and to the naming
+of new instances. Further columns are kept as they are.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.base.settings import setting
+from tiltpoint.tables.cells import cell_text
+from tiltpoint.tables.files import is_workbook
+from tiltpoint.tables.layout import SavedTable
+from tiltpoint.tables.table import Cell, Column, Table
+from tiltpoint.trials.campaigns.campaign import Campaign, Trial
+from tiltpoint.trials.files.columns import BOUGHT
+from tiltpoint.trials.files.observations import Observed, OutcomeCell
+
+_ROLES = ("alternative", "instance", "outcome", BOUGHT)
+
+
+def resume(observed: Observed, **options: Any) -> Campaign:
+    """The campaign in the state that a table describes. ``options`` are those of ``Campaign``."""
+    known: Any = observed.beliefs or [cell[:3] for cell in observed.cells if not cell.bought and not cell.empty]
+    campaign = Campaign(known, alternatives=observed.names, **options)
+    for cell in observed.cells:
+        if cell.bought and not cell.empty:
+            campaign.tell(Trial(cell.alternative, cell.instance), cell.outcome)
+    for cell in observed.outstanding:
+        campaign.start(Trial(cell.alternative, cell.instance))
+    return campaign
+
+
+def campaign_table(observed: Observed, trials: Iterable[OutcomeCell]) -> Table:
+    """The table of ``observed`` as a campaign's, with ``trials`` in place of its outstanding ones.
+
+    A trial that has a row keeps it, with its other cells. An alternative that would have no row gets one.
+    """
+    headers = [observed.long.get(role, role) for role in _ROLES]
+    if observed.long:
+        known, columns = observed.cells, [(column.name, column.values()) for column in observed.table.columns]
+    else:
+        known = tuple(cell for cell in observed.cells if not cell.empty)
+        fields = zip(headers, ("alternative", "instance", "typed"), strict=False)
+        columns = [(header, [getattr(cell, field) for cell in known]) for header, field in fields]
+    columns += [(header, [None] * len(columns[0][1])) for header in headers if header not in dict(columns)]
+    _, _, outcomes, marks = map(dict(columns).__getitem__, headers)
+
+    waiting, new = defaultdict[tuple[str, str | None], deque[int]](deque), []
+    for cell in observed.outstanding:
+        waiting[cell[:2]].append(cell.row)
+    for trial in trials:
+        if not waiting[trial[:2]]:
+            new.append(trial)
+            continue
+        row = waiting[trial[:2]].popleft()
+        if not trial.empty:
+            outcomes[row] = trial.outcome
+    given_back = {row for rows in waiting.values() for row in rows}
+    kept = [row for row in range(len(marks)) if row not in given_back]
+
+    last = max((int(mark) for row in kept if (mark := cell_text(marks[row])).isdecimal()), default=0)
+    added: list[tuple[Cell, ...]] = [
+        (*trial[:2], None if trial.empty else trial.outcome, number) for number, trial in enumerate(new, last + 1)
+    ]
+    listed = {cell.alternative for cell in known if cell.row not in given_back} | {trial.alternative for trial in new}
+    added += [(name,) for name in observed.names if name not in listed]
+    rows = [dict(zip(headers, row, strict=False)) for row in added]
+    return Table(
+        tuple(Column.of(name, [*(old[at] for at in kept), *(row.get(name) for row in rows)]) for name, old in columns)
+    )
+
+
+def refuse_loss(path: Path, source: Path | None, observed: Observed) -> None:
+    """Refuse to save over any file but the campaign's own, or over one that holds more than its table."""
+    if not path.exists():
+        return
+    table, way = observed.table, f"Save under a new name, or add {setting('overwrite')}."
+    if source is None or not path.samefile(source):
+        raise InputError(f"{path} exists already. To go on with that campaign, give it as the table. {way}")
+    if BOUGHT not in observed.long:
+        raise InputError(f"{path} holds your observations, and saving would change their layout. {way}")
+    titled = isinstance(table, SavedTable) and (table.turned or bool(table.lines and table.lines[0] > 2))
+    if titled or _sheets(path) > 1:
+        raise InputError(
+            f"{path} holds more than the table, such as a title or other sheets, which would be lost. {way}"
+        )
+
+
+def _sheets(path: Path) -> int:
+    data = path.read_bytes()
+    if not is_workbook(data):
+        return 1
+    from tiltpoint.tables.workbook import Workbook
+
+    return len(Workbook(data, str(path)).names.names)

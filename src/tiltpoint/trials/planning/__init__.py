@@ -1,0 +1,1 @@
+"""Trials bought all at once."""

@@ -1,0 +1,62 @@
+"""The names that ``tiltpoint.trials`` offers."""
+
+from typing import Any
+
+from tiltpoint.present import notebook
+from tiltpoint.tables import frames
+from tiltpoint.tables.files import read_table
+from tiltpoint.tables.table import Table
+from tiltpoint.trials.beliefs.estimates import Estimate
+from tiltpoint.trials.beliefs.sample import Belief, Observation
+from tiltpoint.trials.campaigns.campaign import Campaign, Stop, Trial
+from tiltpoint.trials.files import observations
+from tiltpoint.trials.files.columns import Columns, expected
+from tiltpoint.trials.planning.plan import Plan, choose, plan
+from tiltpoint.trials.runs.report import RunReport
+from tiltpoint.trials.runs.session import run
+from tiltpoint.trials.wording import advice, runs  # noqa: F401  (they say how notebooks show results)
+
+notebook.register()
+
+__all__ = [
+    "Belief",
+    "Campaign",
+    "Estimate",
+    "Observation",
+    "Plan",
+    "RunReport",
+    "Stop",
+    "Trial",
+    "choose",
+    "plan",
+    "read_beliefs",
+    "read_observations",
+    "run",
+]
+
+
+def read_observations(
+    source: Any,
+    *,
+    sheet: str | None = None,
+    alternative: str | None = None,
+    instance: str | None = None,
+    outcome: str | None = None,
+) -> list[Observation]:
+    """The observations in a file or a polars or pandas frame, long or wide. Empty cells are left out.
+
+    ``alternative``, ``instance`` and ``outcome`` name the columns, where the header does not tell.
+    """
+    columns = Columns(alternative, instance, outcome)
+    return observations.read_observed(_table(source, sheet, columns), columns).observations
+
+
+def read_beliefs(source: Any, *, sheet: str | None = None) -> dict[str, Belief]:
+    """The beliefs in a file or frame with the columns alternative, mean, sd and sigma."""
+    return observations.read_beliefs(_table(source, sheet, None))
+
+
+def _table(source: Any, sheet: str | None, columns: Columns | None) -> Table:
+    if frames.is_frame(source):
+        return frames.from_frame(source)
+    return read_table(source, sheet=sheet, expected=expected(columns))
