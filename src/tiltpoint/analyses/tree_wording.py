@@ -6,11 +6,12 @@ from tiltpoint.analyses.evaluation_wording import indented, outcome_cell, outcom
 from tiltpoint.analyses.rules import RuleTable
 from tiltpoint.analyses.tree import Description, Place
 from tiltpoint.analyses.weights import Weight
+from tiltpoint.base.names import unique_names
 from tiltpoint.model.cells import write_value
 from tiltpoint.model.model import Model
 from tiltpoint.model.scale import Order
 from tiltpoint.present.terminal import print_table, say
-from tiltpoint.tables.layout import distinct, unique_names
+from tiltpoint.tables.layout import distinct
 from tiltpoint.tables.table import Table
 
 _MARKS = {"bad": " (-)", "good": " (+)", "": ""}

@@ -7,11 +7,11 @@ from typing import Any
 from tiltpoint.analyses.alternatives import Compared, PlusMinus, Points
 from tiltpoint.analyses.evaluation_wording import SIDE_BY_SIDE, indented, outcome_cell, outcome_text
 from tiltpoint.analyses.sensitivity import Distribution, Sensitivity
+from tiltpoint.base.names import unique_names
 from tiltpoint.engine.evaluate.evaluator import Outcome
 from tiltpoint.model.model import Model
 from tiltpoint.plans.extremes import Extremes
 from tiltpoint.present.terminal import print_table, say
-from tiltpoint.tables.layout import unique_names
 from tiltpoint.tables.table import Cell, Table
 
 _BAR = 30

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tiltpoint.base.atomic import atomic_write
-from tiltpoint.base.names import NameIndex
+from tiltpoint.base.names import choose
 
 _FOLDER = Path(__file__).parents[1] / "examples"
 
@@ -15,8 +15,7 @@ def example_names() -> list[str]:
 
 def example_path(name: str = "farm.dxi") -> Path:
     """Where an example file is installed, such as "farm.dxi", "farms.csv" or "scenario.toml"."""
-    names = NameIndex(example_names())
-    return _FOLDER / names.names[names.find(name, problem="is not an example file", choices="files")]
+    return _FOLDER / choose(name, example_names(), "example file")
 
 
 def copy_examples(folder: Path) -> list[str]:

@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
+from itertools import count
 
 from tiltpoint.base.errors import InputError
 
@@ -81,6 +82,34 @@ class NameIndex:
         nearest = self.nearest(text)
         hint = f'Did you mean "{nearest}"? ' if nearest is not None else ""
         raise InputError(f'"{text[:200]}" {problem}. {hint}The {choices} are: {listing(self.names)}.')
+
+
+def choose(text: str, words: Collection[str], kind: str) -> str:
+    """The one of ``words`` that ``text`` means."""
+    if text in words:
+        return text
+    index = NameIndex(list(words))
+    return index.names[index.find(text, problem=f"is not a known {kind}", choices=f"{kind}s")]
+
+
+def unique_names(
+    names: Iterable[str],
+    taken: Iterable[str] = (),
+    *,
+    key: Callable[[str], str] = str,
+    form: str = "{} ({})",
+    first: int = 2,
+) -> list[str]:
+    """``names``, with a number added to each whose ``key`` is ``taken`` or came before. The others never change."""
+    result, used = list(names), set(map(key, taken))
+    reserved = used | set(map(key, result))
+    numbers: dict[str, Iterable[int]] = defaultdict(lambda: count(first))
+    for place, name in enumerate(result):
+        if key(name) in used:
+            options = (form.format(name, number) for number in numbers[key(name)])
+            result[place] = next(option for option in options if key(option) not in reserved)
+        used.add(key(name))
+    return result
 
 
 def printable(text: str) -> str:

@@ -2,13 +2,16 @@
 
 import io
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 from tiltpoint.base.errors import InputError
 
 FilePath = str | os.PathLike[str]
-_SAMPLE = 200_000
+_BLOCK = 4096
 
 
 def open_input(path: FilePath) -> BinaryIO:
@@ -27,32 +30,26 @@ def read_limited(stream: BinaryIO, source: str, limit: int, kind: str) -> bytes:
     return data
 
 
-def as_text(stream: BinaryIO, source: str) -> io.TextIOWrapper:
+@contextmanager
+def as_text(stream: BinaryIO, source: str) -> Iterator[io.TextIOWrapper]:
     """A seekable stream as text, in the encoding that it was saved with."""
     import chardet
 
-    # Encodings differ only beyond ASCII, and the first accent may lie deep in a long table.
-    sample = block = stream.read(_SAMPLE)
-    while block and block.isascii():
-        block = stream.read(_SAMPLE) + stream.readline(_SAMPLE)
-    stream.seek(0)
-    era = chardet.EncodingEra.MODERN_WEB
-    encoding = chardet.detect(block or sample, max_bytes=3 * _SAMPLE, encoding_era=era, prefer_superset=True)[
-        "encoding"
-    ]
-    if encoding is None:
+    detector = chardet.UniversalDetector(encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
+    for number, block in enumerate(iter(partial(stream.read, _BLOCK), b"")):
+        # chardet tells code pages apart by the first 16 kB that it is fed, and plain ASCII fits them all.
+        if number == 0 or not block.isascii():
+            detector.feed(block)
+    if (encoding := detector.close()["encoding"]) is None:
         raise InputError(f"{source}: this is not a text file. Check the file's name.")
-    return io.TextIOWrapper(stream, encoding, newline="")
+    stream.seek(0)
+    try:
+        yield io.TextIOWrapper(stream, encoding, newline="")
+    except UnicodeError:
+        raise InputError(f"{source}: this text is damaged or mixes encodings. Save it again as UTF-8.") from None
 
 
 def decode(data: bytes, source: str) -> str:
     """The text of a whole file."""
-    try:
-        return as_text(io.BytesIO(data), source).read()
-    except UnicodeError:
-        raise mixed_encodings(source) from None
-
-
-def mixed_encodings(source: str) -> InputError:
-    """The error for text that stops making sense part of the way through."""
-    return InputError(f"{source}: this text is damaged or mixes encodings. Save it again as UTF-8.")
+    with as_text(io.BytesIO(data), source) as text:
+        return text.read()

@@ -16,13 +16,13 @@ from typing import Any
 import numpy as np
 
 from tiltpoint.base.errors import InputError, at
-from tiltpoint.base.names import NameIndex, listing
+from tiltpoint.base.names import NameIndex, choose, listing
 from tiltpoint.base.settings import setting
 from tiltpoint.blackbox.inputs import Input, ScaleSource, cut, is_number, match_start, read_inputs
 from tiltpoint.model.given import locks_or_prices
 from tiltpoint.tables.cells import read_numbers, read_texts
 from tiltpoint.tables.files import read_table
-from tiltpoint.tables.forms import choose, parse_toml, read_document
+from tiltpoint.tables.forms import parse_toml, read_document
 from tiltpoint.tables.layout import take
 from tiltpoint.tables.table import Table
 

@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from tiltpoint.base.atomic import atomic_write
-from tiltpoint.base.errors import InputError, require_extra
+from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import printable
 from tiltpoint.tables.delimited import write_delimited
-from tiltpoint.tables.files import FORMATS, dump_table
-from tiltpoint.tables.layout import separator_of
+from tiltpoint.tables.files import FORMATS, dump_table, require_format
 from tiltpoint.tables.table import Table
 
 _SEPARATORS = {"comma": ",", "semicolon": ";"}
@@ -61,8 +60,8 @@ class Output:
             )
         if not self.path.resolve().parent.is_dir():
             raise InputError(f"{self.path}: its folder does not exist. Create it, or choose another place.")
-        if self.kind == "parquet":
-            require_extra("parquet", "Writing Parquet", "polars")
+        if self.kind in FORMATS:
+            require_format(self.kind)
         if not args.overwrite:
             paths = [value for key, value in vars(args).items() if key != "output" and isinstance(value, Path)]
             refuse_overwriting(self.path, [*paths, *inputs])
@@ -126,7 +125,7 @@ def _dump_json(value: Any, stream: BinaryIO) -> None:
 
 def _customary_separator(like: Table | None) -> str:
     """Excel splits CSV at semicolons wherever the comma is the decimal mark."""
-    if like is not None and (separator := separator_of(like)) in (",", ";"):
+    if like is not None and (separator := like.separator) in (",", ";"):
         return separator
     before = locale.setlocale(locale.LC_NUMERIC)
     try:

@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from tiltpoint.base.errors import InputError
+from tiltpoint.base.errors import InputError, at
+from tiltpoint.base.names import unique_names
 from tiltpoint.model.attribute import Attribute, Node
 from tiltpoint.model.rules import Discretise, Rules, tabulate
 from tiltpoint.model.scale import Continuous, Scale
@@ -40,16 +41,15 @@ def assemble(roots: Sequence[Attribute], *, linking: bool) -> tuple[Node, ...]:
 
     scales: list[Scale | None] = []
     tables: list[Rules | None] = []
-    try:
-        for index, place in enumerate(places):
-            scale = place.scale
-            if isinstance(scale, Continuous):
+    for index, place in enumerate(places):
+        scale = place.scale
+        if isinstance(scale, Continuous):
+            with at(f'Attribute "{names[targets[index]]}"'):
                 scale = None if place.children else scale.intervals(sorted(cuts[targets[index]]))
-            scales.append(scale)
-        for index, place in enumerate(places):
+        scales.append(scale)
+    for index, place in enumerate(places):
+        with at(f'Attribute "{names[targets[index]]}"'):
             tables.append(_rules(place.attribute, [scales[targets[c]] for c in place.children], scales[index]))
-    except InputError as error:
-        raise InputError(f'Attribute "{names[targets[index]]}": {error.text}') from None
 
     return tuple(
         Node(
@@ -133,13 +133,8 @@ def _unique_names(places: list[_Place]) -> dict[int, str]:
             break
         for index, parent in longer.items():
             names[index], reached[index] = f"{own[parent]}/{names[index]}", parent
-    taken = set(names.values())
-    numbered: Counter[str] = Counter()
-    for index, name in names.items():
-        while counts[name] > 1 and names[index] in taken:
-            numbered[name] += 1
-            names[index] = f"{name} #{numbered[name]}"
-    return names
+    clashing = [name for name, count in counts.items() if count > 1]
+    return dict(zip(names, unique_names(names.values(), clashing, form="{} #{}", first=1), strict=True))
 
 
 def _cuts(rules: Discretise) -> list[Cut]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from tiltpoint.base.errors import InputError, at
 from tiltpoint.base.names import NameIndex, fold, listing
 from tiltpoint.model.attribute import Node
-from tiltpoint.model.mapping import FIX, NAMES, TableMapping, cost_column, find_input
+from tiltpoint.model.mapping import FIX, NAMES, TableMapping, cost_column
 from tiltpoint.model.model import Model
 from tiltpoint.tables.layout import unindented
 
@@ -56,7 +56,7 @@ def assign(model: Model, header: Sequence[str], needed: Collection[Node], mappin
             elif fold(name) in (NAMES, FIX):
                 claim(roles.special, fold(name), place, f'"{fold(name)}"')
             elif priced := cost_column(name):
-                node = find_input(model, priced)
+                node = model.find_input(priced)
                 claim(roles.costs, model.position[node.index], place, f'the cost of "{node.name}"')
             else:
                 _refuse_near_miss(model, name)

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from tiltpoint.base.errors import InputError, at
-from tiltpoint.base.names import fold
+from tiltpoint.base.names import choose, fold
 from tiltpoint.base.numbers import parse_number
 from tiltpoint.base.text import FilePath
 from tiltpoint.model.attribute import Node
@@ -16,7 +16,7 @@ from tiltpoint.model.cells import Weights, read_value
 from tiltpoint.model.model import Model
 from tiltpoint.model.thresholds import Cut, Thresholds
 from tiltpoint.tables.cells import cell_text, plain_cell
-from tiltpoint.tables.forms import choose, is_sheet, parse_entries, parse_toml, read_document
+from tiltpoint.tables.forms import is_sheet, parse_entries, parse_toml, read_document
 
 NAMES, FIX = "alternative", "fix"
 SHEET_COLUMNS = ("kind", "input", "yours", "means")
@@ -75,14 +75,6 @@ def cost_column(name: str) -> str | None:
     return found[1].strip() if found else None
 
 
-def find_input(model: Model, name: str) -> Node:
-    """The one input that ``name`` means."""
-    node = model.find(name)
-    if not node.is_input:
-        raise InputError(f'"{node.name}" is an aggregate. Name an input.')
-    return node
-
-
 def _from_sections(data: Mapping[str, Any], source: str) -> list[_Line]:
     def items(value: object, place: str) -> list[tuple[str, Any]]:
         if not isinstance(value, Mapping):
@@ -119,10 +111,10 @@ def _resolve(lines: list[_Line], model: Model) -> TableMapping:
                 for position, value in _wherever_possible(model, line.means).items():
                     _add(shared[position], line.yours, value)
             elif line.kind == "value":
-                node = find_input(model, line.input)
+                node = model.find_input(line.input)
                 _add(values[model.position[node.index]], line.yours, read_value(node.scale, line.means))
             else:
-                bands[find_input(model, line.input)].append(line)
+                bands[model.find_input(line.input)].append(line)
     return TableMapping(
         columns,
         {position: shared[position] | values[position] for position in {*shared, *values}},
@@ -140,8 +132,8 @@ def _column(model: Model, name: str) -> str:
         if fold(name) in ("", "-", NAMES, FIX):
             return fold(name).strip("-")
         if priced := cost_column(name):
-            return f"cost: {find_input(model, priced).name}"
-    return find_input(model, name).name
+            return f"cost: {model.find_input(priced).name}"
+    return model.find_input(name).name
 
 
 def _wherever_possible(model: Model, means: object) -> dict[int, int | Weights]:

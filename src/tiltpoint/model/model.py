@@ -93,6 +93,13 @@ class Model:
             raise InputError(f'"{name}" could mean several attributes. Write one of: {options}.')
         return found[0]
 
+    def find_input(self, name: str) -> Node:
+        """The one input that ``name`` means."""
+        node = self.find(name)
+        if not node.is_input:
+            raise InputError(f'"{node.name}" is an aggregate, which follows from its inputs. Name an input.')
+        return node
+
     def cone(self, *tops: Node) -> tuple[Node, ...]:
         """``tops`` and all that they depend on, each after its arguments."""
         inside = {top.index for top in tops}

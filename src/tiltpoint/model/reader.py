@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.base.names import NameIndex, fold
+from tiltpoint.base.names import NameIndex, fold, unique_names
 from tiltpoint.base.numbers import number_text, parse_number
 from tiltpoint.base.settings import setting
 from tiltpoint.model.alternatives import Alternatives
@@ -25,9 +25,9 @@ from tiltpoint.model.rules import VAGUE
 from tiltpoint.model.scale import Scale
 from tiltpoint.model.thresholds import Thresholds
 from tiltpoint.problem.scenario import MAX_COST
-from tiltpoint.tables.cells import Faults, cell_text, decimal_mark, read_number, read_texts
+from tiltpoint.tables.cells import Faults, cell_text, decimal_mark, noting_encoding, read_number, read_texts
 from tiltpoint.tables.frames import column_names, from_frame
-from tiltpoint.tables.layout import HEAD_ROWS, SavedTable, distinct, noting_encoding, unique_names
+from tiltpoint.tables.layout import HEAD_ROWS, distinct
 from tiltpoint.tables.table import Cell, Column, Table
 
 BASES = {"names": None, "from-0": 0, "from-1": 1}
@@ -89,7 +89,7 @@ class Reader:
         return assign(self.model, header, self.needed, self.mapping, source)
 
     def _names(self, table: Table, roles: Roles) -> Sequence[str] | None:
-        start = table.start if isinstance(table, SavedTable) else 0
+        start = table.start
         place = roles.special.get(NAMES, 0 if roles.others[:1] == [0] and _starts_with_names(table) else None)
         if place is None:
             return [str(start + row + 1) for row in range(len(table))] if start else None
@@ -219,8 +219,7 @@ class _Cells:
 
 def _check_percentages(table: Table, column: Column, thresholds: Thresholds, faults: Faults) -> None:
     """Excel stores 15% as 0.15, which would quietly fall below every threshold given in per cent."""
-    from_workbook = isinstance(table, SavedTable) and table.from_workbook
-    if from_workbook and "%" in thresholds.unit and all(abs(cut.at) > 1 for cut in thresholds.cuts if cut.at):
+    if table.from_workbook and "%" in thresholds.unit and all(abs(cut.at) > 1 for cut in thresholds.cuts if cut.at):
         stored = {code: cell for code, cell in enumerate(column.cells) if isinstance(cell, float) and cell}
         if stored and all(abs(cell) <= 1 for cell in stored.values()) and thresholds.cuts:
             cell = next(iter(stored.values()))
@@ -243,7 +242,7 @@ def _starts_with_names(table: Table) -> bool:
     first = table.columns[0]
     if fold(first.name) in _NAME_HEADERS:
         return True
-    opening = table.opening if isinstance(table, SavedTable) else [first.cells[c] for c in first.codes[:HEAD_ROWS]]
+    opening = table.opening if table.opening is not None else [first.cells[c] for c in first.codes[:HEAD_ROWS]]
     texts = [cell_text(cell) for cell in opening]
     return all(texts) and len(set(texts)) == len(texts)
 
@@ -251,7 +250,7 @@ def _starts_with_names(table: Table) -> bool:
 def _has_dexi_layout(model: Model, table: Table) -> bool:
     """R and pandas leave the corner empty too, and their numbers are not positions, so it takes two signs."""
     header = [column.name for column in table.columns]
-    if not isinstance(table, SavedTable) or header[:1] not in ([""], ["name"]):
+    if table.opening is None or header[:1] not in ([""], ["name"]):
         return False
     listed = bool(dexi_listing(model, header))
     return any(name.startswith(". ") for name in header) or sum([header[0] == "", table.turned, listed]) > 1

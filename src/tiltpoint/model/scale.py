@@ -64,6 +64,11 @@ class Scale:
         return tuple(rising if self.order is Order.ASCENDING else reversed(rising))
 
     @cached_property
+    def worst_first(self) -> tuple[int, ...]:
+        """The values' indices from worst to best; as written if the scale is unordered."""
+        return tuple(sorted(range(len(self)), key=self.ranks.__getitem__))
+
+    @cached_property
     def names(self) -> NameIndex:
         return NameIndex(self.values)
 

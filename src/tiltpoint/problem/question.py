@@ -81,9 +81,7 @@ def resolve_moves(model: Model, scenario: Scenario, *, downward: bool = False) -
     """The scenario's costs and limits on the model's inputs."""
 
     def locate(name: str) -> int:
-        node = model.find(name)
-        if not node.is_input:
-            raise InputError(f'"{node.name}" is an aggregate, which follows from its inputs. Name an input.')
+        node = model.find_input(name)
         model.require_complete(node)
         return model.position[node.index]
 

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from tiltpoint.base.errors import InputError, at
-from tiltpoint.base.names import NameIndex, fold
+from tiltpoint.base.names import NameIndex, choose, fold
 from tiltpoint.model.cells import TRUTHS
 from tiltpoint.problem.scenario import Scenario
 from tiltpoint.tables.files import is_workbook, parse_table
-from tiltpoint.tables.forms import Entry, choose, entries
+from tiltpoint.tables.forms import Entry, entries
 from tiltpoint.tables.layout import HEAD_ROWS, arrange, find_layout, matcher
 from tiltpoint.tables.table import Cell, Table
 from tiltpoint.tables.workbook import Workbook

@@ -1,7 +1,8 @@
 """Reading cells as the numbers and names that people meant by them."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import date, datetime, time, timedelta
 from typing import TypeVar
 
@@ -11,7 +12,6 @@ from numpy.typing import NDArray
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import fold, listing
 from tiltpoint.base.numbers import number_text, parse_number, readings
-from tiltpoint.tables.layout import SavedTable, separator_of
 from tiltpoint.tables.table import Cell, Column, Table
 
 _T = TypeVar("_T")
@@ -54,7 +54,7 @@ def decimal_mark(table: Table, cells: Iterable[Cell]) -> str:
     clear = [(*marks, cell) for cell in marked if len(marks := readings(cell)) == 1]
     shown = {mark for mark, _ in clear}
     if len(shown) != 1:
-        return ",." if shown or separator_of(table) == ";" else ""
+        return ",." if shown or table.separator == ";" else ""
     mark = shown.pop()
     # People mix "2,5" and "1.125" in one column, so only a clear case proves that thousands are separated.
     if any(("." if mark == "," else ",") in cell for _, cell in clear):
@@ -90,8 +90,7 @@ class Faults:
 
     def add(self, rows: list[int], column: str, problem: str) -> None:
         """Note the same problem in these rows of a column."""
-        lines = self._table.lines or range(1, len(self._table) + 1)
-        kind = "column" if isinstance(self._table, SavedTable) and self._table.turned else "row"
+        lines, kind = self._table.numbers, "column" if self._table.turned else "row"
         plural = "s" * (len(rows) > 2)
         others = f" (also in {kind}{plural} {listing(str(lines[row]) for row in rows[1:])})" if len(rows) > 1 else ""
         self._found.append((rows[0], f"{self._table.place(rows[0], column)}{others}: {problem}"))
@@ -106,6 +105,19 @@ class Faults:
             lines.insert(0, f"{self._count:,} cells cannot be read.")
         if lines:
             raise InputError("\n".join(lines))
+
+
+@contextmanager
+def noting_encoding(table: Table) -> Iterator[None]:
+    """Add the likely cause to a message about accented text, if the file's encoding had to be guessed."""
+    try:
+        yield
+    except InputError as error:
+        if table.encoding.lower().startswith("utf") or str(error).isascii():
+            raise
+        raise InputError(
+            f'{error.text}\nThe file was read as {table.encoding}. If its accents look wrong, save it as "CSV UTF-8".'
+        ) from None
 
 
 def read_numbers(table: Table, column: Column) -> NDArray[np.float64]:

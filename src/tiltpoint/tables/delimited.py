@@ -8,18 +8,20 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
+from types import SimpleNamespace
 from typing import BinaryIO, TextIO
 
 import numpy as np
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.base.text import as_text, mixed_encodings
-from tiltpoint.tables.layout import FORMULA_STARTS, MAX_COLUMNS, Matcher, arrange, find_layout
+from tiltpoint.base.text import as_text
+from tiltpoint.tables.layout import FORMULA_STARTS, MAX_COLUMNS, Matcher, Reading, arrange, find_layout
 from tiltpoint.tables.table import Cell, Column, Table
 
 MAX_LINE = 2_000_000
 _SEPARATORS = "\t;,|"
 _DECLARED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+_XML = re.compile(r"\s*<(\?xml |\w+>\s*(<|$))")
 _HARMLESS = re.compile(r"[+-]+|[+-][0-9]*[.,]?[0-9]+(?:[eE][+-]?[0-9]+)? ?%?")
 # Excel splits at the separator of its own language, whichever one the file uses, so a cell can start mid-text.
 _INNER_FORMULA = re.compile(r'(?<=[,;\t\n])(?="*(?:[=@]|[+-][^,;\t]*[(|!]))')
@@ -27,43 +29,40 @@ _TRIED_LINES = 50
 _WRITTEN_CELLS = 200_000
 
 
-def read_delimited(stream: BinaryIO, source: str, match: Matcher, chunk_rows: int | None) -> Iterator[Table]:
+def read(stream: BinaryIO, reading: Reading) -> Iterator[Table]:
     """The table in a text file, whatever its encoding and separator."""
-    text = as_text(stream, source)
-    lines = _lines(text, source)
-    head = list(islice(lines, _TRIED_LINES))
-    if head and (declared := _DECLARED.fullmatch(head[0])) and declared[1] in _SEPARATORS:
-        separator, head[0] = declared[1], "\n"
-    else:
-        separator = max(_SEPARATORS, key=partial(_fit, head, match))
-    rows = _rows(chain(head, lines), separator, source)
-    for table in arrange(rows, source, match, separator=separator, chunk_rows=chunk_rows):
-        yield replace(table, encoding=text.encoding)
+    source, match = reading.source, reading.match
+    with as_text(stream, source) as text:
+        lines = _lines(text, source)
+        head = list(islice(lines, _TRIED_LINES))
+        if head and _XML.match(head[0]):
+            raise InputError(f"{source}: this is XML, such as a model, not a table. Check the file's name.")
+        if head and (declared := _DECLARED.fullmatch(head[0])) and declared[1] in _SEPARATORS:
+            separator, head[0] = declared[1], "\n"
+        else:
+            separator = max(_SEPARATORS, key=partial(_fit, head, match))
+        rows = _rows(chain(head, lines), separator, source)
+        for table in arrange(rows, source, match, separator=separator, chunk_rows=reading.chunk_rows):
+            yield replace(table, encoding=text.encoding)
 
 
 def _lines(text: TextIO, source: str) -> Iterator[str]:
-    try:
-        for line in iter(partial(text.readline, MAX_LINE), ""):
-            if len(line) == MAX_LINE:
-                raise InputError(f"{source}: a line may have {MAX_LINE:,} characters at most. Is this a table?")
-            yield line
-    except UnicodeError:
-        raise mixed_encodings(source) from None
+    while line := text.readline(MAX_LINE):
+        if len(line) == MAX_LINE:
+            raise InputError(f"{source}: a line may have {MAX_LINE:,} characters at most. Is this a table?")
+        yield line
 
 
 def _rows(lines: Iterator[str], separator: str, source: str) -> Iterator[list[str]]:
-    dialect = csv.reader((), delimiter=separator, skipinitialspace=True, strict=True).dialect
-    for number, line in enumerate(lines, 1):
-        try:
-            # Most lines have no quotes, and splitting those is over twice as fast as the csv module.
-            yield (
-                next(csv.reader(chain([line], lines), dialect)) if '"' in line else line.rstrip("\r\n").split(separator)
-            )
-        except csv.Error as error:
-            raise InputError(
-                f"{source}, row {number}: this is not valid CSV ({error}). "
-                "Look for a quotation mark that is not closed."
-            ) from None
+    number = 1
+    try:
+        for row in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):
+            yield row
+            number += 1
+    except csv.Error as error:
+        raise InputError(
+            f"{source}, row {number}: this is not valid CSV ({error}). Look for a quotation mark that is not closed."
+        ) from None
 
 
 def _fit(head: list[str], match: Matcher, separator: str) -> tuple[int, int, int]:
@@ -83,14 +82,23 @@ def inert(text: str) -> str:
     return _INNER_FORMULA.sub("'", text)
 
 
+def write(chunks: Iterable[Table], stream: BinaryIO, separator: str) -> None:
+    """Write a file for Excel, which takes it for UTF-8 only if it starts with a byte order mark."""
+    stream.write("\ufeff".encode())
+    write_delimited(chunks, stream, separator)
+
+
 def write_delimited(chunks: Iterable[Table], stream: BinaryIO, separator: str) -> None:
     """Write UTF-8 in which no text can become a formula. Semicolons come with decimal commas."""
-    needs_quotes = re.compile(f'[{separator}"\r\n]|^ ').search
+    # Each distinct cell is quoted once, five times quicker than row by row. These writers return their line.
+    echo = SimpleNamespace(write=str)
+    usual, quoted = (csv.writer(echo, delimiter=separator, quoting=way) for way in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL))
 
     def written(cell: Cell) -> str:
         if isinstance(cell, str):
             cell = inert(cell)
-            return '"' + cell.replace('"', '""') + '"' if needs_quotes(cell) else cell
+            # Readers skip the spaces that open a cell without quotes.
+            return cell and (quoted if cell[0] == " " else usual).writerow([cell]).removesuffix("\r\n")
         if cell is None or cell != cell:
             return ""
         if isinstance(cell, float):
@@ -98,16 +106,16 @@ def write_delimited(chunks: Iterable[Table], stream: BinaryIO, separator: str) -
             return text.replace(".", ",") if separator == ";" else text
         return str(cell) if isinstance(cell, int) else written(str(cell))
 
-    def write(rows: Iterable[Iterable[str]]) -> None:
+    def write_rows(rows: Iterable[Iterable[str]]) -> None:
         stream.write("\r\n".join([*map(separator.join, rows), ""]).encode("utf-8", "replace"))
 
     for number, table in enumerate(chunks):
         if number == 0:
-            write([[written(column.name) for column in table.columns]])
+            write_rows([[written(column.name) for column in table.columns]])
         # A few rows taken from a long table still list all its cells.
         columns = [Column.of(c.name, c.values()) if len(c.cells) > 2 * len(table) else c for c in table.columns]
         texts = [np.array([written(cell) for cell in column.cells], object) for column in columns]
         step = _WRITTEN_CELLS // (len(texts) or 1) + 1
         for begin in range(0, len(table), step):
             codes = (column.codes[begin : begin + step] for column in columns)
-            write(zip(*(text[at].tolist() for text, at in zip(texts, codes, strict=True)), strict=True))
+            write_rows(zip(*(text[at].tolist() for text, at in zip(texts, codes, strict=True)), strict=True))

@@ -5,20 +5,66 @@ sheet, the header under a title, and tables that lie on their side. Writers tell
 """
 
 import io
-from collections.abc import Collection, Iterable, Iterator
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
+from importlib import import_module
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple, Protocol, cast
 
 from tiltpoint.base.atomic import atomic_write
 from tiltpoint.base.errors import InputError, require_extra
-from tiltpoint.base.text import FilePath, open_input, read_limited
-from tiltpoint.tables.delimited import read_delimited, write_delimited
-from tiltpoint.tables.layout import matcher
+from tiltpoint.base.text import FilePath, open_input
+from tiltpoint.tables.layout import Reading, matcher
 from tiltpoint.tables.table import Table
 
-FORMATS = ("csv", "tsv", "xlsx", "json", "parquet")
 CHUNK_ROWS = 50_000
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+class FormatModule(Protocol):
+    """What the module of a format offers. It is imported only when needed."""
+
+    def read(self, stream: BinaryIO, reading: Reading) -> Iterable[Table]: ...
+
+    def write(self, chunks: Iterable[Table], stream: BinaryIO, separator: str) -> None: ...
+
+
+class Format(NamedTuple):
+    """A kind of file. To add one, write its module in this folder and list it in ``FORMATS``."""
+
+    module: str
+    fits: Callable[[bytes, str], object] | None = None
+    """Whether a file with these first bytes and this name is of the kind. Those that fit none are read as CSV."""
+    separator: str | None = None
+    """The one that it is written with, whichever is asked for."""
+    extra: tuple[str, str] | None = None
+    """The extra to install for it, and a package in that."""
+
+
+FORMATS = {
+    "csv": Format("delimited"),
+    "tsv": Format("delimited", separator="\t"),
+    "xlsx": Format("workbook", lambda start, _: is_workbook(start)),
+    "json": Format("records", lambda start, name: name.lower().endswith(".json") or re.match(rb'\s*\[\s*{\s*"', start)),
+    "parquet": Format("parquet", lambda start, _: start.startswith(b"PAR1\x15"), extra=("parquet", "polars")),
+}
+
+
+def is_workbook(start: bytes) -> bool:
+    """Whether a file that starts with these bytes is a workbook."""
+    return start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+
+def require_format(format: str, doing: str = "Writing") -> None:
+    """Refuse a format that is unknown, or that needs an extra which is not installed."""
+    if format not in FORMATS:
+        raise InputError(f'A table cannot be written as ".{format}". Use one of: .{", .".join(FORMATS)}.')
+    if extra := FORMATS[format].extra:
+        require_extra(extra[0], f"{doing} {format.capitalize()}", extra[1])
+
+
+def _module(format: str, doing: str) -> FormatModule:
+    require_format(format, doing)
+    return cast(FormatModule, import_module(f"{__package__}.{FORMATS[format].module}"))
 
 
 def read_table(path: FilePath, *, sheet: str | None = None, expected: Collection[str] = ()) -> Table:
@@ -29,7 +75,7 @@ def read_table(path: FilePath, *, sheet: str | None = None, expected: Collection
 
 def parse_table(data: bytes, name: str, *, sheet: str | None = None, expected: Collection[str] = ()) -> Table:
     """The whole table in the bytes of the file called ``name``."""
-    (table,) = _read(io.BytesIO(data), name, sheet, expected, None)
+    (table,) = _read(io.BytesIO(data), Reading(name, matcher(expected), sheet))
     return table
 
 
@@ -41,38 +87,19 @@ def read_chunks(
     CSV, TSV and Parquet are read in constant memory. Workbooks and JSON come as one chunk.
     """
     with open_input(path) as stream:
-        yield from _read(stream if stream.seekable() else io.BytesIO(stream.read()), str(path), sheet, expected, rows)
+        seekable = stream if stream.seekable() else io.BytesIO(stream.read())
+        yield from _read(seekable, Reading(str(path), matcher(expected), sheet, rows))
 
 
-def is_workbook(start: bytes) -> bool:
-    """Whether a file that starts with these bytes is a workbook."""
-    return start.startswith(_WORKBOOK_STARTS)
-
-
-def _read(
-    stream: BinaryIO, source: str, sheet: str | None, expected: Collection[str], rows: int | None
-) -> Iterable[Table]:
+def _read(stream: BinaryIO, reading: Reading) -> Iterable[Table]:
     start = stream.read(200)
     stream.seek(0)
-    if is_workbook(start):
-        from tiltpoint.tables.workbook import MAX_WORKBOOK_BYTES, Workbook
-
-        book = Workbook(read_limited(stream, source, MAX_WORKBOOK_BYTES, "a workbook"), source)
-        return [book.table(sheet, matcher(expected))]
-    if sheet is not None:
-        raise InputError(f'{source}: this is not a workbook, so it has no sheet "{sheet}". Leave the sheet out.')
-    if start.startswith(b"PAR1\x15"):
-        require_extra("parquet", "Reading Parquet", "polars")
-        from tiltpoint.tables.parquet import read_parquet
-
-        return read_parquet(stream, source, rows)
-    if source.lower().endswith(".json") or b"".join(start.split()).startswith(b'[{"'):
-        from tiltpoint.tables.records import MAX_JSON_BYTES, read_json
-
-        return [read_json(read_limited(stream, source, MAX_JSON_BYTES, "a JSON table"), source)]
-    if b"<DEXi" in start:
-        raise InputError(f"{source}: this is a model, not a table. Give a CSV, TSV, Excel, JSON or Parquet file.")
-    return read_delimited(stream, source, matcher(expected), rows)
+    if reading.sheet is not None and not is_workbook(start):
+        raise InputError(
+            f'{reading.source}: this is not a workbook, so it has no sheet "{reading.sheet}". Leave the sheet out.'
+        )
+    fitting = (name for name, format in FORMATS.items() if format.fits and format.fits(start, reading.source))
+    return _module(next(fitting, "csv"), "Reading").read(stream, reading)
 
 
 def write_table(table: Table | Iterable[Table], path: FilePath, *, separator: str = ",") -> None:
@@ -91,22 +118,4 @@ def table_bytes(table: Table, format: str, *, separator: str = ",") -> bytes:
 def dump_table(table: Table | Iterable[Table], stream: BinaryIO, format: str, *, separator: str = ",") -> None:
     """Write one of ``FORMATS``. CSV with the ``separator`` ";" has decimal commas, as a French Excel expects."""
     chunks = [table] if isinstance(table, Table) else table
-    if format in ("csv", "tsv"):
-        # Excel takes a file for UTF-8 only if it starts with this mark.
-        stream.write("\ufeff".encode())
-        write_delimited(chunks, stream, separator if format == "csv" else "\t")
-    elif format == "xlsx":
-        from tiltpoint.tables.workbook import write_workbook
-
-        write_workbook(chunks, stream)
-    elif format == "json":
-        from tiltpoint.tables.records import to_records, write_json
-
-        write_json((record for chunk in chunks for record in to_records(chunk)), stream)
-    elif format == "parquet":
-        require_extra("parquet", "Writing Parquet", "polars")
-        from tiltpoint.tables.parquet import write_parquet
-
-        write_parquet(chunks, stream)
-    else:
-        raise InputError(f'A table cannot be written as ".{format}". Use one of: .{", .".join(FORMATS)}.')
+    _module(format, "Writing").write(chunks, stream, FORMATS[format].separator or separator)

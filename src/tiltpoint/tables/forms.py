@@ -7,7 +7,7 @@ from datetime import date, time, timedelta
 from typing import Any, NamedTuple
 
 from tiltpoint.base.errors import InputError, at
-from tiltpoint.base.names import NameIndex, fold, listing
+from tiltpoint.base.names import choose, fold, listing
 from tiltpoint.base.text import FilePath, decode, open_input, read_limited
 from tiltpoint.tables.cells import cell_text, decimal_mark, read_number
 from tiltpoint.tables.files import is_workbook, parse_table
@@ -85,7 +85,7 @@ def entries(table: Table, columns: Collection[str], required: Collection[str]) -
     decimal = decimal_mark(table, (cell for cells in found.values() for cell in cells))
     rows = (
         Entry(f"{table.source}, row {line}", {name: cells[row] for name, cells in found.items()}, decimal)
-        for row, line in enumerate(table.lines or range(1, len(table) + 1))
+        for row, line in enumerate(table.numbers)
     )
     return [entry for entry in rows if any(map(entry.text, found))]
 
@@ -93,9 +93,3 @@ def entries(table: Table, columns: Collection[str], required: Collection[str]) -
 def parse_entries(data: bytes, source: str, columns: Collection[str], required: Collection[str]) -> list[Entry]:
     """The rows of the one sheet that has these ``columns``."""
     return entries(parse_table(data, source, expected=columns), columns, required)
-
-
-def choose(text: str, words: Collection[str], kind: str) -> str:
-    """The one of ``words`` that ``text`` means."""
-    index = NameIndex(list(words))
-    return index.names[index.find(text, problem=f"is not a known {kind}", choices=f"{kind}s")]

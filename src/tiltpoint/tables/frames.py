@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from tiltpoint.base.errors import InputError
+from tiltpoint.base.names import unique_names
 from tiltpoint.tables.cells import cell_text, plain_cell
-from tiltpoint.tables.layout import distinct, unique_names
+from tiltpoint.tables.layout import distinct
 from tiltpoint.tables.table import Cell, Column, Phrases, Table
 
 if TYPE_CHECKING:

@@ -1,10 +1,9 @@
 """Finding the table in a grid of cells: under a title, among empty rows and columns, or on its side."""
 
-from array import array
+import struct
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from itertools import chain, count, islice, zip_longest
 from operator import itemgetter
@@ -15,7 +14,7 @@ from numpy.typing import NDArray
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import NameIndex
-from tiltpoint.base.numbers import number_text
+from tiltpoint.tables.cells import cell_text
 from tiltpoint.tables.table import Cell, Column, Table
 
 MAX_COLUMNS = 20_000
@@ -34,42 +33,14 @@ Row = Sequence[Cell]
 Matcher = Callable[[Cell], Sequence[int]]
 
 
-@dataclass(frozen=True, eq=False)
-class SavedTable(Table):
-    """A table that remembers how its file was laid out."""
+class Reading(NamedTuple):
+    """What the reader of any format is asked for."""
 
-    separator: str | None = None
-    turned: bool = False
-    """Whether the file has a column for each of this table's rows. ``lines`` then numbers those columns."""
-    start: int = 0
-    """The rows in the chunks before this one."""
-    opening: Sequence[Cell] = ()
-    """The first cells of the file's first column."""
-    encoding: str = "utf-8"
-    from_workbook: bool = False
-
-    def place(self, row: int, column: str) -> str:
-        if self.turned and self.lines is not None:
-            return f'{self.source}, column {self.lines[row]}, row "{column}"'
-        return super().place(row, column)
-
-
-@contextmanager
-def noting_encoding(table: Table) -> Iterator[None]:
-    """Add the likely cause to a message about accented text, if the file's encoding had to be guessed."""
-    try:
-        yield
-    except InputError as error:
-        if not isinstance(table, SavedTable) or table.encoding.lower().startswith("utf") or str(error).isascii():
-            raise
-        raise InputError(
-            f'{error.text}\nThe file was read as {table.encoding}. If its accents look wrong, save it as "CSV UTF-8".'
-        ) from None
-
-
-def separator_of(table: Table) -> str | None:
-    """What separated the cells, if the table came from a text file."""
-    return table.separator if isinstance(table, SavedTable) else None
+    source: str
+    match: Matcher
+    sheet: str | None = None
+    chunk_rows: int | None = None
+    """``None`` for the whole table."""
 
 
 class Layout(NamedTuple):
@@ -80,22 +51,15 @@ class Layout(NamedTuple):
     """The header's row, or its column if ``turned``."""
 
 
-def label(cell: Cell) -> str:
-    """A header cell as a name."""
-    if cell is None:
-        return ""
-    return number_text(cell) if isinstance(cell, float) else str(cell).strip()
-
-
 def unindented(name: str) -> str:
-    """A name without the dots by which DEXi shows its depth."""
+    """A name without the dots by which an outline shows its depth."""
     return name.lstrip(". ") if name.startswith(". ") else name
 
 
 def matcher(expected: Collection[str]) -> Matcher:
     """A function that gives the positions of the ``expected`` names that a cell could be."""
     index = NameIndex(list(expected))
-    return cache(lambda cell: index.matches(unindented(label(cell))) if expected and _filled(cell) else ())
+    return cache(lambda cell: index.matches(unindented(cell_text(cell))) if expected and _filled(cell) else ())
 
 
 def find_layout(head: Sequence[Row], match: Matcher) -> Layout:
@@ -117,12 +81,12 @@ def find_layout(head: Sequence[Row], match: Matcher) -> Layout:
 
 def arrange(
     rows: Iterable[Row], source: str, match: Matcher, *, separator: str | None = None, chunk_rows: int | None = None
-) -> Iterator[SavedTable]:
+) -> Iterator[Table]:
     """The table in ``rows``, whole or in chunks; always at least one. With a ``separator``, all cells are text."""
     rest = iter(rows)
     head = []
     for row in islice(rest, HEAD_ROWS):
-        _check_width(len(row), source)
+        check_size(1, len(row), source)
         head.append(row)
     layout = find_layout(head, match)
     if layout.turned:
@@ -135,14 +99,14 @@ def arrange(
         for position, cell in enumerate(header)
         if _filled(cell) or any(position < len(row) and _filled(row[position]) for row in body)
     ]
-    names = [label(header[position]) for position in kept]
+    names = [cell_text(header[position]) for position in kept]
     shape = _Shape(len(header), kept, max(p for p, cell in enumerate(header) if _filled(cell)) + 1, source)
     numbered = shape.tidy(chain(body, rest), layout.header + 2)
     opening = [row[kept[0]] for row in body if len(row) > kept[0] and any(map(_filled, row))]
     for start in count(0, chunk_rows or 1):
         lines, columns = _encode(islice(numbered, chunk_rows), names, source, text=separator is not None)
         if lines or start == 0:
-            yield SavedTable(columns, source, lines, separator, layout.turned, start, opening)
+            yield Table(columns, source, lines, separator=separator, turned=layout.turned, start=start, opening=opening)
         if chunk_rows is None or len(lines) < chunk_rows:
             return
 
@@ -156,21 +120,16 @@ def distinct(name: str, values: Iterable[Cell]) -> Column:
 
 def take(table: Table, rows: NDArray[np.intp]) -> Table:
     """These rows of a table, which may repeat. They keep their numbers."""
-    lines = table.lines or range(1, len(table) + 1)
-    columns = tuple(Column(column.name, column.cells, column.codes[rows]) for column in table.columns)
-    return replace(table, columns=columns, lines=[lines[row] for row in rows.tolist()])
+    columns = tuple(replace(column, codes=column.codes[rows]) for column in table.columns)
+    return replace(table, columns=columns, lines=list(map(table.numbers.__getitem__, rows.tolist())))
 
 
 def check_size(rows: int, columns: int, source: str, limit: int = MAX_CELLS) -> None:
     """Refuse a table that is too large to hold."""
-    _check_width(columns, source)
-    if rows * columns > limit:
-        raise InputError(f"{source}: this table passes the limit of {limit:,} cells. Split it.")
-
-
-def _check_width(columns: int, source: str) -> None:
     if columns > MAX_COLUMNS:
         raise InputError(f"{source}: a table may have {MAX_COLUMNS:,} columns at most. Remove those not needed.")
+    if rows * columns > limit:
+        raise InputError(f"{source}: this table passes the limit of {limit:,} cells. Split it.")
 
 
 def _filled(cell: Cell) -> bool:
@@ -226,16 +185,17 @@ def _encode(
         return [line for line, _ in typed], tuple(columns)
     lines: list[int] = []
     seen: list[dict[str, int]] = [defaultdict(count().__next__) for _ in names]
-    codes = [array("I") for _ in names]
+    codes = [bytearray() for _ in names]
     while batch := list(islice(numbered, _BATCH_ROWS)):
         numbers, rows = zip(*batch, strict=True)
         lines.extend(numbers)
         check_size(len(lines), len(names), source)
+        pack = struct.Struct(f"{len(rows)}I").pack
         for known, found, cells in zip(seen, codes, zip(*rows, strict=True), strict=True):
-            # The quickest way to look many keys up. The extra one keeps a batch of one row a tuple.
-            found += array("I", itemgetter(*cells, cells[0])(known)[:-1])
+            # The quickest way to look many keys up. It gives no tuple for a single one.
+            found += pack(*itemgetter(*cells)(known)) if len(cells) > 1 else pack(known[cells[0]])
     return lines, tuple(
-        Column(name, _text_cells(cells), np.array(found, np.min_scalar_type(len(cells))))
+        Column(name, _text_cells(cells), np.frombuffer(found, np.uintc).astype(np.min_scalar_type(len(cells))))
         for name, cells, found in zip(names, seen, codes, strict=True)
     )
 
@@ -245,13 +205,3 @@ def _text_cells(cells: Iterable[str]) -> list[Cell]:
     return [
         (cell[1:] if cell[:2] in _GUARDED and cell.count("'") % 2 else cell) if cell.strip() else None for cell in cells
     ]
-
-
-def unique_names(names: Iterable[str], taken: Collection[str] = ()) -> list[str]:
-    """``names``, with a number added to each that is ``taken`` or came before."""
-    used, result = set(taken), []
-    for name in names:
-        options = chain([name], (f"{name} ({number})" for number in count(2)))
-        result.append(next(option for option in options if option not in used))
-        used.add(result[-1])
-    return result

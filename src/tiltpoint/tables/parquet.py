@@ -10,29 +10,31 @@ from typing import BinaryIO
 import polars as pl
 
 from tiltpoint.base.errors import InputError
+from tiltpoint.base.names import unique_names
 from tiltpoint.tables.frames import from_frame, polars_series
-from tiltpoint.tables.layout import HEAD_ROWS, SavedTable, check_size, unique_names
+from tiltpoint.tables.layout import HEAD_ROWS, Reading, check_size
 from tiltpoint.tables.table import Table
 
 
-def read_parquet(stream: BinaryIO, source: str, chunk_rows: int | None) -> Iterator[Table]:
+def read(stream: BinaryIO, reading: Reading) -> Iterator[Table]:
     """The table in a Parquet file, whole or in chunks."""
+    source = reading.source
     try:
         scan = pl.scan_parquet(stream)
         total = scan.select(pl.len()).collect().item()
-        step = chunk_rows or max(total, 1)
+        step = reading.chunk_rows or max(total, 1)
         check_size(min(step, total), len(scan.collect_schema()), source)
         first = from_frame(scan.head(HEAD_ROWS).collect()).columns[:1]
         opening = [cell for column in first for cell in column.values()]
         for begin in range(0, max(total, 1), step):
             table = from_frame(scan.slice(begin, step).collect())
             lines = range(begin + 1, begin + 1 + len(table))
-            yield SavedTable(table.columns, source, lines, start=begin, opening=opening)
+            yield Table(table.columns, source, lines, start=begin, opening=opening)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InputError(f"{source}: this Parquet file is damaged ({error}). Write it again.") from None
 
 
-def write_parquet(chunks: Iterable[Table], stream: BinaryIO) -> None:
+def write(chunks: Iterable[Table], stream: BinaryIO, separator: str) -> None:
     """Write chunks as one file. A column's type is known only after the last, so they wait on disk."""
     with tempfile.TemporaryDirectory() as folder, _writing():
         parts = []

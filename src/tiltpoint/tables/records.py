@@ -1,23 +1,30 @@
 """JSON: a list with one object for each row."""
 
 import json
-import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, time, timedelta
 from typing import Any, BinaryIO
 
+import msgspec
+import numpy as np
+
 from tiltpoint.base.errors import InputError
-from tiltpoint.base.text import decode
+from tiltpoint.base.names import unique_names
+from tiltpoint.base.text import decode, read_limited
 from tiltpoint.tables.cells import plain_cell
-from tiltpoint.tables.layout import check_size, distinct, unique_names
+from tiltpoint.tables.layout import Reading, check_size, distinct
 from tiltpoint.tables.table import Cell, Table
 
 MAX_JSON_BYTES = 200_000_000
 _MAX_JSON_CELLS = 20_000_000
+_TIMES = date, time, timedelta
 
 
-def read_json(data: bytes, source: str) -> Table:
+def read(stream: BinaryIO, reading: Reading) -> list[Table]:
     """The table in a JSON file. A key that an object lacks is an empty cell."""
+    source = reading.source
+    text = decode(read_limited(stream, source, MAX_JSON_BYTES, "a JSON table"), source)
 
     def checked(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if len(record := dict(pairs)) < len(pairs):
@@ -26,26 +33,33 @@ def read_json(data: bytes, source: str) -> Table:
         return record
 
     try:
-        records = json.loads(decode(data, source), object_pairs_hook=checked)
+        # msgspec's own parser would pass over a key that is there twice, and refuse the NaN that Python writes.
+        parsed = json.loads(text, object_pairs_hook=checked)
+        records = msgspec.convert([parsed] if isinstance(parsed, dict) else parsed, list[dict[str, Any]])
     except InputError:
         raise
+    except msgspec.ValidationError as error:
+        raise InputError(f"{source}: this is not a list of objects ({error}). Give one object for each row.") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{source}: this is not valid JSON ({error}). Give a list of objects.") from None
-    return from_records([records] if isinstance(records, dict) else records, source)
+    return [from_records(records, source)]
 
 
 def from_records(records: Sequence[Mapping[str, Any]], source: str = "table") -> Table:
     """A table from one mapping for each row."""
-    if not isinstance(records, Sequence) or not all(isinstance(record, Mapping) for record in records):
-        raise InputError(f"{source}: this is not a list of objects. Give one object for each row.")
     names = dict.fromkeys(name for record in records for name in record)
     check_size(len(records), len(names), source, _MAX_JSON_CELLS)
     columns = (distinct(str(name), (plain_cell(record.get(name)) for record in records)) for name in names)
     return Table(tuple(columns), source)
 
 
+def write(chunks: Iterable[Table], stream: BinaryIO, separator: str) -> None:
+    """Write one object for each row."""
+    write_json((record for chunk in chunks for record in to_records(chunk)), stream)
+
+
 def write_json(items: Iterable[Any], stream: BinaryIO) -> None:
-    """Write a list with one item on each line, in constant memory."""
+    """Write a list with one item on each line, in constant memory. An item in ``bytes`` is JSON already."""
     opening = b"[\n"
     for item in items:
         stream.write(opening + json_bytes(item))
@@ -54,22 +68,30 @@ def write_json(items: Iterable[Any], stream: BinaryIO) -> None:
 
 
 def json_bytes(value: Any, indent: int | None = None) -> bytes:
-    """Strict JSON in UTF-8. Numbers that are not finite become null."""
-    return json.dumps(_finite(value), ensure_ascii=False, indent=indent, default=str).encode("utf-8", "replace")
+    """Strict JSON in UTF-8. Numbers that are not finite become null.
+
+    ``bytes`` are taken to be JSON already, as is a ``msgspec.Raw`` at any depth.
+    """
+    try:
+        data = value if isinstance(value, bytes) else _encode(value)
+    except UnicodeEncodeError:
+        # A file's name need not be valid Unicode.
+        data = _encode(json.loads(json.dumps(value, ensure_ascii=False, default=_plain).encode("utf-8", "replace")))
+    return data if indent is None else msgspec.json.format(data, indent=indent)
 
 
-def _finite(value: Any) -> Any:
-    if isinstance(value, str):
-        return value
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    if isinstance(value, Mapping):
-        return {key: _finite(entry) for key, entry in value.items()}
-    return [_finite(entry) for entry in value] if isinstance(value, list | tuple) else value
+def _plain(value: object) -> object:
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    return dict(value) if isinstance(value, Mapping) else str(value)
+
+
+_encode = msgspec.json.Encoder(enc_hook=_plain).encode
 
 
 def to_records(table: Table) -> Iterable[dict[str, Cell]]:
-    """One mapping for each row."""
+    """One mapping for each row, with dates and times as text."""
     names = unique_names(column.name for column in table.columns)
-    rows = zip(*(column.values() for column in table.columns), strict=True)
+    values = ([str(cell) if isinstance(cell, _TIMES) else cell for cell in column.values()] for column in table.columns)
+    rows = zip(*values, strict=True)
     return (dict(zip(names, row, strict=True)) for row in rows)

@@ -1,7 +1,7 @@
 """A table of cells, whatever file or frame it came from."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from datetime import date, time, timedelta
 from functools import cached_property
 from itertools import pairwise
@@ -75,6 +75,17 @@ class Table:
     source: str = "table"
     lines: Sequence[int] | None = None
     """Each row's number as a spreadsheet shows it; by default, counted from 1."""
+    _: KW_ONLY
+    separator: str | None = None
+    """What separated the cells, if they came from a text file."""
+    encoding: str = "utf-8"
+    from_workbook: bool = False
+    turned: bool = False
+    """Whether the file has a column for each of this table's rows. ``lines`` then numbers those columns."""
+    start: int = 0
+    """The rows in the chunks before this one."""
+    opening: Sequence[Cell] | None = None
+    """The first cells of the file's first column, if the file holds a grid."""
 
     @classmethod
     def of(cls, columns: Mapping[str, Iterable[Cell]]) -> Self:
@@ -84,7 +95,12 @@ class Table:
     def __len__(self) -> int:
         return len(self.columns[0].codes) if self.columns else 0
 
+    @property
+    def numbers(self) -> Sequence[int]:
+        """``lines``, or its default."""
+        return self.lines or range(1, len(self) + 1)
+
     def place(self, row: int, column: str) -> str:
         """Where a cell is, for messages."""
-        line = row + 1 if self.lines is None else self.lines[row]
-        return f'{self.source}, row {line}, column "{column}"'
+        numbered, named = ("column", "row") if self.turned else ("row", "column")
+        return f'{self.source}, {numbered} {self.numbers[row]}, {named} "{column}"'

@@ -14,10 +14,11 @@ from typing import IO, Any, BinaryIO
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
-from tiltpoint.base.errors import InputError
+from tiltpoint.base.errors import InputError, at
 from tiltpoint.base.names import NameIndex, fold
 from tiltpoint.base.settings import setting
-from tiltpoint.tables.layout import HEAD_ROWS, Matcher, arrange, check_size, find_layout
+from tiltpoint.base.text import read_limited
+from tiltpoint.tables.layout import HEAD_ROWS, Matcher, Reading, arrange, check_size, find_layout
 from tiltpoint.tables.table import Cell, Table
 
 MAX_WORKBOOK_BYTES = 100_000_000
@@ -44,10 +45,8 @@ class Workbook:
 
     def find(self, sheet: str) -> str:
         """The name of the sheet that the user means."""
-        try:
+        with at(self.source):
             return self.names.names[self.names.find(sheet, problem="is not a sheet here", choices="sheets")]
-        except InputError as error:
-            raise InputError(f"{self.source}: {error.text}") from None
 
     def place(self, sheet: str) -> str:
         """Where a sheet is, for messages."""
@@ -88,6 +87,12 @@ class Workbook:
             raise InputError(
                 f"{self.source}: this workbook is damaged, or locked by a password ({error}). Save it again as .xlsx."
             ) from None
+
+
+def read(stream: BinaryIO, reading: Reading) -> list[Table]:
+    """A workbook's table, as one chunk."""
+    data = read_limited(stream, reading.source, MAX_WORKBOOK_BYTES, "a workbook")
+    return [Workbook(data, reading.source).table(reading.sheet, reading.match)]
 
 
 def _check_unpacked(data: bytes, source: str) -> None:
@@ -133,7 +138,7 @@ def new_workbook(stream: BinaryIO, *, streaming: bool = False) -> Iterator[Any]:
     stream.write(packed.getbuffer())
 
 
-def write_workbook(chunks: Iterable[Table], stream: BinaryIO) -> None:
+def write(chunks: Iterable[Table], stream: BinaryIO, separator: str) -> None:
     """Write one sheet with a frozen header and filters."""
     with new_workbook(stream, streaming=True) as book:
         sheet, bold = book.add_worksheet("Results"), book.add_format({"bold": True})

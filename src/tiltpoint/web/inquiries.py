@@ -8,7 +8,6 @@ from tiltpoint.engine.circuit.accept import circuit_of
 from tiltpoint.model.alternatives import Alternative, encode
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.cells import Value
-from tiltpoint.model.mapping import find_input
 from tiltpoint.model.model import Model
 from tiltpoint.plans.planner import USUAL_EFFORT, Effort, Planner
 from tiltpoint.problem.question import Question, resolve
@@ -35,7 +34,7 @@ def title(alternative: Edited) -> str:
 
 def edited(call: Call, alternative: Edited, needed: Collection[Node]) -> Alternative:
     model = call.workspace.model
-    positions = [model.position[find_input(model, name).index] for name in alternative["edits"]]
+    positions = [model.position[model.find_input(name).index] for name in alternative["edits"]]
     given = encode(model, alternative["edits"], ())
     start = call.workspace.alternative(alternative["name"], needed)
     changed = start.having({position: given.vague.get(position, given.values[position]) for position in positions})

@@ -1,12 +1,12 @@
 """A model with its alternatives, read from the bytes of their files."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from tiltpoint.base.errors import InputError, at
+from tiltpoint.base.names import unique_names
 from tiltpoint.model.alternatives import Alternative, Alternatives, encode_stored
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.columns import expected_columns
@@ -118,13 +118,4 @@ class Workspace:
 
 
 def _distinct_names(alternatives: Alternatives) -> list[str]:
-    names = [alternatives.name(row) for row in range(len(alternatives))]
-    taken = {SCRATCH, *names}
-    seen = Counter([SCRATCH])
-    for row, name in enumerate(names):
-        seen[name] += 1
-        if seen[name] > 1:
-            while (numbered := f"{name} ({seen[name]})".strip()) in taken:
-                seen[name] += 1
-            names[row] = numbered
-    return names
+    return unique_names(map(alternatives.name, range(len(alternatives))), [SCRATCH])

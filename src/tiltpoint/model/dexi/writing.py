@@ -13,6 +13,7 @@ from lxml import etree
 
 from tiltpoint.base.atomic import atomic_write
 from tiltpoint.base.errors import InputError
+from tiltpoint.base.names import unique_names
 from tiltpoint.base.text import FilePath
 from tiltpoint.engine.evaluate.propagate import Spread, propagate
 from tiltpoint.model.alternatives import Alternatives, encode_stored
@@ -29,7 +30,6 @@ from tiltpoint.model.model import Model
 from tiltpoint.model.rules import VAGUE, Rules
 from tiltpoint.model.scale import Order, Scale
 from tiltpoint.model.thresholds import Thresholds
-from tiltpoint.tables.layout import unique_names
 
 MAX_STORED_VALUES = 1_000_000
 """Alternatives times attributes."""

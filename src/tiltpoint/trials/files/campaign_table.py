@@ -21,7 +21,6 @@ from tiltpoint.base.errors import InputError
 from tiltpoint.base.settings import setting
 from tiltpoint.tables.cells import cell_text
 from tiltpoint.tables.files import is_workbook
-from tiltpoint.tables.layout import SavedTable
 from tiltpoint.tables.table import Cell, Column, Table
 from tiltpoint.trials.campaigns.campaign import Campaign, Trial
 from tiltpoint.trials.files.columns import BOUGHT
@@ -91,7 +90,7 @@ def refuse_loss(path: Path, source: Path | None, observed: Observed) -> None:
         raise InputError(f"{path} exists already. To go on with that campaign, give it as the table. {way}")
     if BOUGHT not in observed.long:
         raise InputError(f"{path} holds your observations, and saving would change their layout. {way}")
-    titled = isinstance(table, SavedTable) and (table.turned or bool(table.lines and table.lines[0] > 2))
+    titled = table.turned or bool(table.lines and table.lines[0] > 2)
     if titled or _sheets(path) > 1:
         raise InputError(
             f"{path} holds more than the table, such as a title or other sheets, which would be lost. {way}"

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiltpoint.base.errors import InputError
+from tiltpoint.base.names import unique_names
 from tiltpoint.model.attribute import Node
 from tiltpoint.plans.answers import advise_all
 from tiltpoint.plans.charts import levers_chart, outcomes_chart
@@ -18,7 +19,7 @@ from tiltpoint.plans.portfolio import Portfolio, standing, tally_levers
 from tiltpoint.problem.question import Question
 from tiltpoint.tables.files import dump_table
 from tiltpoint.tables.frames import joined
-from tiltpoint.tables.layout import separator_of, take, unique_names
+from tiltpoint.tables.layout import take
 from tiltpoint.tables.table import Column, Table
 from tiltpoint.web.grid import GridColumn, Narrowing, narrowed
 from tiltpoint.web.inquiries import question_of
@@ -75,7 +76,7 @@ def as_file(call: Call, *, scenario: Keys, narrowing: Narrowing, format: str) ->
             yield take(table, chosen[start : start + _WRITTEN_AT_ONCE])
 
     stream = io.BytesIO()
-    separator = ";" if separator_of(call.workspace.rows().table) == ";" else ","
+    separator = ";" if call.workspace.rows().table.separator == ";" else ","
     dump_table(chunks(), stream, format, separator=separator)
     return File(f"plans.{format}", stream.getvalue())
 

@@ -10,7 +10,6 @@ from typing import Any, TypedDict
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.tables.files import table_bytes
-from tiltpoint.tables.layout import separator_of
 from tiltpoint.trials.files.campaign_table import campaign_table, resume
 from tiltpoint.trials.files.observations import OutcomeCell
 from tiltpoint.trials.planning.plan import plan
@@ -65,7 +64,7 @@ def next_trials(call: Call, *, terms: Mapping[str, Any], handed: Sequence[Handed
 
 def as_file(call: Call, *, handed: Sequence[Handed], format: str) -> File:
     table = campaign_table(call.observations, _cells(handed))
-    separator = ";" if separator_of(call.observations.table) == ";" else ","
+    separator = ";" if call.observations.table.separator == ";" else ","
     return File(f"campaign.{format}", table_bytes(table, format, separator=separator))
 
 
