@@ -7,6 +7,7 @@ import pytest
 
 from benchmarks.trials import aslib, ours, peers
 from benchmarks.trials.calibration import rows_of
+from benchmarks.trials.replay import random_tuning, tuned
 from tiltpoint import trials
 from tiltpoint.base.errors import InputError
 from tiltpoint.trials import Campaign, Stop, Trial
@@ -57,10 +58,18 @@ def test_the_replay_buys_what_a_campaign_buys(setting):
 def test_the_replay_buys_what_a_plan_buys(method):
     replay = skewed_replay(3)
     bought, chosen = ours.one_shot(replay, aslib.Setting(2000), method)
+    assert bought.any()
     for at in range(3):
         plan = trials.plan(rows_of(replay, at), uses=2000, cost="outcome", lower_is_better=True, method=method)
         assert list(plan.trials.values()) == bought[:, at].tolist()
         assert trials.choose(rows_of(replay, at, bought[:, at]), lower_is_better=True, method=method) == str(chosen[at])
+
+
+@pytest.mark.parametrize("policy", [ours.sequential, ours.one_shot])
+def test_the_replay_tries_other_constants_and_puts_the_shipped_ones_back(policy):
+    given = skewed_replay(6), aslib.Setting(2000)
+    before, other, after = (play(*given)[0].tolist() for play in (policy, tuned(policy, random_tuning(0)), policy))
+    assert before == after != other
 
 
 def test_on_real_run_times_a_campaign_beats_a_tuned_race(shared):
@@ -232,5 +241,5 @@ def test_a_refused_outcome_loses_nothing():
 
 def test_an_alternative_beyond_the_budget_does_not_drain_it():
     campaign = Campaign(alternatives="ab", budget=100, **{**PAID, "cost": {"a": 1, "b": 500}})
-    assert len(finish(campaign, noisy({"a": 10}))) <= 3
+    assert 0 < len(finish(campaign, noisy({"a": 10}))) <= 3
     assert campaign.stop is Stop.BUDGET

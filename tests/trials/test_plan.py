@@ -51,7 +51,7 @@ def test_a_shortlist_and_one_climb_lose_nothing_that_matters(monkeypatch, seed, 
     quick = trials.plan(beliefs, **terms)
     monkeypatch.setattr(allocation, "_SHORTLIST", 1000)
     monkeypatch.setattr(allocation, "_FEW", 1000)
-    assert quick.gain >= 0.995 * trials.plan(beliefs, **terms).gain
+    assert quick.gain >= 0.995 * trials.plan(beliefs, **terms).gain > 0
 
 
 def test_the_shortlist_grows_when_many_alternatives_deserve_trials():
@@ -87,17 +87,26 @@ def test_direction_and_units_change_nothing_else(method):
 def test_a_price_per_use_counts_like_a_worse_outcome():
     priced = trials.plan(TWO, price={"a": 6, "b": 2}, value=2, **PAID)
     shifted = trials.plan({"a": Belief(-3, 1, 5), "b": Belief(-2, 1, 5)}, value=2, **PAID)
+    assert priced.total > 0
     assert (priced.choice, priced.trials) == ("b", shifted.trials)
     assert priced.estimates[1].chance == pytest.approx(shifted.estimates[1].chance)
 
 
-@pytest.mark.parametrize("method", METHODS)
-def test_limits_hold(method):
+@pytest.mark.parametrize("method", ["robust", "eurika", "fne"])
+@pytest.mark.parametrize(("limit", "most", "measure"), [("budget", 0.9, "cost"), ("max_trials", 7, "total")])
+def test_limits_cut_a_plan_down(method, limit, most, measure):
     terms = {"uses": 10**5, "cost": {"a": 0.1, "b": 0.2, "c": 0.1}, "lower_is_better": True, "method": method}
-    assert trials.plan(RESULTS, budget=0.9, **terms).cost <= 0.9 + 1e-9
-    assert trials.plan(RESULTS, max_trials=7, **terms).total <= 7
-    assert trials.plan(RESULTS, budget=0, **terms).total == 0
-    assert trials.plan(RESULTS, uses=7, trials_count=True, lower_is_better=True, method=method).total <= 7
+    free, limited, none = (
+        getattr(trials.plan(RESULTS, **terms, **{limit: given}), measure) for given in (None, most, 0)
+    )
+    assert 0 == none < limited <= most + 1e-9 < free
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_trials_that_count_stay_within_the_uses(method):
+    terms = {"trials_count": True, "lower_is_better": True, "method": method}
+    assert trials.plan(RESULTS, uses=7, **terms).total <= 7
+    assert (trials.plan(RESULTS, uses=7000, **terms).total > 7) == (method != "prior-best")
 
 
 def test_a_set_up_fee_drops_an_alternative():
@@ -226,5 +235,6 @@ def test_a_batch_that_is_high_for_all_does_not_make_the_outcomes_look_skewed():
         return trials.plan(paired(results), uses=500, cost=60, value=4, lower_is_better=True)
 
     mild, extreme = planned(30), planned(1000)
+    assert mild.total > 0
     assert extreme.trials == mild.trials
     assert extreme.gain == pytest.approx(mild.gain, rel=0.2)

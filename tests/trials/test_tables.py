@@ -10,9 +10,11 @@ import pytest
 from tiltpoint import trials
 from tiltpoint.base.errors import InputError
 from tiltpoint.present.charts import to_svg
+from tiltpoint.tables.cells import cell_text
 from tiltpoint.tables.files import parse_table
+from tiltpoint.trials.files.campaign_table import campaign_table
 from tiltpoint.trials.files.columns import Columns, expected
-from tiltpoint.trials.files.observations import read_observed
+from tiltpoint.trials.files.observations import OutcomeCell, read_observed
 from tiltpoint.trials.wording.charts import beliefs_chart
 
 ROWS = {("a", "1", 1.5), ("b", "1", 2.0), ("a", "2", 3.0), ("b", "2", 4.5)}
@@ -223,6 +225,20 @@ def test_saving_keeps_the_users_columns_and_style(cli, folder):
     assert cli("trials", "next", "t.csv", *TERMS, "--save", "c.csv").status == 0
     lines = (folder / "c.csv").read_text(encoding="utf-8-sig").splitlines()
     assert lines == ["variété;bloc;rendement;note;bought", "A;1;7,5;'=grêle;", "B;1;6,25;;", "A;2;;;1"]
+
+
+def test_told_trials_keep_their_outcomes_beside_an_alternative_without_results():
+    observed = read("instance,a,b,c|1,1.5,2,|2,3,4.5,")
+    table = campaign_table(observed, [OutcomeCell("a", "3", 7.0), OutcomeCell("b", "3", 9.0)])
+    rows = list(zip(*(column.values() for column in table.columns), strict=True))
+    assert rows[4:] == [("a", "3", 7, 1), ("b", "3", 9, 2), ("c", None, None, None)]
+
+
+def test_outstanding_rows_are_told_left_or_given_back():
+    observed = read("alternative,instance,outcome,bought,note|a,1,,1,x|a,1,,2,y|b,1,,3,z")
+    table = campaign_table(observed, [OutcomeCell("a", "1", 0.0), OutcomeCell("a", "1")])
+    rows = [tuple(map(cell_text, row)) for row in zip(*(column.values() for column in table.columns), strict=True)]
+    assert rows == [("a", "1", "0", "1", "x"), ("a", "1", "", "2", "y"), ("b", "", "", "", "")]
 
 
 def test_saving_loses_nothing_unasked(cli, folder):
