@@ -61,13 +61,23 @@ def test_the_log_of_another_question_is_refused(tmp_path, other):
     assert (tmp_path / "log").read_bytes() == before
 
 
-@pytest.mark.parametrize("changes", [{"x0": "huge"}, {"y": "low"}, {"x1": "high"}, 7])
+@pytest.mark.parametrize("changes", [{"x0": "huge"}, {"y": "low"}, {"x1": "high"}, {"x0": ["high"]}, 7])
 def test_a_record_that_does_not_fit_is_refused(tmp_path, changes):
     search(budget=5, fix=["x1"], log=tmp_path / "log")
     with (tmp_path / "log").open("a") as stream:
         print(json.dumps({"changes": changes, "outcome": "good", "accepted": True, "cost": 1}), file=stream)
     with pytest.raises(InputError, match="not a call of this search"):
         search(fix=["x1"], log=tmp_path / "log")
+
+
+@pytest.mark.parametrize("fault", [{"outcome": None}, {"accepted": 1}, {"cost": "1"}, {"cost": float("nan")}])
+def test_a_record_of_the_wrong_shape_is_not_followed(tmp_path, fault):
+    search(budget=1, log=tmp_path / "log")
+    record = {"changes": {"x0": "high"}, "outcome": "good", "accepted": True, "cost": 2}
+    data = (tmp_path / "log").read_bytes()
+    assert follow(data + json.dumps(record).encode()).best.cost == 2
+    with pytest.raises(InputError, match="not a call of this search"):
+        follow(data + json.dumps(record | fault).encode())
 
 
 def test_following_a_log(tmp_path):

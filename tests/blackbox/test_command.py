@@ -4,6 +4,7 @@ import csv
 import json
 import sys
 import time
+from concurrent.futures import as_completed
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -156,6 +157,29 @@ def test_a_cluster_gives_the_same_answer(search):
         ran = search("echo", *words, "--scheduler", cluster.scheduler_address)
     assert ran.status == 0
     assert ran.out == search("echo", *words).out
+
+
+def test_the_command_and_python_make_the_same_calls(cli, tmp_path):
+    path = tiltpoint.example_path("farm.dxi")
+    model = tiltpoint.load(path)
+    words = "--alternative", "Cold Harbour", "--to", "best", "--budget", 60, "--seed", 3, "--workers", 1
+    assert cli("search", path, *words, "--log", tmp_path / "command").status == 0
+    start = dict(model.alternatives)["Cold Harbour"]
+    assert tiltpoint.search(model, start=start, to="best", budget=60, seed=3, log=tmp_path / "python").calls == 60
+    assert (tmp_path / "command").read_bytes() == (tmp_path / "python").read_bytes()
+
+
+def test_ctrl_c_ends_the_programs_that_are_under_way(search, monkeypatch):
+    def interrupted(futures, timeout):
+        if sum(map(len, futures.values())) > 2:
+            time.sleep(0.5)
+            raise KeyboardInterrupt
+        return as_completed(futures, timeout)
+
+    monkeypatch.setattr("tiltpoint.blackbox.search.as_completed", interrupted)
+    began = time.monotonic()
+    assert search("hang", "--accept", "good", "--workers", 2).status == 130
+    assert time.monotonic() - began < 30
 
 
 def test_ctrl_c_prints_the_best_plan_so_far(cli, monkeypatch):

@@ -10,24 +10,24 @@ The header's ``run`` has the keys ``box``, ``scales``, ``start``, ``accept`` and
 import io
 import json
 import re
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.blackbox.history import BoxCall
-from tiltpoint.blackbox.inputs import BoxValue, is_number, plain
+from tiltpoint.blackbox.inputs import is_number, plain
 from tiltpoint.blackbox.task import Task
-from tiltpoint.blackbox.wanted import Outcome, outcome_text
+from tiltpoint.blackbox.wanted import outcome_text
 from tiltpoint.running.log import LogReader, Record
 
 KIND = "search"
 
 
-class LoggedCall(NamedTuple):
-    """One call."""
-
-    changes: dict[str, BoxValue]
-    outcome: Outcome
+@dataclass(frozen=True)
+class LoggedCall:
+    changes: dict[str, str | bool | int | float]
+    outcome: str | bool | int | float
     accepted: bool
     cost: float
 
@@ -54,7 +54,7 @@ def _lasting_repr(value: object) -> str:
 
 
 def record_of(call: BoxCall, task: Task) -> Record:
-    return LoggedCall(task.changes(call.point), call.outcome, call.accepted, call.cost)._asdict()
+    return vars(LoggedCall(task.changes(call.point), call.outcome, call.accepted, call.cost))
 
 
 def recall(record: Record, task: Task, source: str) -> BoxCall:
@@ -75,17 +75,12 @@ def recall(record: Record, task: Task, source: str) -> BoxCall:
 
 
 def _read_call(record: Record, source: str) -> LoggedCall:
-    changes, outcome, accepted, cost = map(record.get, LoggedCall._fields)
-    if not (
-        isinstance(changes, dict)
-        and all(isinstance(value, str | int | float) for value in changes.values())
-        and isinstance(outcome, str | int | float)
-        and isinstance(accepted, bool)
-        and isinstance(cost, int | float)
-        and is_number(cost)
-    ):
-        raise _damaged(record, source)
-    return LoggedCall(changes, outcome, accepted, cost)
+    import msgspec
+
+    with suppress(msgspec.ValidationError):
+        if is_number((call := msgspec.convert(record, LoggedCall)).cost):
+            return call
+    raise _damaged(record, source)
 
 
 def _damaged(record: Record, source: str) -> InputError:

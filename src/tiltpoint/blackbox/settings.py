@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from numbers import Integral
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.base.names import NameIndex
 from tiltpoint.base.settings import setting
 from tiltpoint.base.text import FilePath
 from tiltpoint.blackbox.inputs import is_number, plain
 from tiltpoint.blackbox.methods.bayes import TREES
+from tiltpoint.tables.forms import choose
 
 BUDGETS = {"guided": 300, "bayes": 5000}
 """Each method's default. The paper's method has a stopping rule of its own."""
@@ -31,9 +31,7 @@ class SearchSettings:
     scheduler: str | None = None
 
     def __post_init__(self) -> None:
-        methods = NameIndex(list(BUDGETS))
-        found = methods.find(str(self.method), problem="is not a method", choices="methods")
-        object.__setattr__(self, "method", methods.names[found])
+        object.__setattr__(self, "method", choose(str(self.method), BUDGETS, "method"))
         for name, most in _MOST.items():
             value, least = getattr(self, name), 0 if name == "seed" else 1
             left_out = value is None and name not in ("seed", "trees")

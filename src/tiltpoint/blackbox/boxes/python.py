@@ -10,6 +10,7 @@ from tiltpoint.blackbox.inputs import ScaleSource, cut, is_number, match_start, 
 from tiltpoint.blackbox.task import Task, box_task
 from tiltpoint.blackbox.wanted import Wanted
 from tiltpoint.problem.scenario import Scenario
+from tiltpoint.tables.forms import choose
 from tiltpoint.tables.frames import column_names, is_frame
 
 
@@ -67,7 +68,7 @@ def _column_scales(
     """A scale for each column: its categories, or its range cut into steps that pass through the start."""
     names = NameIndex(list(columns))
     with at(setting("steps")):
-        steps = {names.names[names.find(n, problem="is no input", choices="inputs")]: s for n, s in steps.items()}
+        steps = {choose(name, columns, "input"): step for name, step in steps.items()}
     fixed = {names.names[place] for name in scenario.fix for place in names.matches(name)}
     scales: dict[str, ScaleSource] = {}
     for name, column in columns.items():
