@@ -16,7 +16,7 @@ from benchmarks.search import questions as suites
 from benchmarks.search.questions import OUT
 from benchmarks.search.report import print_markdown, share, stored
 from tiltpoint import Scenario
-from tiltpoint.blackbox.history import BoxCall, History
+from tiltpoint.blackbox.history import BoxCall, CallHistory
 from tiltpoint.blackbox.settings import SearchSettings
 from tiltpoint.blackbox.space import Space
 from tiltpoint.blackbox.strategy import Strategy
@@ -55,7 +55,7 @@ def run(question, seed, *, stop_at_optimum=False, **options):
     reach_seconds = time.process_time() - began
     scales = [Scale(values) for values in question.scales.values()]
     moves = Moves(list(question.scales), scales, Scenario(one_sided=True), downward=downward)
-    history = History(Space(moves, Alternative(question.start.tolist()), downward=downward))
+    history = CallHistory(Space(moves, Alternative(question.start.tolist()), downward=downward))
     strategy, bayes = Strategy(history, settings), settings.method == "bayes"
     method = strategy.method
     if bayes:

@@ -12,7 +12,7 @@ from benchmarks.search.methods import ours
 from benchmarks.search.paper import note_final_check
 from tests.blackbox.boxes import SCALE, SCALES, START, farm, level
 from tiltpoint import Scale, Scenario
-from tiltpoint.blackbox.history import BoxCall, History
+from tiltpoint.blackbox.history import BoxCall, CallHistory
 from tiltpoint.blackbox.methods import bayes
 from tiltpoint.blackbox.settings import SearchSettings
 from tiltpoint.blackbox.space import Space
@@ -105,7 +105,7 @@ def test_the_papers_objective_stopping_rule_and_final_check(monkeypatch):
     names = list(SCALES)
     moves = Moves(names, [Scale(SCALE)] * 12, Scenario(one_sided=True))
     start = [0] * 8 + [2] * 4
-    history = History(Space(moves, Alternative(start)))
+    history = CallHistory(Space(moves, Alternative(start)))
     strategy = Strategy(history, SearchSettings(method="bayes", trees=3))
     note_final_check(strategy.method)
     checked = 0

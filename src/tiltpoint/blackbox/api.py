@@ -14,7 +14,7 @@ from tiltpoint.blackbox.methods.bayes import TREES
 from tiltpoint.blackbox.search import Search
 from tiltpoint.blackbox.settings import SearchSettings
 from tiltpoint.blackbox.task import Box
-from tiltpoint.blackbox.wanted import Accept, Outcome, Wanted
+from tiltpoint.blackbox.wanted import Accept, BoxOutcome, Wanted
 from tiltpoint.model.given import read_alternative
 from tiltpoint.model.model import Model
 from tiltpoint.plans.advice import Advice
@@ -29,7 +29,7 @@ def search(
     start: Mapping[str, Any] | Any = None,
     accept: Accept | None = None,
     *,
-    outcomes: Collection[Outcome] | None = None,
+    outcomes: Collection[BoxOutcome] | None = None,
     steps: Mapping[str, float] | None = None,
     budget: int | None = None,
     seed: int = 0,

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from tiltpoint.blackbox.history import BoxCall
 from tiltpoint.blackbox.log import LoggedCall, parse_log
-from tiltpoint.blackbox.wanted import Outcome
+from tiltpoint.blackbox.wanted import BoxOutcome
 from tiltpoint.plans.advice import Plan
 from tiltpoint.present.charts import Chart, chart
 from tiltpoint.problem.moves import Change
@@ -16,7 +16,7 @@ class Course(NamedTuple):
 
     calls: int
     accepted: int
-    outcome: Outcome | None
+    outcome: BoxOutcome | None
     """The start's, once it has been called."""
     best: Plan | None
     """It has no changes if the start is accepted."""

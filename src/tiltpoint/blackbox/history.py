@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiltpoint.blackbox.space import Points, Space, total
-from tiltpoint.blackbox.wanted import Outcome
+from tiltpoint.blackbox.wanted import BoxOutcome
 
 GRADES = 9
 """Outcomes fall into at most this many grades. Grade 0 is the accepted one."""
@@ -22,12 +22,12 @@ class BoxCall(NamedTuple):
     """An alternative and the box's answer."""
 
     point: Points
-    outcome: Outcome
+    outcome: BoxOutcome
     accepted: bool
     cost: float
 
 
-class History:
+class CallHistory:
     """The calls in order, and the cheapest alternatives that have not been tried."""
 
     def __init__(self, space: Space) -> None:
@@ -143,7 +143,7 @@ def _cheapest_first(space: Space) -> Iterator[tuple[float, bytes]]:
             heapq.heappush(heap, (total([movers[m][r][0] for m, r in successor]), len(successor), successor))
 
 
-def grade(outcomes: list[Outcome | None]) -> NDArray[np.intp]:
+def grade(outcomes: list[BoxOutcome | None]) -> NDArray[np.intp]:
     """0 where accepted; else the outcome's turn of first appearance, or its quantile among many numbers."""
     grades = {outcome: grade for grade, outcome in enumerate(dict.fromkeys([None, *outcomes]))}
     if len(grades) <= GRADES or any(isinstance(outcome, str) for outcome in grades):

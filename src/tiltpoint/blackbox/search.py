@@ -13,7 +13,7 @@ from tiltpoint.base.clock import Clock, OutOfTimeError
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import listing
 from tiltpoint.base.progress import Progress
-from tiltpoint.blackbox.history import BoxCall, History
+from tiltpoint.blackbox.history import BoxCall, CallHistory
 from tiltpoint.blackbox.log import KIND, describe_run, recall, record_of
 from tiltpoint.blackbox.settings import SearchSettings
 from tiltpoint.blackbox.space import Points
@@ -38,7 +38,7 @@ class Search:
 
     def __init__(self, task: Task, settings: SearchSettings) -> None:
         self._task, self._settings = task, settings
-        self.history = History(task.space)
+        self.history = CallHistory(task.space)
         self._log: Log | None = None
         self._untold: dict[bytes, BoxCall] = {}
         """Answers that are paid for, and that the history has not had yet."""

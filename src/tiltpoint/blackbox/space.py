@@ -44,7 +44,8 @@ class Space:
 
     def moved(self, point: Points) -> list[int]:
         """The inputs in which ``point`` differs from the start."""
-        return list((point != self.start).nonzero()[0].tolist())
+        positions: list[int] = (point != self.start).nonzero()[0].tolist()
+        return positions
 
     def admits(self, points: Points) -> Mask:
         """Which of ``points`` keep to every limit."""

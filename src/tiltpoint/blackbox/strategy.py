@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.blackbox.history import History
+from tiltpoint.blackbox.history import CallHistory
 from tiltpoint.blackbox.methods.bayes import CANDIDATES, Bayes
 from tiltpoint.blackbox.methods.guided import Guided
 from tiltpoint.blackbox.methods.networks import MEMBERS
@@ -24,7 +24,7 @@ class Strategy:
     Add the answers to ``history`` before asking for the next batch. Equal settings and answers give equal batches.
     """
 
-    def __init__(self, history: History, settings: SearchSettings, workers: int = 1) -> None:
+    def __init__(self, history: CallHistory, settings: SearchSettings, workers: int = 1) -> None:
         if len(history.space.inputs) > MAX_INPUTS or history.space.open.sum() > MAX_VALUES:
             raise InputError(
                 f"A search may have {MAX_INPUTS:,} inputs with {MAX_VALUES:,} values in all. "

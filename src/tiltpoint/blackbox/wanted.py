@@ -10,8 +10,8 @@ from tiltpoint.base.numbers import number_text, parse_number
 from tiltpoint.base.settings import setting
 from tiltpoint.blackbox.inputs import plain
 
-Outcome = str | float
-Accept = Outcome | Collection[Outcome] | Callable[[Any], bool]
+BoxOutcome = str | float
+Accept = BoxOutcome | Collection[BoxOutcome] | Callable[[Any], bool]
 
 
 class Between(NamedTuple):
@@ -31,7 +31,7 @@ class Between(NamedTuple):
 class Wanted:
     """Judges answers by ``accept``. If ``outcomes`` lists all that the box may answer, any other is nonsense."""
 
-    def __init__(self, accept: Accept | None, outcomes: Collection[Outcome] | None = None) -> None:
+    def __init__(self, accept: Accept | None, outcomes: Collection[BoxOutcome] | None = None) -> None:
         if accept is None:
             raise InputError(
                 f"Say which outcomes are wanted, as in {setting('accept', 'good')}. "
@@ -55,7 +55,7 @@ class Wanted:
         """Whether a box that answers in text is to be read as numbers."""
         return callable(self._accept) or not self._names.names
 
-    def judge(self, answer: object) -> tuple[Outcome, bool]:
+    def judge(self, answer: object) -> tuple[BoxOutcome, bool]:
         """The outcome, and whether it is accepted. A nonsensical answer is never taken for a rejection."""
         outcome = plain(answer)
         if not isinstance(outcome, str | int | float) or outcome != outcome or outcome in ("", math.inf, -math.inf):
@@ -84,7 +84,7 @@ def parse_wanted(
     numbers = {text: parse_number(text, ".") for text in (*accept, *outcomes)}
     numeric = None not in numbers.values()
 
-    def read(texts: Sequence[str]) -> list[Outcome] | None:
+    def read(texts: Sequence[str]) -> list[BoxOutcome] | None:
         return [(numbers[text] or 0) if numeric else text for text in texts] or None
 
     if at_least is None and at_most is None:
@@ -98,14 +98,14 @@ def parse_wanted(
     return Wanted(between, read(outcomes))
 
 
-def outcome_text(outcome: Outcome) -> str:
+def outcome_text(outcome: BoxOutcome) -> str:
     """An outcome for a message: a name in quotes, or a number."""
     if isinstance(outcome, str):
         return f'"{outcome[:100]}"'
     return str(outcome) if isinstance(outcome, bool) else number_text(outcome)
 
 
-def listed(given: object, name: str) -> list[Outcome]:
+def listed(given: object, name: str) -> list[BoxOutcome]:
     """The one or more outcomes in the setting ``name``."""
     items = list(map(plain, given if isinstance(given, Collection) and not isinstance(given, str) else [given]))
     if not items or not all(isinstance(item, str | int | float) for item in items):
@@ -114,5 +114,5 @@ def listed(given: object, name: str) -> list[Outcome]:
     return sorted(items, key=outcome_text) if isinstance(given, Set) else items
 
 
-def _text(outcomes: list[Outcome]) -> str:
+def _text(outcomes: list[BoxOutcome]) -> str:
     return listing(map(outcome_text, outcomes))

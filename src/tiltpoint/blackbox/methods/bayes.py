@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiltpoint.base.errors import require_extra
-from tiltpoint.blackbox.history import BoxCall, History
+from tiltpoint.blackbox.history import BoxCall, CallHistory
 from tiltpoint.blackbox.space import Numbers, Points
 
 CANDIDATES = 10
@@ -27,7 +27,7 @@ class Bayes:
     The distance is the cost, which is the paper's under a one-sided scenario.
     """
 
-    def __init__(self, history: History, *, budget: int, batch: int, trees: int, rng: np.random.Generator) -> None:
+    def __init__(self, history: CallHistory, *, budget: int, batch: int, trees: int, rng: np.random.Generator) -> None:
         require_extra("learn", "The paper's method", "sklearn")
         self._history, self._space = history, history.space
         self._budget, self._batch, self._trees, self._rng = budget, batch, trees, rng

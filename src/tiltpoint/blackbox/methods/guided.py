@@ -9,7 +9,7 @@ from statistics import fmean
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tiltpoint.blackbox.history import BoxCall, History
+from tiltpoint.blackbox.history import BoxCall, CallHistory
 from tiltpoint.blackbox.methods.learner import Learner
 from tiltpoint.blackbox.methods.region import Directions
 from tiltpoint.blackbox.methods.trend import Trend
@@ -33,7 +33,7 @@ class Guided:
     A batch may hold alternatives that are forbidden or were tried, or none at all. The batches never end.
     """
 
-    def __init__(self, history: History, *, budget: int, batch: int, rng: np.random.Generator) -> None:
+    def __init__(self, history: CallHistory, *, budget: int, batch: int, rng: np.random.Generator) -> None:
         self._history, self._space = history, history.space
         self._budget, self._batch, self._rng = budget, batch, rng
         self._corner = 0

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from tiltpoint.blackbox.history import BoxCall, History, grade
+from tiltpoint.blackbox.history import BoxCall, CallHistory, grade
 from tiltpoint.blackbox.methods.networks import MEMBERS, Networks
 from tiltpoint.blackbox.methods.region import Directions, Picks, Region
 from tiltpoint.blackbox.methods.walk import walk
 from tiltpoint.blackbox.space import Points
-from tiltpoint.blackbox.wanted import Outcome
+from tiltpoint.blackbox.wanted import BoxOutcome
 from tiltpoint.problem.moves import Mask
 
 _MEMORY = 1024
@@ -23,7 +23,7 @@ class Learner:
     follow from an earlier call. Without, it assumes nothing. Either way, it only ever proposes.
     """
 
-    def __init__(self, history: History, directions: Directions | None, rng: np.random.Generator) -> None:
+    def __init__(self, history: CallHistory, directions: Directions | None, rng: np.random.Generator) -> None:
         self._history, self._rng = history, rng
         self.region = Region(history.space, directions)
         self._networks: Networks | None = None
@@ -109,7 +109,7 @@ class Learner:
         if not overshot.any():
             return overshot
 
-        def outcomes(rows: Mask) -> set[Outcome]:
+        def outcomes(rows: Mask) -> set[BoxOutcome]:
             return {self._calls[row].outcome for row in np.flatnonzero(rows)}
 
         beyond = outcomes(overshot) - outcomes(self._under)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiltpoint.blackbox.history import GRADES
-from tiltpoint.blackbox.methods.region import Floats, Region
+from tiltpoint.blackbox.methods.region import Region, Singles
 
 MEMBERS = 8
 _UNITS = 10
@@ -56,7 +56,7 @@ class Networks:
         self._steps = 0
         self._grades = 2
 
-    def train(self, features: Floats, grades: NDArray[np.intp]) -> None:
+    def train(self, features: Singles, grades: NDArray[np.intp]) -> None:
         """Take a few steps down the gradient; more the first time, to catch up with the calls."""
         count = len(grades)
         known = self._grades = max(2, int(grades.max()) + 1)
@@ -83,13 +83,13 @@ class Networks:
             by_offset[:, :known] = errors.sum(axis=2, keepdims=True)
             self._descend(gradient)
 
-    def thresholds(self) -> Floats:
+    def thresholds(self) -> Singles:
         """For each member, the score from which acceptance is the likeliest grade."""
         rivals = slice(1, self._grades)
-        crossings: Floats = ((self._offsets[:, rivals] - self._offsets[:, :1]) / self._gaps[:, rivals]).max(axis=1)
+        crossings: Singles = ((self._offsets[:, rivals] - self._offsets[:, :1]) / self._gaps[:, rivals]).max(axis=1)
         return crossings
 
-    def _descend(self, gradient: Floats) -> None:
+    def _descend(self, gradient: Singles) -> None:
         """One step of Adam."""
         self._steps += 1
         self._momentum += 0.3 * (gradient - self._momentum)
@@ -98,7 +98,7 @@ class Networks:
         np.maximum(self._values, self._floors, out=self._values)
 
 
-def _split(flat: Floats) -> tuple[Floats, Floats, Floats]:
+def _split(flat: Singles) -> tuple[Singles, Singles, Singles]:
     """Views of the weights, the gaps and the offsets."""
     gaps, offsets = flat[: 2 * MEMBERS * GRADES].reshape(2, MEMBERS, GRADES, 1)
     return flat[2 * MEMBERS * GRADES :].reshape(MEMBERS, _UNITS, -1), gaps, offsets

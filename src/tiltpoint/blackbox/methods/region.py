@@ -6,7 +6,8 @@ from numpy.typing import NDArray
 from tiltpoint.blackbox.space import Points, Space
 from tiltpoint.problem.moves import Mask
 
-Floats = NDArray[np.float32]
+Singles = NDArray[np.float32]
+"""Single precision, which is enough for the networks."""
 Picks = NDArray[np.intp]
 """Like ``Points``, but only over the inputs that can move, and holding option numbers."""
 Directions = NDArray[np.int64]
@@ -37,7 +38,7 @@ class Region:
         self.feature_owner = self.owner[moves]
         self.free: Mask = ~ordered[moves] | (directions is None)
         """The features that may help or hurt."""
-        self.switches: Floats = np.zeros((len(inputs), len(moves)), np.float32)
+        self.switches: Singles = np.zeros((len(inputs), len(moves)), np.float32)
         """Options by features: which are on."""
         option, feature = np.nonzero(self.owner[:, None] == self.feature_owner)
         passed = self.steps[option] * self.steps[moves[feature]] >= self.steps[moves[feature]] ** 2
@@ -63,13 +64,13 @@ class Region:
         points[:, self.movers] = self._value[picks]
         return points
 
-    def features(self, picks: Picks) -> Floats:
+    def features(self, picks: Picks) -> Singles:
         """A row for each of ``picks``, with a last column of ones for the bias."""
         rows = np.ones((len(picks), len(self.free) + 1), np.float32)
         rows[:, :-1] = self.switches[picks[:, self.feature_owner], np.arange(len(self.free))]
         return rows
 
-    def compare(self, some: Floats, others: Floats) -> tuple[Mask, Mask]:
+    def compare(self, some: Singles, others: Singles) -> tuple[Mask, Mask]:
         """From features, some by others: whether it lies within the other, and whether it extends the other.
 
         Either needs the free features to be equal.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tiltpoint.blackbox.history import History, grade
+from tiltpoint.blackbox.history import CallHistory, grade
 from tiltpoint.blackbox.space import Numbers
 
 _MEMORY = 100
@@ -21,7 +21,7 @@ class Trend:
     Outcomes need no known order: they get the scores that the regression predicts best (optimal scoring).
     """
 
-    def __init__(self, history: History) -> None:
+    def __init__(self, history: CallHistory) -> None:
         space = self._space = history.space
         calls = history.calls[:_MEMORY] + history.calls[_MEMORY:][-_MEMORY:]
         if history.best is not None:
