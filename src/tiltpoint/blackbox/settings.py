@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from numbers import Integral
 
 from tiltpoint.base.errors import InputError
+from tiltpoint.base.names import choose
 from tiltpoint.base.settings import setting
 from tiltpoint.base.text import FilePath
 from tiltpoint.blackbox.inputs import is_number, plain
 from tiltpoint.blackbox.methods.bayes import TREES
-from tiltpoint.tables.forms import choose
 
 BUDGETS = {"guided": 300, "bayes": 5000}
 """Each method's default. The paper's method has a stopping rule of its own."""

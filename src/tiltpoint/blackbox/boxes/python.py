@@ -4,13 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tiltpoint.base.errors import InputError, at, require_extra
-from tiltpoint.base.names import NameIndex, listing
+from tiltpoint.base.names import NameIndex, choose, listing
 from tiltpoint.base.settings import setting
 from tiltpoint.blackbox.inputs import ScaleSource, cut, is_number, match_start, plain, read_inputs
 from tiltpoint.blackbox.task import Task, box_task
 from tiltpoint.blackbox.wanted import Wanted
 from tiltpoint.problem.scenario import Scenario
-from tiltpoint.tables.forms import choose
 from tiltpoint.tables.frames import column_names, is_frame
 
 
