@@ -11,6 +11,7 @@ from tiltpoint.analyses.api import (
 )
 from tiltpoint.analyses.evaluate import evaluate, evaluate_all
 from tiltpoint.analyses.rules import rules
+from tiltpoint.analyses.saving import save
 from tiltpoint.analyses.tree import describe
 from tiltpoint.analyses.weights import weights
 from tiltpoint.base.errors import InputError
@@ -19,7 +20,6 @@ from tiltpoint.blackbox.api import search
 from tiltpoint.blackbox.search import BoxError
 from tiltpoint.model.attribute import Attribute
 from tiltpoint.model.dexi.reading import load
-from tiltpoint.model.dexi.writing import save
 from tiltpoint.model.model import Model
 from tiltpoint.model.rules import Discretise
 from tiltpoint.model.scale import Continuous, Order, Scale

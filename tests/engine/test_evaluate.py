@@ -11,9 +11,11 @@ import tiltpoint
 from tests.analyses.enumeration import cases, weights_of
 from tests.generate import random_alternative, random_model
 from tiltpoint import Attribute, InputError, Model
+from tiltpoint.engine.circuit.compile import compiled
 from tiltpoint.engine.evaluate import evaluator as evaluating
-from tiltpoint.engine.evaluate import listing
-from tiltpoint.engine.evaluate.evaluator import METHODS, evaluator_of_all
+from tiltpoint.engine.evaluate import joint, weigh
+from tiltpoint.engine.evaluate.evaluator import evaluator_of_all
+from tiltpoint.engine.evaluate.methods import METHODS
 from tiltpoint.model.alternatives import Alternatives, encode
 
 
@@ -52,11 +54,11 @@ def test_evaluation_is_exact_across_links(method):
 
 @pytest.mark.parametrize(("method", "like_dexi"), list(product(METHODS, [False, True])))
 def test_a_table_gives_what_its_rows_give(method, like_dexi, monkeypatch):
-    monkeypatch.setattr(evaluating, "_BLOCK_CELLS", 200)
+    monkeypatch.setattr(evaluating, "_BLOCK_ROWS", 5)
     for seed in range(15):
         rng = random.Random(seed)
-        model = random_model(rng, intervals=seed % 3)
-        rows = [encode(model, random_alternative(rng, model, unknown=rng.randrange(3)), ()) for _ in range(12)]
+        model = random_model(rng, inputs=4 + seed, intervals=seed % 3)
+        rows = [encode(model, random_alternative(rng, model, unknown=rng.randrange(6)), ()) for _ in range(12)]
         evaluator = evaluator_of_all(model, None, method, like_dexi)
         columns = evaluator.many(Alternatives.of(model, rows))
         for number, row in enumerate(rows):
@@ -66,13 +68,14 @@ def test_a_table_gives_what_its_rows_give(method, like_dexi, monkeypatch):
                 assert found == pytest.approx(weights_of(column.node, alone[column.node.name]))
 
 
-@pytest.mark.parametrize("method", METHODS)
-def test_listing_cases_in_blocks_equals_enumeration_on_either_side_of_its_limit(method, monkeypatch):
-    monkeypatch.setattr(listing, "MAX_CASES", 9)
-    monkeypatch.setattr(listing, "_BLOCK_CASES", 10)
+@pytest.mark.parametrize(("method", "room"), list(product(METHODS, [0, 2000, joint.MAX_GROUP_CELLS])))
+def test_a_table_equals_enumeration_in_one_pass_in_parts_and_by_circuit(method, room, monkeypatch):
+    monkeypatch.setattr(joint, "MAX_GROUP_CELLS", room)
+    circuits = []
+    monkeypatch.setattr(weigh, "compiled", lambda *arguments: circuits.append(arguments) or compiled(*arguments))
     for seed in range(25):
         rng = random.Random(seed)
-        model = random_model(rng, intervals=0)
+        model = random_model(rng, intervals=seed % 3)
         rows = [random_alternative(rng, model, unknown=count % 4) for count in range(8)]
         encoded = Alternatives.of(model, [encode(model, row, ()) for row in rows])
         columns = evaluator_of_all(model, None, method, False).many(encoded)
@@ -81,6 +84,30 @@ def test_listing_cases_in_blocks_equals_enumeration_on_either_side_of_its_limit(
             for column in columns:
                 found = weights_of(column.node, column.outcomes[column.codes[number]])
                 assert found == pytest.approx(expected[column.node.index]), (seed, number, column.node.name)
+    assert bool(circuits) == (room == 0)
+
+
+def test_the_pass_and_the_circuit_agree_on_models_too_large_to_enumerate(monkeypatch):
+    for seed in range(40):
+        rng = random.Random(seed)
+        model = random_model(rng, inputs=14, intervals=seed % 3)
+        alternative = random_alternative(rng, model, unknown=2 + seed % 8)
+        by_pass = tiltpoint.evaluate(model, alternative, method="prob")
+        with monkeypatch.context() as patch:
+            patch.setattr(joint, "MAX_GROUP_CELLS", 0)
+            by_circuit = tiltpoint.evaluate(model, alternative, method="prob")
+        for node in model.order:
+            assert weights_of(node, by_pass[node.name]) == pytest.approx(weights_of(node, by_circuit[node.name]))
+
+
+def test_a_membership_below_one_caps_only_what_depends_on_it():
+    scale = ["no", "yes"]
+    shared, other = Attribute("x", scale), Attribute("y", scale)
+    first = Attribute("first", scale, [shared, other], max)
+    second = Attribute("second", scale, [shared, shared], min)
+    model = Model(Attribute("top", scale, [first, second], min))
+    found = tiltpoint.evaluate(model, {"x": {"no": 1, "yes": 0.7}, "y": {"no": 0.3}}, method="fuzzy")
+    assert (found["second"], found["top"]) == ({"no": 1, "yes": 0.7}, {"no": 0.3, "yes": 0.3})
 
 
 def test_like_dexi_matches_the_engine_of_dexi_on_every_shared_model(shared):

@@ -8,10 +8,9 @@ from lxml import etree
 from tests.generate import random_alternative, random_model
 from tests.samples import HEADER, ROWS, farm, read, text
 from tiltpoint import Attribute, Model, load
+from tiltpoint.analyses.saving import data_bytes, model_bytes
 from tiltpoint.model.alternatives import Alternatives, encode, encode_stored
-from tiltpoint.model.dexi.data import data_bytes
 from tiltpoint.model.dexi.reading import parse_model
-from tiltpoint.model.dexi.writing import model_bytes
 
 
 def meaning(model):

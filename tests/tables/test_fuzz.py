@@ -11,10 +11,9 @@ from tests.model.test_mapping import SHEET, TOML
 from tests.problem.test_scenario_files import EVERYTHING
 from tests.samples import HEADER, ROWS, farm, read, text, workbook
 from tiltpoint import InputError
+from tiltpoint.analyses.saving import data_bytes, model_bytes
 from tiltpoint.model.alternatives import encode_stored
-from tiltpoint.model.dexi.data import data_bytes
 from tiltpoint.model.dexi.reading import parse_model
-from tiltpoint.model.dexi.writing import model_bytes
 from tiltpoint.model.mapping import parse_mapping
 from tiltpoint.problem.scenario_files import parse_scenario, scenario_toml
 from tiltpoint.problem.template import template_bytes

@@ -10,7 +10,7 @@ import numpy as np
 from tiltpoint.analyses.tree import outline
 from tiltpoint.base.errors import InputError
 from tiltpoint.engine.evaluate.evaluator import Outcome, evaluator, evaluator_of_all
-from tiltpoint.engine.evaluate.propagate import Method
+from tiltpoint.engine.evaluate.methods import Method
 from tiltpoint.model.alternatives import Alternative, Alternatives
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.model import Model

@@ -7,7 +7,7 @@ from tiltpoint.analyses import sensitivity as chance
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.progress import Progress
 from tiltpoint.engine.evaluate.evaluator import evaluator_of_all
-from tiltpoint.engine.evaluate.propagate import Method
+from tiltpoint.engine.evaluate.methods import Method
 from tiltpoint.model.alternatives import Alternative, encode
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.cells import Value

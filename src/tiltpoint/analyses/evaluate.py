@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from tiltpoint.base.progress import Progress
 from tiltpoint.engine.evaluate.evaluator import Outcome, evaluator_of_all
-from tiltpoint.engine.evaluate.propagate import Method
+from tiltpoint.engine.evaluate.methods import Method
 from tiltpoint.model.cells import Value
 from tiltpoint.model.given import read_values, require_model
 from tiltpoint.model.model import Model

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.engine.evaluate.evaluator import Outcome, outcome
-from tiltpoint.engine.evaluate.sparse import possible
+from tiltpoint.engine.evaluate.evaluator import Outcome, outcome, possible
 from tiltpoint.model.model import Model
 
 MAX_MERGED_RULES = 100_000
@@ -41,7 +40,7 @@ def rules(model: Model, attribute: str, *, merged: bool = False) -> RuleTable:
         raise InputError(f'"{node.name}" {node.fault or "is an input"}. Name an aggregate that has rules.')
     arguments = [model.nodes[index] for index in node.arguments]
     distinct, kinds = np.unique(node.rules.weights, axis=0, return_inverse=True)
-    results = [outcome(node.scale.values, possible(row, "fuzzy"), not set(row) <= {0, 1}) for row in distinct.tolist()]
+    results = [outcome(node.scale.values, possible(row), not set(row) <= {0, 1}) for row in distinct.tolist()]
     if not merged:
         conditions = product(*([(value,) for value in argument.scale.values] for argument in arguments))
         found = [Rule(when, results[kind]) for when, kind in zip(conditions, kinds.ravel().tolist(), strict=True)]

@@ -21,13 +21,13 @@ from tiltpoint.base.settings import setting
 from tiltpoint.engine.circuit.compile import chances_once, compiled, good_order
 from tiltpoint.engine.circuit.ordering import Order
 from tiltpoint.engine.circuit.passes import SUM_PRODUCT, Leaves, Values
-from tiltpoint.engine.evaluate.evaluator import evaluator
-from tiltpoint.engine.evaluate.exact import leaf_weights
-from tiltpoint.engine.evaluate.propagate import propagate, used_twice
+from tiltpoint.engine.evaluate.evaluator import evaluator, marginals
+from tiltpoint.engine.evaluate.methods import METHODS
+from tiltpoint.engine.evaluate.weigh import leaf_weights, used_twice
 from tiltpoint.model.alternatives import Alternative
 from tiltpoint.model.attribute import Attribute, Node
 from tiltpoint.model.model import Model
-from tiltpoint.model.rules import MAX_RULES, VAGUE
+from tiltpoint.model.rules import MAX_RULES
 from tiltpoint.model.scale import MAX_VALUES
 
 _MAX_TWIN_CELLS = 20_000_000
@@ -99,14 +99,14 @@ def sensitivity(
         return min(max(0.0, round(part / variance, 12)), 1.0) if variance else 0.0
 
     varying = [node for node, own in inputs.items() if np.count_nonzero(own) > 1]
-    twins = _Twins(model, goal, inputs, gaps)
+    twins = _Twins(model, goal, alternative, inputs, gaps) if total else None
     found = []
     for done, node in enumerate(varying):
         if progress is not None:
             progress(done, len(varying))
         own = circuit.leaves.positions == model.position[node.index]
         first = variance - float(inputs[node][circuit.leaves.values[own]] @ left[own])
-        change = twins.mean_gap(node) if total else None
+        change = twins.mean_gap(node) if twins else None
         found.append(Influence(node.name, share(first), None if change is None else share(change / 2)))
     found.sort(key=lambda entry: (-(entry.first_order if entry.total is None else entry.total), -entry.first_order))
     named = {name: float(f"{chance:.12g}") for name, chance in zip(goal.scale.values, chances, strict=True)}
@@ -127,8 +127,7 @@ def _chances(model: Model, alternative: Alternative, node: Node) -> Values:
 
 
 def _leaf_chances(model: Model, inputs: Mapping[Node, Values], leaves: Leaves) -> Values:
-    by_position = {model.position[node.index]: chances for node, chances in inputs.items()}
-    return leaf_weights(model, leaves, Alternative([VAGUE] * len(model.inputs)), by_position, SUM_PRODUCT)
+    return leaf_weights(model, leaves, inputs, METHODS["prob"])
 
 
 class _Draws(NamedTuple):
@@ -141,7 +140,9 @@ class _Draws(NamedTuple):
 class _Twins:
     """Builds twin models, in which all that depends on one input has two values: before and after a redraw."""
 
-    def __init__(self, model: Model, goal: Node, inputs: Mapping[Node, Values], gaps: Values) -> None:
+    def __init__(
+        self, model: Model, goal: Node, alternative: Alternative, inputs: Mapping[Node, Values], gaps: Values
+    ) -> None:
         self._model, self._goal, self._inputs, self._gaps = model, goal, inputs, gaps
         self._cone = model.cone(goal)
         shared = used_twice(self._cone)
@@ -154,8 +155,8 @@ class _Twins:
                 self._entangled.add(node.index)
         # A branch with no links into it acts on the rest as one input would, so all twins have the same shape.
         steps = [node for node in self._cone if node.children and node.index not in self._entangled]
-        spreads = {node.index: chances[:, None] for node, chances in inputs.items()}
-        self._branches = propagate(steps, spreads, {}, "prob", like_dexi=False)
+        branches = {**inputs, **dict(zip(steps, marginals(model, alternative, steps, "prob"), strict=True))}
+        self._branches = {node.index: chances for node, chances in branches.items()}
         self._within_branch = {index: node for node in steps for index in node.arguments}
 
     def mean_gap(self, redrawn: Node) -> float | None:
@@ -237,7 +238,7 @@ class _Twins:
                     made[index] = _attribute(node, len(node.scale), [*map(twin, node.arguments)], node.rules.weights)
                 else:
                     made[index] = _attribute(node, len(node.scale), [], None)
-                    weights[str(index)] = self._branches[index][:, 0]
+                    weights[str(index)] = self._branches[index]
             return made[index]
 
         for node in self._cone:

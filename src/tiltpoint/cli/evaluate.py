@@ -7,7 +7,8 @@ from tiltpoint.analyses.evaluation_wording import records, result_columns, show_
 from tiltpoint.base.errors import InputError
 from tiltpoint.cli._inputs import Inputs, add_input_arguments
 from tiltpoint.cli._output import Output, add_output_arguments
-from tiltpoint.engine.evaluate.evaluator import METHODS, evaluator_of_all
+from tiltpoint.engine.evaluate.evaluator import evaluator_of_all
+from tiltpoint.engine.evaluate.methods import METHODS
 from tiltpoint.present.terminal import progress_bar
 from tiltpoint.tables.files import CHUNK_ROWS
 from tiltpoint.tables.frames import joined
@@ -43,8 +44,7 @@ def run(args: argparse.Namespace) -> None:
     first = next(chunks)
 
     def for_dexi() -> bytes:
-        from tiltpoint.model.dexi.data import data_bytes
-        from tiltpoint.model.dexi.writing import model_bytes
+        from tiltpoint.analyses.saving import data_bytes, model_bytes
 
         return (model_bytes if output.kind == "dxi" else data_bytes)(inputs.model, first.alternatives)
 

@@ -77,8 +77,7 @@ def run(args: argparse.Namespace, pose: Pose = resolve) -> None:
             yield joined(given if rows is None else take(given, rows), columns)
 
     def for_dexi(tab: bool) -> bytes:
-        from tiltpoint.model.dexi.data import data_bytes
-        from tiltpoint.model.dexi.writing import model_bytes
+        from tiltpoint.analyses.saving import data_bytes, model_bytes
 
         alternatives = _with_plans(asked, ask, progress, originals=tab or args.table is not None)
         return data_bytes(asked.inputs.model, alternatives) if tab else model_bytes(asked.inputs.model, alternatives)

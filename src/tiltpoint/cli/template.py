@@ -24,8 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from tiltpoint.model.dexi.data import data_bytes
-    from tiltpoint.model.dexi.writing import model_bytes
+    from tiltpoint.analyses.saving import data_bytes, model_bytes
     from tiltpoint.model.reader import editable_table
     from tiltpoint.problem.template import template_bytes
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal
 
 from tiltpoint.base.clock import Clock, OutOfTimeError
-from tiltpoint.engine.case import Case
 from tiltpoint.engine.check import Checker
 from tiltpoint.engine.circuit.accept import circuit_of
 from tiltpoint.engine.circuit.branching import Branching
 from tiltpoint.engine.circuit.joins import TooLargeError
+from tiltpoint.problem.case import Case
 from tiltpoint.problem.options import Choice, Options, Pattern
 from tiltpoint.problem.question import Question
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from tiltpoint.base.clock import OutOfTimeError
 from tiltpoint.base.errors import TimeLimitError
-from tiltpoint.engine.evaluate.exact import marginals
+from tiltpoint.engine.evaluate.evaluator import marginals
 from tiltpoint.plans.planner import Planner
 from tiltpoint.problem.moves import Known
 

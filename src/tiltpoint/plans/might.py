@@ -7,9 +7,9 @@ from contextlib import suppress
 from itertools import product
 
 from tiltpoint.base.clock import OutOfTimeError
-from tiltpoint.engine.case import Case
 from tiltpoint.plans.advice import Plan
 from tiltpoint.plans.planner import Planner
+from tiltpoint.problem.case import Case
 from tiltpoint.problem.options import Choice
 
 LIKELY = 0.75

@@ -9,12 +9,12 @@ import numpy as np
 
 from tiltpoint.base.clock import TIME_LIMIT, Clock
 from tiltpoint.base.errors import InputError
-from tiltpoint.engine.case import Case
 from tiltpoint.engine.check import Checker
-from tiltpoint.engine.evaluate.exact import marginals
+from tiltpoint.engine.evaluate.evaluator import marginals
 from tiltpoint.engine.plan_search import Engine, PlanSearch
 from tiltpoint.model.alternatives import Alternative
 from tiltpoint.plans.advice import Plan
+from tiltpoint.problem.case import Case
 from tiltpoint.problem.moves import Change, Known, known
 from tiltpoint.problem.options import Choice, Options, Pattern
 from tiltpoint.problem.question import Question

@@ -12,13 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiltpoint.base.progress import Progress
-from tiltpoint.engine.case import Case
 from tiltpoint.engine.evaluate.lookup import Columns, lookup
 from tiltpoint.model.alternatives import Alternative, Alternatives
 from tiltpoint.model.rules import VAGUE
 from tiltpoint.plans.advice import Advice, Status
 from tiltpoint.plans.answers import Answers
 from tiltpoint.plans.planner import Effort, Planner
+from tiltpoint.problem.case import Case
 from tiltpoint.problem.moves import Known, Mask
 from tiltpoint.problem.options import Choice
 from tiltpoint.problem.price_list import STAY

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tiltpoint.base.clock import Clock
-from tiltpoint.engine.evaluate.exact import marginals
+from tiltpoint.engine.evaluate.evaluator import marginals
 from tiltpoint.engine.settling import settle
 from tiltpoint.model.model import Model
 from tiltpoint.plans.margin import margin_question

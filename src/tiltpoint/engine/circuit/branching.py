@@ -14,13 +14,13 @@ from itertools import count
 import numpy as np
 
 from tiltpoint.base.clock import Clock
-from tiltpoint.engine.case import Case
 from tiltpoint.engine.circuit.accept import accepted
 from tiltpoint.engine.circuit.cheapest import Lightest
 from tiltpoint.engine.circuit.compile import counted
 from tiltpoint.engine.circuit.joins import TooLargeError
 from tiltpoint.engine.circuit.passes import Circuit
 from tiltpoint.engine.evaluate.lookup import Lookup
+from tiltpoint.problem.case import Case
 from tiltpoint.problem.moves import Mask
 from tiltpoint.problem.options import Choice, Options, Pattern
 from tiltpoint.problem.price_list import STAY, ActionSet, counting_only

@@ -74,9 +74,10 @@ def renumber(keys: Indices) -> tuple[Indices, Indices]:
     if span > 8 * len(keys) + 1024:
         _, examples, ranks = np.unique(keys, return_index=True, return_inverse=True)
         return ranks, examples
-    place = np.full(span, -1)
+    place = np.empty(span, np.intp)
+    place.fill(-1)
     place[keys] = np.arange(len(keys))
-    present = np.flatnonzero(place >= 0)
+    present = (place >= 0).nonzero()[0]
     examples = place[present]
     place[present] = np.arange(len(present))
     return place[keys], examples
@@ -84,8 +85,7 @@ def renumber(keys: Indices) -> tuple[Indices, Indices]:
 
 def spread(begins: Indices, counts: Indices) -> Indices:
     """The ranges that start at ``begins`` and are ``counts`` long, end to end."""
-    ends = np.cumsum(counts)
-    ranges: Indices = np.repeat(begins - ends + counts, counts)
+    ranges: Indices = (begins - counts.cumsum() + counts).repeat(counts)
     ranges += np.arange(len(ranges))
     return ranges
 

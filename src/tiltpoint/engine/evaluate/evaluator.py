@@ -1,25 +1,24 @@
 """Evaluating alternatives, by look-up where all is known and by weights where it is not."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.progress import Progress
+from tiltpoint.engine.circuit.passes import Values
 from tiltpoint.engine.evaluate.lookup import lookup
-from tiltpoint.engine.evaluate.propagate import Method, Spread, propagate, used_twice
-from tiltpoint.engine.evaluate.sparse import Possible, Sparse, possible
+from tiltpoint.engine.evaluate.methods import METHODS, Method, Spread
+from tiltpoint.engine.evaluate.single import Possible, Single
+from tiltpoint.engine.evaluate.weigh import certain, weigh
 from tiltpoint.model.alternatives import Alternative, Alternatives
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.model import Model
 from tiltpoint.model.rules import VAGUE
 
-METHODS: tuple[Method, ...] = get_args(Method)
-_BLOCK_CELLS = 1_000_000
+_BLOCK_ROWS = 4096
 
 Outcome = str | float | tuple[str, ...] | dict[str, float] | None
 """A value's name, a continuous input's number, the possible names, names with weights, or ``None`` if unfinished."""
@@ -41,6 +40,11 @@ def outcome(names: Sequence[str], weights: Possible, weighted: bool) -> Outcome:
     return named
 
 
+def possible(weights: Sequence[float]) -> Possible:
+    """``weights`` without their zeros."""
+    return {value: weight for value, weight in enumerate(weights) if weight}
+
+
 @dataclass(frozen=True, eq=False)
 class Evaluated:
     """One attribute's outcome for many alternatives: row ``r`` has ``outcomes[codes[r]]``."""
@@ -56,30 +60,22 @@ class Evaluator:
     def __init__(self, model: Model, wanted: Sequence[Node], method: Method, like_dexi: bool) -> None:
         if method not in METHODS:
             raise InputError(f'"{method}" is not an evaluation method. Choose one of: {", ".join(METHODS)}.')
-        self.model, self.wanted, self.method, self._like_dexi = model, wanted, method, like_dexi
+        self.model, self.wanted, self.method = model, wanted, method
+        self._logic, self._like_dexi = METHODS[method], like_dexi
         self._finished = [node for node in wanted if node.index not in model.faults]
         self.needed = model.inputs_of(*(node for node in self._finished if node.children))
         """The inputs that each alternative must give."""
         self._cone = model.cone(*self._finished)
         self._lookup = lookup(model, *self._finished)
-        self._shared = set() if like_dexi else used_twice(self._cone)
         # A look-up would take a rule's lone result as certain, even where its membership is below 1.
-        faint = any(node.rules and (node.rules.weights.max(axis=1) < 1).any() for node in self._cone)
-        graded = faint and method.startswith("fuzzy") and not like_dexi
-        self._graded = [node for node in self._cone if node.children and graded]
-        self._sparse = Sparse(self._cone, method)
+        self._faint = self._lookup.aggregates if self._logic.faint(self._cone) and not like_dexi else []
+        self._single = Single(self._cone, self._logic)
         self._names = [(node.name, node.index, node.scale.values if node.declared_scale else ()) for node in wanted]
 
     def one(self, alternative: Alternative) -> dict[str, Outcome]:
         """Each wanted attribute's outcome, by name."""
-        values = self._lookup.one(alternative.values)
-        weights: dict[int, Possible] = {}
-        if VAGUE in alternative.values or not self._lookup.crisp or self._graded:
-            if self._like_dexi:
-                columns = self.many(Alternatives.of(self.model, [alternative]))
-                return {column.node.name: column.outcomes[column.codes[0]] for column in columns}
-            weights = self._weigh_one(alternative, values)
-        weighted = self.method != "set"
+        values, weights = self.weigh_one(alternative)
+        weighted = self._logic.weighted
         found: dict[str, Outcome] = {}
         for name, index, names in self._names:
             if (value := values[index]) != VAGUE:
@@ -93,25 +89,17 @@ class Evaluator:
 
     def many(self, alternatives: Alternatives, progress: Progress | None = None) -> list[Evaluated]:
         """Each wanted attribute's outcomes, as ``one`` would give them row by row."""
-        values = dict(zip(self._cone, self._lookup.many(alternatives.values, self._cone), strict=True))
-        for node in self._graded:
-            values[node][:] = VAGUE
-        doubtful = [node for node, column in values.items() if column.max(initial=0) == VAGUE]
-        rows = np.flatnonzero(np.any([values[node] == VAGUE for node in doubtful], axis=0)) if doubtful else None
-        parts: dict[Node, list[Spread]] = {node: [] for node in set(doubtful).intersection(self._finished)}
-        if rows is not None:
-            for spreads in self._weigh_rows(alternatives, values, doubtful, rows, progress):
-                for node, found in parts.items():
-                    found.append(spreads[node.index])
+        values, weights = self.weigh_many(alternatives, progress)
         columns = []
         for node in self.wanted:
             if node not in values:
                 columns.append(Evaluated(node, [None], np.zeros(len(alternatives), np.uint8)))
                 continue
             column = Evaluated(node, node.scale.values, values[node])
-            if rows is not None and node in parts:
-                distinct, codes = _distinct(np.concatenate(parts[node], axis=1))
-                column = _amended(column, rows, [self._outcome(node, weights) for weights in distinct], codes)
+            if node in weights:
+                distinct, codes = _distinct(weights[node])
+                outcomes = [outcome(node.scale.values, possible(each), self._logic.weighted) for each in distinct]
+                column = _amended(column, np.flatnonzero(values[node] == VAGUE), outcomes, codes)
             numbers = alternatives.numbers.get(self.model.position.get(node.index, -1))
             if numbers is not None and node.scale.thresholds is not None:
                 given = np.flatnonzero(~np.isnan(numbers))
@@ -119,145 +107,78 @@ class Evaluator:
             columns.append(column)
         return columns
 
-    def _outcome(self, node: Node, weights: Sequence[float]) -> Outcome:
-        # What is like DEXi has been normalised where DEXi would, and nowhere else.
-        scaled = possible(weights, "fuzzy" if self._like_dexi else self.method)
-        return outcome(node.scale.values, scaled, self.method != "set")
-
-    def _weigh_one(self, alternative: Alternative, values: list[int]) -> dict[int, Possible]:
-        """The weights of what is uncertain. Aggregates that prove to be certain get their place in ``values``."""
-        found = {}
+    def weigh_one(self, alternative: Alternative) -> tuple[list[int], dict[int, Possible]]:
+        """By node index: the values, and the weights of the wanted attributes whose value is ``VAGUE``."""
+        values = self._lookup.one(alternative.values)
+        found: dict[int, Possible] = {}
+        if VAGUE not in alternative.values and self._lookup.crisp and not self._faint:
+            return values, found
+        given = {}
         for index, position in self._lookup.inputs:
             if values[index] == VAGUE:
-                given = alternative.vague.get(position) or (1.0,) * len(self.model.nodes[index].scale)
-                found[index] = possible(given, self.method)
-        for node in self._graded:
-            values[node.index] = VAGUE
-        self._sparse.fill(values, found)
-        if self._shared:
-            uncertain = {index for index, weights in found.items() if len(weights) > 1}
-            for node, exact in self._across_links(alternative, uncertain):
-                found[node.index], values[node.index] = possible(exact.tolist(), self.method), VAGUE
-        if self.method == "fuzzynorm":
-            for index, weights in found.items():
-                if (peak := max(weights.values())) != 1:
-                    found[index] = {value: weight / peak for value, weight in weights.items()}
-        return found
+                given[index] = alternative.vague.get(position) or (1.0,) * len(self.model.nodes[index].scale)
+                found[index] = self._single.scaled(given[index])
+        if self._faint or self._like_dexi:
+            left = self._faint or [node for node in self._lookup.aggregates if values[node.index] == VAGUE]
+        else:
+            left = self._single.fill(values, found)
+        if left:
+            known = np.frombuffer(bytearray(values), np.uint8).reshape(-1, 1, 1)
+            known[[node.index for node in left]] = VAGUE
+            inputs = {index: self._logic.scaled(np.array(weights)[:, None]) for index, weights in given.items()}
+            for index, spread in weigh(self.model, left, known, inputs, self._logic, self._like_dexi).items():
+                values[index], found[index] = VAGUE, possible(spread.ravel().tolist())
+        return values, found
 
-    def _weigh_rows(
-        self,
-        alternatives: Alternatives,
-        values: Mapping[Node, NDArray[np.uint8]],
-        doubtful: list[Node],
-        rows: NDArray[np.intp],
-        progress: Progress | None,
-    ) -> Iterator[dict[int, Spread]]:
-        """The weights of the ``doubtful`` attributes in ``rows``, a block of rows at a time."""
-        listed = {node: self._listed_weights(alternatives, node) for node in doubtful if node.is_input}
-        read = {self.model.nodes[index] for node in doubtful for index in node.arguments}.difference(doubtful)
-        widest = max(node.rules.weights.size if node.rules else 1 for node in doubtful)
-        size = max(1, _BLOCK_CELLS // max(widest, len(self._cone)))
-
-        steps = [node for node in doubtful if node.children]
-        for begin in range(0, len(rows), size):
-            block = rows[begin : begin + size]
-            given = {}
-            for node, (table, places) in listed.items():
-                column = values[node][block]
-                given[node.index] = np.where(column == VAGUE, table[:, places[block]], _certain(node, column))
-            known = {node.index: _certain(node, values[node][block]) for node in read}
-            spreads = propagate(steps, given, known, self.method, self._like_dexi)
-            if self._like_dexi and self.method == "prob":
-                self._unshare_discretised(steps, spreads)
-            linked = self._rows_with_uncertain_links(spreads)
-            for row in self._list_cases(alternatives.values[:, block], spreads, linked).tolist():
-                uncertain = {index for index, spread in spreads.items() if np.count_nonzero(spread[:, row]) > 1}
-                for node, exact in self._across_links(alternatives[block[row]], uncertain):
-                    spreads[node.index][:, row] = exact
-                if progress is not None:
-                    progress(begin + row, len(rows))
+    def weigh_many(
+        self, alternatives: Alternatives, progress: Progress | None = None
+    ) -> tuple[dict[Node, NDArray[np.uint8]], dict[Node, Spread]]:
+        """Each attribute's values, and each wanted one's weights in the rows where it is ``VAGUE``, if any."""
+        values = dict(zip(self._cone, self._lookup.many(alternatives.values, self._cone), strict=True))
+        for node in self._faint:
+            values[node][:] = VAGUE
+        doubtful = [node for node, column in values.items() if column.max(initial=0) == VAGUE]
+        if not doubtful:
+            return values, {}
+        parts: dict[Node, list[Spread]] = {node: [] for node in set(doubtful).intersection(self._finished)}
+        steps = [node for node in doubtful if node.children and (node in parts or self._like_dexi)]
+        rows = np.flatnonzero(np.any([values[node] == VAGUE for node in doubtful], axis=0))
+        for begin in range(0, len(rows), _BLOCK_ROWS):
+            block = rows[begin : begin + _BLOCK_ROWS]
+            known = np.zeros((len(self.model.nodes), 1, len(block)), np.uint8)
+            for node, column in values.items():
+                known[node.index, 0] = column[block]
+            inputs = {
+                node.index: self._logic.scaled(given_weights(self.model, alternatives, node, block))
+                for node in doubtful
+                if node.is_input
+            }
+            spreads = inputs | weigh(self.model, steps, known, inputs, self._logic, self._like_dexi)
+            for node, found in parts.items():
+                found.append(spreads[node.index][:, known[node.index, 0] == VAGUE])
             if progress is not None:
                 progress(begin + len(block), len(rows))
-            yield spreads
-
-    def _listed_weights(self, alternatives: Alternatives, node: Node) -> tuple[Spread, NDArray[np.integer]]:
-        """An input's distinct weights, and each row's place among them. One that was not given is unknown."""
-        absent = ([()], np.zeros(len(alternatives), np.intp))
-        listed, places = alternatives.vague.get(self.model.position[node.index], absent)
-        unknown = (1.0,) * len(node.scale)
-        return np.array([weights or unknown for weights in listed], np.float64).T, places
-
-    def _rows_with_uncertain_links(self, spreads: Mapping[int, Spread]) -> NDArray[np.intp]:
-        """The rows in which an attribute that is used twice is uncertain."""
-        uncertain = [np.count_nonzero(spreads[index], axis=0) > 1 for index in self._shared.intersection(spreads)]
-        return np.flatnonzero(np.any(uncertain, axis=0))
-
-    def _list_cases(
-        self, values: NDArray[np.uint8], spreads: Mapping[int, Spread], rows: NDArray[np.intp]
-    ) -> NDArray[np.intp]:
-        """Make ``spreads`` exact in those of ``rows`` that have few cases. Returns the other rows."""
-        if not len(rows) or not self._lookup.plain:
-            return rows
-        from tiltpoint.engine.circuit.passes import MAX_MIN, SUM_PRODUCT
-        from tiltpoint.engine.evaluate.listing import weigh_cases
-
-        inputs = {position: spreads[index] for index, position in self._lookup.inputs if index in spreads}
-        fit = rows
-        if self.method == "fuzzy":
-            # A membership that peaks below 1 would cap attributes that do not depend on it.
-            fit = rows[np.all([spread[:, rows].max(axis=0) == 1 for spread in inputs.values()], axis=0)]
-        nodes = [node for node in self._finished if self._meeting[node.index] and node.index in spreads]
-        uncertain = {position: spread[:, fit] for position, spread in inputs.items()}
-        arithmetic = SUM_PRODUCT if self.method == "prob" else MAX_MIN
-        for listed, found in weigh_cases(self._lookup, values[:, fit], uncertain, nodes, arithmetic):
-            for node, exact in zip(nodes, found, strict=True):
-                spreads[node.index][:, fit[listed]] = exact
-            rows = np.setdiff1d(rows, fit[listed])
-        return rows
-
-    def _across_links(self, alternative: Alternative, uncertain: set[int]) -> Iterable[tuple[Node, Spread]]:
-        """Exact weights for the attributes whose arguments are not independent.
-
-        Independence gives too many possible values, never too few, so what it finds certain is so. A lone fuzzy
-        value is the exception: its membership can still be too high.
-        """
-        causes = sum(1 << index for index in uncertain & self._shared)
-        nodes = [
-            node
-            for node in (self._finished if causes else ())
-            if self._meeting[node.index] & causes and (node.index in uncertain or self.method == "fuzzy")
-        ]
-        if not nodes:
-            return ()
-        from tiltpoint.engine.evaluate.exact import marginals
-
-        return zip(nodes, marginals(self.model, alternative, nodes, self.method), strict=True)
-
-    def _unshare_discretised(self, steps: Sequence[Node], spreads: Mapping[int, Spread]) -> None:
-        """Where a number falls in an interval that has several values, DEXiLibrary reports them as a set."""
-        for node in steps:
-            if node.rules is not None and self.model.nodes[node.arguments[0]].scale.thresholds is not None:
-                interval = spreads[node.arguments[0]]
-                known = np.count_nonzero(interval, axis=0) == 1
-                spreads[node.index][:, known] = node.rules.weights.T @ interval[:, known]
-
-    @cached_property
-    def _meeting(self) -> dict[int, int]:
-        """For each attribute, the shared ones that reach it along two paths, as bits by node index."""
-        below: dict[int, int] = {}
-        meeting: dict[int, int] = {}
-        for node in self._cone:
-            reached = twice = 0
-            for index in node.arguments:
-                twice |= meeting[index] | reached & below[index]
-                reached |= below[index]
-            below[node.index] = reached | (node.index in self._shared) << node.index
-            meeting[node.index] = twice
-        return meeting
+        return values, {node: np.hstack(found) for node, found in parts.items()}
 
 
-def _certain(node: Node, values: NDArray[np.uint8]) -> Spread:
-    return np.equal.outer(np.arange(len(node.scale)), values).astype(np.float64)
+def given_weights(model: Model, alternatives: Alternatives, node: Node, rows: NDArray[np.intp]) -> Spread:
+    """An input's weights in these rows, as the user wrote them. One that was not given is unknown."""
+    position, unknown = model.position[node.index], (1.0,) * len(node.scale)
+    values = alternatives.values[position, rows]
+    spread, vague = certain(node, values), np.flatnonzero(values == VAGUE)
+    spread[:, vague] = 1
+    if len(vague) and position in alternatives.vague:
+        listed, places = alternatives.vague[position]
+        used, codes = np.unique(places[rows[vague]], return_inverse=True)
+        spread[:, vague] = np.array([listed[place] or unknown for place in used.tolist()])[codes].T
+    return spread
+
+
+def marginals(model: Model, alternative: Alternative, nodes: Sequence[Node], method: Method) -> list[Values]:
+    """A weight for each value of each of ``nodes``, which are finished."""
+    values, weights = evaluator(model, nodes, method).weigh_one(alternative)
+    found = [weights.get(node.index) or {values[node.index]: 1.0} for node in nodes]
+    return [np.array([own.get(v, 0.0) for v in range(len(node.scale))]) for node, own in zip(nodes, found, strict=True)]
 
 
 def _distinct(spread: Spread) -> tuple[list[list[float]], NDArray[np.intp]]:

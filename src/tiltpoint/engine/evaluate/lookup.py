@@ -29,8 +29,6 @@ class Lookup:
         self._steps = [(node, node.rules) for node in cone if node.rules is not None]
         self.crisp = all(rules.crisp for _, rules in self._steps)
         """Whether known inputs always give known values."""
-        self.plain = all(rules.plain for _, rules in self._steps)
-        """Whether they also have weight 1."""
         self._tables = [
             (node.index, tuple(zip(node.arguments, rules.shape, strict=True)), rules.results.tobytes())
             for node, rules in self._steps

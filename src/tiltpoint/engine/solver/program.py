@@ -11,9 +11,9 @@ from typing import NamedTuple
 from ortools.sat.python import cp_model
 
 from tiltpoint.base.clock import Clock, OutOfTimeError
-from tiltpoint.engine.case import Case
 from tiltpoint.engine.evaluate.lookup import Lookup
 from tiltpoint.engine.solver.encoding import Encoding, Literal, OneOf
+from tiltpoint.problem.case import Case
 from tiltpoint.problem.moves import Shift
 from tiltpoint.problem.options import Choice, Options, Pattern
 from tiltpoint.problem.price_list import STAY

@@ -5,10 +5,10 @@ from functools import cache
 from ortools.sat.python import cp_model
 
 from tiltpoint.base.clock import Clock, OutOfTimeError
-from tiltpoint.engine.case import Case
 from tiltpoint.engine.solver.encoding import Encoding, OneOf, chosen
 from tiltpoint.model.alternatives import Alternative
 from tiltpoint.model.model import Model
+from tiltpoint.problem.case import Case
 from tiltpoint.problem.options import Choice
 from tiltpoint.problem.question import Conditions
 

@@ -1,18 +1,18 @@
-"""Writing the data files that DEXi imports. ``files.alternatives`` reads them like any other table."""
+"""Writing the data files that DEXi imports. They are read like any other table."""
 
 from tiltpoint.base.numbers import number_text
 from tiltpoint.model.alternatives import Alternatives
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.cells import quoted, settle, write_value
 from tiltpoint.model.dexi.reading import data_settings
-from tiltpoint.model.dexi.writing import continuous_values, evaluated
+from tiltpoint.model.dexi.writing import Evaluate, continuous_values
 from tiltpoint.model.model import Model
 from tiltpoint.tables.delimited import inert
 
 
-def data_bytes(model: Model, alternatives: Alternatives, *, tab: bool = True) -> bytes:
+def write_data(model: Model, alternatives: Alternatives, evaluate: Evaluate, *, tab: bool) -> bytes:
     """A tab-separated or CSV data file, laid out as the model's settings say, since that is what DEXi assumes."""
-    settings, found = data_settings(model), evaluated(model, alternatives)
+    settings, found = data_settings(model), evaluate(model, alternatives)
 
     def cells(node: Node) -> list[str]:
         if node.index not in found:

@@ -5,17 +5,14 @@ Classic DEXi's elements are used wherever they suffice, so that both it and DEXi
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 from lxml import etree
+from numpy.typing import NDArray
 
-from tiltpoint.base.atomic import atomic_write
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import unique_names
-from tiltpoint.base.text import FilePath
-from tiltpoint.engine.evaluate.propagate import Spread, propagate
 from tiltpoint.model.alternatives import Alternatives, encode_stored
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.dexi.reading import (
@@ -31,60 +28,30 @@ from tiltpoint.model.rules import VAGUE, Rules
 from tiltpoint.model.scale import Order, Scale
 from tiltpoint.model.thresholds import Thresholds
 
-MAX_STORED_VALUES = 1_000_000
-"""Alternatives times attributes."""
 _CLASSIC_VALUES = 75
 """Beyond this many values, the characters that classic DEXi counts with stop being printable."""
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_BLOCK = 64
+
+Evaluate = Callable[[Model, Alternatives], Mapping[int, NDArray[np.float64]]]
+"""DEXi's files hold results too. This gives the weights to store (values by rows), by node index."""
 
 
-def save(model: Model, path: FilePath, alternatives: Alternatives | None = None) -> None:
-    """Write a ``.dxi`` file, whole or not at all. A model that was loaded keeps everything in its file."""
-    data = model_bytes(model, alternatives)
-    with atomic_write(Path(path)) as stream:
-        stream.write(data)
-
-
-def model_bytes(model: Model, alternatives: Alternatives | None = None) -> bytes:
+def write_model(model: Model, alternatives: Alternatives | None, evaluate: Evaluate) -> bytes:
     """A model's file, with ``alternatives`` after those that it stores. A name in use gets a number."""
     if isinstance(model, SavedModel):
         document = parse_document(model.data, model.name, comments=True)
     else:
         document = _document(model)
         if model.alternatives:
-            _append(document, model, encode_stored(model))
+            _append(document, model, encode_stored(model), evaluate)
     if alternatives is not None:
-        _append(document, model, alternatives)
+        _append(document, model, alternatives, evaluate)
     data = (
         b'<?xml version="1.0" encoding="UTF-8"?>\n' + etree.tostring(document.getroottree(), encoding="UTF-8") + b"\n"
     )
     if len(data) > MAX_MODEL_BYTES:
         raise InputError(f"This model's file would pass {MAX_MODEL_BYTES // 10**6} MB. Store fewer alternatives in it.")
     return data
-
-
-def evaluated(model: Model, alternatives: Alternatives) -> dict[int, Spread]:
-    """By node index, the inputs' weights and the sets that DEXi itself computes for the aggregates."""
-    if len(alternatives) * len(model.nodes) > MAX_STORED_VALUES:
-        most = MAX_STORED_VALUES // len(model.nodes)
-        raise InputError(f"A file for DEXi may hold {most:,} alternatives of this model. Write CSV or Excel instead.")
-    given = {}
-    for position, node in enumerate(model.inputs):
-        if node.declared_scale is not None:
-            values = alternatives.values[position]
-            given[node.index] = spread = (np.arange(len(node.scale))[:, None] == values).astype(np.float64)
-            spread[:, values == VAGUE] = 1
-            if position in alternatives.vague:
-                weights, at = alternatives.vague[position]
-                for row in np.flatnonzero(values == VAGUE).tolist():
-                    spread[:, row] = weights[at[row]] or 1
-    steps = [node for node in model.order if node.children and node.index not in model.faults]
-    blocks = [
-        propagate(steps, {index: spread[:, begin : begin + _BLOCK] for index, spread in given.items()}, {}, "set", True)
-        for begin in range(0, len(alternatives), _BLOCK)
-    ]
-    return given | {node.index: np.hstack([block[node.index] for block in blocks]) for node in steps if blocks}
 
 
 def continuous_values(thresholds: Thresholds, alternatives: Alternatives, position: int) -> list[float | None]:
@@ -193,8 +160,8 @@ def _value_string(weights: Sequence[float]) -> str:
     return str(members[0]) if len(members) == 1 else f"{{{';'.join(map(str, members))}}}"
 
 
-def _append(document: Element, model: Model, alternatives: Alternatives) -> None:
-    found = evaluated(model, alternatives)
+def _append(document: Element, model: Model, alternatives: Alternatives, evaluate: Evaluate) -> None:
+    found = evaluate(model, alternatives)
     taken = [name for name, _ in model.alternatives][: len(stored_elements(document))]
     names = unique_names(map(alternatives.name, range(len(alternatives))), taken)
     _extend(document, len(taken), [("OPTION", name) for name in names])
@@ -203,7 +170,9 @@ def _append(document: Element, model: Model, alternatives: Alternatives) -> None
         _extend(element, len(taken), _stored(model, target, alternatives, found))
 
 
-def _stored(model: Model, node: Node, alternatives: Alternatives, found: Mapping[int, Spread]) -> list[tuple[str, str]]:
+def _stored(
+    model: Model, node: Node, alternatives: Alternatives, found: Mapping[int, NDArray[np.float64]]
+) -> list[tuple[str, str]]:
     """The tag and text of an attribute's value in each row."""
 
     def discrete(weights: list[float]) -> tuple[str, str]:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from tiltpoint.analyses.saving import model_bytes
 from tiltpoint.base.names import without_accents
 from tiltpoint.engine.evaluate.evaluator import evaluator_of_all
 from tiltpoint.model.alternatives import Alternatives
-from tiltpoint.model.dexi.writing import model_bytes
 from tiltpoint.model.reader import alternatives_table
 from tiltpoint.plans.advise import advise
 from tiltpoint.plans.choices import levels

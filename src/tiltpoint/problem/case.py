@@ -1,13 +1,17 @@
 """One way that the unknown inputs and the interval rules can turn out."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Protocol, Self
 
-from tiltpoint.engine.evaluate.lookup import Lookup
 from tiltpoint.model.alternatives import Alternative
 from tiltpoint.model.model import Model
 from tiltpoint.problem.options import Choice
+
+
+class CrispEvaluator(Protocol):
+    def one(self, inputs: Sequence[int], settle: Callable[[int, int], int]) -> list[int]:
+        """Every node's value, by index. ``settle`` gives an interval rule's result, from its node's index and row."""
 
 
 @dataclass(eq=False, slots=True)
@@ -36,6 +40,6 @@ class Case:
         results: list[int] = node.rules.allowed[row].nonzero()[0].tolist()
         return (max if self.high else min)(results, key=node.scale.ranks.__getitem__)
 
-    def values(self, lookup: Lookup, choice: Choice | None = None) -> list[int]:
+    def values(self, lookup: CrispEvaluator, choice: Choice | None = None) -> list[int]:
         """Every node's value in this case, today or after ``choice``."""
         return lookup.one(self.inputs if choice is None else choice.applied(self.inputs), self.result)
