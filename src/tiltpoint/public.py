@@ -1,17 +1,11 @@
 """The names that ``import tiltpoint`` offers."""
 
-from tiltpoint.analyses.api import (
-    best_worst,
-    compare,
-    distribution,
-    plus_minus,
-    selective_explanation,
-    sensitivity,
-    worst_best,
-)
+from tiltpoint.analyses import alternatives_wording, model_wording  # noqa: F401 (they say how notebooks show results)
+from tiltpoint.analyses.alternatives import compare, plus_minus, selective_explanation
 from tiltpoint.analyses.evaluate import evaluate, evaluate_all
 from tiltpoint.analyses.rules import rules
 from tiltpoint.analyses.saving import save
+from tiltpoint.analyses.sensitivity import distribution, sensitivity
 from tiltpoint.analyses.tree import describe
 from tiltpoint.analyses.weights import weights
 from tiltpoint.base.errors import InputError
@@ -38,6 +32,7 @@ from tiltpoint.plans.api import (
     why_not,
 )
 from tiltpoint.plans.charts import levels_chart, levers_chart, outcomes_chart, trade_off_chart
+from tiltpoint.plans.extremes import best_worst, worst_best
 from tiltpoint.plans.reach import reach, reach_all
 from tiltpoint.plans.report.api import report
 from tiltpoint.present import notebook

@@ -11,13 +11,16 @@ from tiltpoint.analyses.tree import outline
 from tiltpoint.base.errors import InputError
 from tiltpoint.engine.evaluate.evaluator import Outcome, evaluator, evaluator_of_all
 from tiltpoint.engine.evaluate.methods import Method
-from tiltpoint.model.alternatives import Alternative, Alternatives
+from tiltpoint.model.alternatives import Alternative, Alternatives, encode
 from tiltpoint.model.attribute import Node
+from tiltpoint.model.cells import Value
 from tiltpoint.model.model import Model
 from tiltpoint.model.rules import VAGUE
 from tiltpoint.model.scale import Order, Scale
 
 _PLUS_MINUS_BLOCK = 4096
+
+NamedOrEncoded = Mapping[str, Value] | Alternative
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +47,7 @@ class PlusMinus:
 
 
 @dataclass(frozen=True, slots=True)
-class Point:
+class MarkedValue:
     attribute: str
     parent: str | None
     depth: int
@@ -60,8 +63,8 @@ class Points:
 
     goal: str
     outcome: Outcome
-    weak: tuple[Point, ...]
-    strong: tuple[Point, ...]
+    weak: tuple[MarkedValue, ...]
+    strong: tuple[MarkedValue, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +81,7 @@ class Compared:
     one of its arguments is better and the rest are the same, and "worse below" likewise."""
 
 
-class _Line(NamedTuple):
+class _Outlined(NamedTuple):
     """An attribute of the goal's outline, with what the analyses look up about it."""
 
     node: Node
@@ -90,14 +93,22 @@ class _Line(NamedTuple):
 
 
 def plus_minus(
-    model: Model, goal: Node, alternative: Alternative, *, steps: int | None, method: Method, like_dexi: bool
+    model: Model,
+    alternative: NamedOrEncoded,
+    *,
+    goal: str | None = None,
+    steps: int | None = None,
+    method: Method = "set",
+    like_dexi: bool = False,
 ) -> PlusMinus:
-    """The effect on the goal of changing each input alone, by at most ``steps`` along an ordered scale."""
+    """The goal's outcome with each input changed alone, by at most ``steps`` along an ordered scale."""
+    top = model.goal(goal)
+    alternative = _encoded(model, top, alternative)
     if steps is not None and steps < 1:
         raise InputError(f"The number of steps must be 1 or more, not {steps}.")
-    of_goal = evaluator(model, [goal], method, like_dexi)
-    now = evaluator(model, [goal, *of_goal.needed], method, like_dexi).one(alternative)
-    present = now.pop(goal.name)
+    of_goal = evaluator(model, [top], method, like_dexi)
+    now = evaluator(model, [top, *of_goal.needed], method, like_dexi).one(alternative)
+    present = now.pop(top.name)
     moves: list[tuple[Node, int, int | None]] = []
     for node in of_goal.needed:
         scale, start = node.scale, alternative.values[model.position[node.index]]
@@ -107,7 +118,7 @@ def plus_minus(
                 moves.append((node, value, distance))
 
     variations = []
-    ranks = _ranks(goal.scale)
+    ranks = _ranks(top.scale)
     for begin in range(0, len(moves), _PLUS_MINUS_BLOCK):
         block = moves[begin : begin + _PLUS_MINUS_BLOCK]
         values = np.array(alternative.values, np.uint8)[:, None].repeat(len(block), axis=1)
@@ -119,16 +130,22 @@ def plus_minus(
             Variation(node.name, node.scale.values[value], distance, found.outcomes[code], effects[code])
             for (node, value, distance), code in zip(block, found.codes.tolist(), strict=True)
         ]
-    return PlusMinus(goal.name, present, now, tuple(variations))
+    return PlusMinus(top.name, present, now, tuple(variations))
 
 
-def selective_explanation(model: Model, goal: Node, alternative: Alternative, *, like_dexi: bool) -> Points:
-    """The attributes whose values the model marks as bad or good; if it marks none, those at a scale's end."""
-    values = evaluator_of_all(model, goal.name, "set", like_dexi).one(alternative)
-    lines = _lines(model, goal)
+def selective_explanation(
+    model: Model, alternative: NamedOrEncoded, *, goal: str | None = None, like_dexi: bool = False
+) -> Points:
+    """An alternative's weak and strong points: the attributes whose values the model marks as bad or good.
+
+    In a model that marks none, the two ends of each ordered scale count as bad and good.
+    """
+    top = model.goal(goal)
+    values = evaluator_of_all(model, top.name, "set", like_dexi).one(_encoded(model, top, alternative))
+    lines = _lines(model, top)
     # A point joins its parent's subtree if the parent is a point of the same kind, and else starts a new one.
-    subtrees: dict[str, list[list[Point]]] = {"bad": [], "good": []}
-    homes: dict[tuple[str, int | None], tuple[list[Point], int]] = {}
+    subtrees: dict[str, list[list[MarkedValue]]] = {"bad": [], "good": []}
+    homes: dict[tuple[str, int | None], tuple[list[MarkedValue], int]] = {}
     for place, (node, _, parent, _, groups, _) in enumerate(lines):
         value = values[node.name]
         if isinstance(value, str):
@@ -142,23 +159,30 @@ def selective_explanation(model: Model, goal: Node, alternative: Alternative, *,
             if not subtree:
                 subtrees[group].append(subtree)
             above = None if parent is None else lines[parent].node.name
-            subtree.append(Point(node.name, above, depth, value, len(possible) == 1))
+            subtree.append(MarkedValue(node.name, above, depth, value, len(possible) == 1))
             homes[group, place] = subtree, depth + 1
     weak, strong = (tuple(chain.from_iterable(kind)) for kind in subtrees.values())
-    return Points(goal.name, values[goal.name], weak, strong)
+    return Points(top.name, values[top.name], weak, strong)
 
 
 def compare(
-    model: Model, goal: Node, base: Alternative, others: Sequence[Alternative], *, like_dexi: bool
+    model: Model,
+    base: NamedOrEncoded,
+    others: Mapping[str, Value] | Sequence[NamedOrEncoded],
+    *,
+    goal: str | None = None,
+    like_dexi: bool = False,
 ) -> tuple[Compared, ...]:
-    """How ``others`` stand to ``base`` in each attribute that the goal depends on, in tree order."""
-    if not others:
+    """How one or more ``others`` stand to ``base`` in each attribute that the goal depends on, in tree order."""
+    top = model.goal(goal)
+    evaluate = evaluator_of_all(model, top.name, "set", like_dexi).one
+    given = [base, others] if isinstance(others, Mapping) else [base, *others]
+    first, *rest = (evaluate(_encoded(model, top, alternative)) for alternative in given)
+    if not rest:
         raise InputError("A comparison needs at least two alternatives. Give another.")
-    evaluate = evaluator_of_all(model, goal.name, "set", like_dexi).one
-    lines = _lines(model, goal)
-    first = evaluate(base)
+    lines = _lines(model, top)
     values, relations = [], []
-    for other in map(evaluate, others):
+    for other in rest:
         plain = {}
         for node, _, _, ranks, _, _ in lines:
             before, after = first[node.name], other[node.name]
@@ -178,11 +202,17 @@ def compare(
     )
 
 
-def _lines(model: Model, goal: Node) -> list[_Line]:
-    def build() -> list[_Line]:
+def _encoded(model: Model, goal: Node, alternative: NamedOrEncoded) -> Alternative:
+    if isinstance(alternative, Alternative):
+        return alternative
+    return encode(model, alternative, evaluator_of_all(model, goal.name, "set", False).needed)
+
+
+def _lines(model: Model, goal: Node) -> list[_Outlined]:
+    def build() -> list[_Outlined]:
         marked = any(any(node.declared_scale.groups) for node in model.order if node.declared_scale)
         return [
-            _Line(
+            _Outlined(
                 node,
                 depth,
                 parent,

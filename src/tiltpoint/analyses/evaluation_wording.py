@@ -1,4 +1,4 @@
-"""Evaluated alternatives as text, columns and records."""
+"""Evaluated alternatives as documents, columns and records."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from tiltpoint.base.names import listing
+from tiltpoint.analyses.tree import outline
+from tiltpoint.base.names import listing, unique_names
+from tiltpoint.base.settings import setting
 from tiltpoint.engine.evaluate.evaluator import Evaluated, Evaluator, Outcome
 from tiltpoint.model.alternatives import Alternatives
 from tiltpoint.model.attribute import Node
@@ -14,12 +16,13 @@ from tiltpoint.model.cells import write_value
 from tiltpoint.model.model import Model
 from tiltpoint.model.rules import VAGUE
 from tiltpoint.model.scale import Scale
-from tiltpoint.present.terminal import print_table, say
-from tiltpoint.tables.table import Cell, Column
+from tiltpoint.present.document import Document, Grid, Styled, Text, Tone
+from tiltpoint.tables.table import Cell, Column, Table
 
-SIDE_BY_SIDE = 4
+_SIDE_BY_SIDE = 4
 _LISTED_ROWS = 200
 _LISTED_ATTRIBUTES = 6
+_TONES: dict[str, Tone] = {"bad": "bad", "good": "good"}
 
 
 def outcome_text(outcome: Outcome) -> str:
@@ -40,9 +43,23 @@ def outcome_cell(scale: Scale | None, outcome: Outcome) -> Cell:
     return write_value(scale, tuple(_weight(outcome, name) for name in scale.values))
 
 
-def indented(name: str, depth: int) -> str:
-    """An attribute's name at its depth, marked as DEXi does."""
-    return ". " * depth + name
+def attribute_cell(model: Model, attribute: str, outcome: Outcome) -> Cell:
+    """``outcome_cell``, by the attribute's name."""
+    return outcome if isinstance(outcome, str) else outcome_cell(model.find(attribute).scale, outcome)
+
+
+def table_of_rows(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Table:
+    """Namesakes in the ``header`` get numbers."""
+    columns = list(zip(*rows, strict=True)) or [()] * len(header)
+    return Table.of(dict(zip(unique_names(header), columns, strict=True)))
+
+
+def side_by_side(header: Sequence[str], rows: Sequence[Sequence[str | Styled]], repeated: int = 1) -> Document:
+    """A column for each alternative, a few at a time. Each table has the first ``repeated`` columns."""
+    width = 1 + _SIDE_BY_SIDE - repeated
+    for begin in range(repeated, len(header), width):
+        own = slice(begin, begin + width)
+        yield Grid([*header[:repeated], *header[own]], [[*row[:repeated], *row[own]] for row in rows])
 
 
 def result_columns(evaluator: Evaluator, found: Sequence[Evaluated]) -> list[Column]:
@@ -68,18 +85,18 @@ def records(alternatives: Alternatives, found: Sequence[Evaluated]) -> Iterator[
         yield {"alternative": alternatives.name(row), "values": dict(zip(names, values, strict=True))}
 
 
-def warn_unfinished(evaluator: Evaluator) -> None:
-    """Say on standard error what cannot be evaluated, and why."""
+def unfinished(evaluator: Evaluator) -> Iterator[str]:
+    """What cannot be evaluated, and why."""
     faults = evaluator.model.faults
     stopped = [node for node in evaluator.wanted if node.children and node.index in faults]
     for culprit in dict.fromkeys(faults[node.index] for node in stopped):
         names = listing(f'"{node.name}"' for node in stopped if faults[node.index] is culprit)
-        say(f'"{culprit.name}" {culprit.fault}. Not evaluated: {names}. Finish it in DEXi.', stderr=True)
+        yield f'"{culprit.name}" {culprit.fault}. Not evaluated: {names}. Finish it in DEXi.'
 
 
-def show_evaluations(
+def evaluations_document(
     evaluator: Evaluator, chunks: Iterable[tuple[Alternatives, Sequence[Evaluated]]], *, tree: bool
-) -> None:
+) -> Document:
     """The whole tree for a few alternatives, or if ``tree``; else a line for each, and counts of the outcomes."""
     tops = _tops(evaluator)
     counts: dict[Node, Counter[str]] = {node: Counter() for node in tops}
@@ -95,22 +112,21 @@ def show_evaluations(
                 outcome = entry.outcomes[code]
                 counts[entry.node][outcome if isinstance(outcome, str) else ""] += int(count)
 
-    if tree or total <= SIDE_BY_SIDE:
-        _show_trees(evaluator, listed)
-    else:
-        _show_lines(evaluator.model, tops, listed)
+    many = total > _SIDE_BY_SIDE
+    yield from _lines(evaluator.model, tops, listed) if many and not tree else _trees(evaluator, listed)
     if total > len(listed):
-        say(f"These are the first {len(listed)} of {total:,} alternatives. For all, add --output results.xlsx.")
-    if total > SIDE_BY_SIDE:
-        say()
-        for node, tally in counts.items():
-            parts = [f"{tally[name]:,} {name or 'uncertain'}" for name in (*node.scale.values, "") if tally[name]]
-            say(f"{node.name}: {', '.join(parts)}.")
+        to_file = setting("output", "results.xlsx")
+        yield Text(f"These are the first {len(listed)} of {total:,} alternatives. For all, add {to_file}.")
+    for node, tally in counts.items() if many else ():
+        parts = [f"{tally[name]:,} {name or 'uncertain'}" for name in (*node.scale.values, "") if tally[name]]
+        yield Text(f"{node.name}: {', '.join(parts)}.")
     if uncertain:
         meaning = "are equally likely" if evaluator.method == "prob" else "are possible"
-        say(f"Uncertain inputs in {uncertain:,} of {total:,}. Where a cell is empty or *, all its values {meaning}.")
-    if not tree and total > SIDE_BY_SIDE:
-        say("For every attribute, add --tree or --alternative NAME.")
+        yield Text(
+            f"Uncertain inputs in {uncertain:,} of {total:,}. Where a cell is empty or *, all its values {meaning}."
+        )
+    if many and not tree:
+        yield Text(f"For every attribute, add {setting('tree')} or {setting('alternative', 'NAME')}.", "quiet")
 
 
 def _weight(outcome: Outcome, name: str) -> float:
@@ -126,29 +142,22 @@ def _tops(evaluator: Evaluator) -> list[Node]:
     return [node for node in finished if node.index not in read]
 
 
-def _show_trees(evaluator: Evaluator, rows: Sequence[Mapping[str, Any]]) -> None:
-    from tiltpoint.analyses.tree import outline
-
-    model = evaluator.model
+def _trees(evaluator: Evaluator, rows: Sequence[Mapping[str, Any]]) -> Document:
     read = {index for node in evaluator.wanted for index in node.arguments}
-    lines = [line for top in evaluator.wanted if top.index not in read for line in outline(model, top)]
-    for begin in range(0, len(rows), SIDE_BY_SIDE):
-        group = rows[begin : begin + SIDE_BY_SIDE]
-        if begin:
-            say()
-        print_table(
-            ["Attribute", *(row["alternative"] for row in group)],
-            (
-                [indented(node.name, depth), *(outcome_text(row["values"][node.name]) for row in group)]
-                for node, depth, _, _ in lines
-            ),
-        )
+    lines = [line for top in evaluator.wanted if top.index not in read for line in outline(evaluator.model, top)]
+    cells = [[Styled(node.name, depth=depth), *(_marked(node, row) for row in rows)] for node, depth, _, _ in lines]
+    return side_by_side(["Attribute", *(row["alternative"] for row in rows)], cells)
 
 
-def _show_lines(model: Model, tops: Sequence[Node], rows: Sequence[Mapping[str, Any]]) -> None:
+def _lines(model: Model, tops: Sequence[Node], rows: Sequence[Mapping[str, Any]]) -> Document:
     below = [model.nodes[index] for index in tops[0].arguments] if len(tops) == 1 else []
-    names = list(dict.fromkeys(node.name for node in (*tops, *below)))[:_LISTED_ATTRIBUTES]
-    print_table(
-        ["Alternative", *names],
-        ([row["alternative"], *(outcome_text(row["values"][name]) for name in names)] for row in rows),
-    )
+    nodes = list(dict.fromkeys([*tops, *below]))[:_LISTED_ATTRIBUTES]
+    cells = [[row["alternative"], *(_marked(node, row) for node in nodes)] for row in rows]
+    yield Grid(["Alternative", *(node.name for node in nodes)], cells)
+
+
+def _marked(node: Node, record: Mapping[str, Any]) -> Styled:
+    """An attribute's outcome, in the tone of its value's group."""
+    outcome = record["values"][node.name]
+    group = node.scale.groups[node.scale.values.index(outcome)] if isinstance(outcome, str) else ""
+    return Styled(outcome_text(outcome), tone=_TONES.get(group, ""))

@@ -14,18 +14,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tiltpoint.analyses.tree import Line, outline
+from tiltpoint.analyses.tree import outline
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.progress import Progress
 from tiltpoint.base.settings import setting
 from tiltpoint.engine.circuit.compile import chances_once, compiled, good_order
-from tiltpoint.engine.circuit.ordering import Order
-from tiltpoint.engine.circuit.passes import SUM_PRODUCT, Leaves, Values
+from tiltpoint.engine.circuit.ordering import JoinOrder
+from tiltpoint.engine.circuit.passes import SUM_PRODUCT, Values
 from tiltpoint.engine.evaluate.evaluator import evaluator, marginals
 from tiltpoint.engine.evaluate.methods import METHODS
 from tiltpoint.engine.evaluate.weigh import leaf_weights, used_twice
-from tiltpoint.model.alternatives import Alternative
+from tiltpoint.model.alternatives import Alternative, encode
 from tiltpoint.model.attribute import Attribute, Node
+from tiltpoint.model.cells import Value
 from tiltpoint.model.model import Model
 from tiltpoint.model.rules import MAX_RULES
 from tiltpoint.model.scale import MAX_VALUES
@@ -64,10 +65,18 @@ class Sensitivity:
     """The inputs that vary, the most influential first."""
 
 
-def distribution(model: Model, goal: Node, alternative: Alternative) -> tuple[Distribution, ...]:
-    """How likely each value is, for the goal and each aggregate below it, in tree order."""
-    depths = {line.node: line.depth for line in _aggregate_lines(model, goal)}
-    outcomes = evaluator(model, list(depths), "prob").one(alternative)
+def distribution(
+    model: Model, *, goal: str | None = None, given: Mapping[str, Value] | None = None
+) -> tuple[Distribution, ...]:
+    """The exact chance of each value of the goal and of each aggregate below it, in tree order.
+
+    Inputs are independent, with all their values equally likely, except that those in ``given`` have the value,
+    set or distribution given there.
+    """
+    lines = outline(model, model.goal(goal))
+    # Each aggregate counts at the one place where its arguments are listed.
+    depths = {lines[at].node: lines[at].depth for at in sorted({line.parent or 0 for line in lines})}
+    outcomes = evaluator(model, list(depths), "prob").one(_open(model, given))
     found = []
     for node, depth in depths.items():
         outcome = outcomes[node.name]
@@ -77,29 +86,38 @@ def distribution(model: Model, goal: Node, alternative: Alternative) -> tuple[Di
 
 
 def sensitivity(
-    model: Model, goal: Node, alternative: Alternative, *, total: bool, progress: Progress | None
+    model: Model,
+    *,
+    goal: str | None = None,
+    given: Mapping[str, Value] | None = None,
+    total: bool = True,
+    progress: Progress | None = None,
 ) -> Sensitivity:
-    """The first-order and total Sobol indices of the inputs that are uncertain in ``alternative``."""
-    circuit = compiled(model, [goal])
+    """Exact first-order and ``total`` Sobol indices of the goal's position on its scale.
+
+    Inputs vary as for ``distribution``. With links, total indices take one pass over the rules for each input.
+    """
+    top, alternative = model.goal(goal), _open(model, given)
+    circuit = compiled(model, [top])
     if circuit is None:
         raise InputError(
-            f'"{goal.name}" has too many links for exact indices. Choose a lower goal with {setting("goal")}.'
+            f'"{top.name}" has too many links for exact indices. Choose a lower goal with {setting("goal")}.'
         )
-    inputs = {node: _chances(model, alternative, node) for node in model.inputs_of(goal)}
-    states, _ = circuit.sweep(_leaf_chances(model, inputs, circuit.leaves), SUM_PRODUCT)
-    size = len(goal.scale)
+    inputs = {node: _chances(model, alternative, node) for node in model.inputs_of(top)}
+    states, _ = circuit.sweep(leaf_weights(model, inputs, METHODS["prob"], circuit.leaves), SUM_PRODUCT)
+    size = len(top.scale)
     chances = np.bincount(circuit.outcomes[0], states[circuit.roots], size)
-    gaps = np.subtract.outer(range(size), range(size)) ** 2.0 if goal.scale.ordered else 1 - np.eye(size)
+    gaps = np.subtract.outer(range(size), range(size)) ** 2.0 if top.scale.ordered else 1 - np.eye(size)
     variance = float(chances @ gaps @ chances / 2)
     # The circuit is linear in an input's leaves, so the slope at a leaf is the outcome's chance given that value.
-    given = np.array([circuit.gradient(states, (circuit.outcomes[0] == value) * 1.0) for value in range(size)])
-    left = np.einsum("al,ab,bl->l", given, gaps, given)[: len(circuit.leaves.positions)] / 2
+    conditional = np.array([circuit.gradient(states, (circuit.outcomes[0] == value) * 1.0) for value in range(size)])
+    left = np.einsum("al,ab,bl->l", conditional, gaps, conditional)[: len(circuit.leaves.positions)] / 2
 
     def share(part: float) -> float:
         return min(max(0.0, round(part / variance, 12)), 1.0) if variance else 0.0
 
     varying = [node for node, own in inputs.items() if np.count_nonzero(own) > 1]
-    twins = _Twins(model, goal, alternative, inputs, gaps) if total else None
+    twins = _Twins(model, top, alternative, inputs, gaps) if total else None
     found = []
     for done, node in enumerate(varying):
         if progress is not None:
@@ -109,14 +127,25 @@ def sensitivity(
         change = twins.mean_gap(node) if twins else None
         found.append(Influence(node.name, share(first), None if change is None else share(change / 2)))
     found.sort(key=lambda entry: (-(entry.first_order if entry.total is None else entry.total), -entry.first_order))
-    named = {name: float(f"{chance:.12g}") for name, chance in zip(goal.scale.values, chances, strict=True)}
-    return Sensitivity(goal.name, named, variance, tuple(found))
+    named = {name: float(f"{chance:.12g}") for name, chance in zip(top.scale.values, chances, strict=True)}
+    return Sensitivity(top.name, named, variance, tuple(found))
 
 
-def _aggregate_lines(model: Model, goal: Node) -> list[Line]:
-    """Each aggregate at the one place where its arguments are listed."""
-    lines = outline(model, goal)
-    return [lines[place] for place in sorted({line.parent for line in lines if line.parent is not None})]
+def by_input(model: Model, given: Mapping[str, Value] | None) -> dict[str, Value]:
+    """``given`` under the inputs' own names. One that is left out varies freely, so a misspelt one is refused."""
+    found = {}
+    for name, value in (given or {}).items():
+        node = model.find(name)
+        if not node.is_input:
+            raise InputError(f'"{node.name}" is an aggregate. Give values for inputs only.')
+        if node.name in found:
+            raise InputError(f'"{node.name}" is given twice. Keep one.')
+        found[node.name] = value
+    return found
+
+
+def _open(model: Model, given: Mapping[str, Value] | None) -> Alternative:
+    return encode(model, dict.fromkeys(node.name for node in model.inputs) | by_input(model, given), ())
 
 
 def _chances(model: Model, alternative: Alternative, node: Node) -> Values:
@@ -124,10 +153,6 @@ def _chances(model: Model, alternative: Alternative, node: Node) -> Values:
     weights = alternative.vague.get(position) or np.arange(len(node.scale)) == alternative.values[position]
     chances: Values = np.divide(weights, np.sum(weights))
     return chances
-
-
-def _leaf_chances(model: Model, inputs: Mapping[Node, Values], leaves: Leaves) -> Values:
-    return leaf_weights(model, leaves, inputs, METHODS["prob"])
 
 
 class _Draws(NamedTuple):
@@ -216,11 +241,13 @@ class _Twins:
         if twin is None:
             return None
         model, inputs, (before, after) = twin
-        chances = chances_once(model, model.roots[0], partial(_leaf_chances, model, inputs), self._order)
+        chances = chances_once(
+            model, model.roots[0], partial(leaf_weights, model, inputs, METHODS["prob"]), self._order
+        )
         return None if chances is None else float(chances @ self._gaps[before, after])
 
     @cached_property
-    def _order(self) -> Order:
+    def _order(self) -> JoinOrder:
         plain = self._twin({})
         assert plain is not None
         return good_order(plain[0], plain[0].roots[0])

@@ -1,31 +1,45 @@
 """``tiltpoint analyse``."""
 
 import argparse
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
-from tiltpoint.analyses import alternatives
-from tiltpoint.analyses import api as analyses
-from tiltpoint.analyses import tree_wording as tree
-from tiltpoint.analyses import wording as present
+from tiltpoint.analyses import alternatives_wording as words
+from tiltpoint.analyses import model_wording
+from tiltpoint.analyses.alternatives import compare, plus_minus, selective_explanation
 from tiltpoint.analyses.rules import rules
+from tiltpoint.analyses.sensitivity import distribution, sensitivity
 from tiltpoint.analyses.weights import weights
 from tiltpoint.base.errors import InputError
 from tiltpoint.cli._inputs import Inputs, add_input_arguments, add_model_argument
 from tiltpoint.cli._output import Output, add_output_arguments
 from tiltpoint.cli.evaluate import add_method_arguments
-from tiltpoint.model.alternatives import Alternative, Alternatives
-from tiltpoint.model.attribute import Node
+from tiltpoint.model.alternatives import Alternatives
 from tiltpoint.model.dexi.reading import load
 from tiltpoint.model.model import Model
-from tiltpoint.present.terminal import progress_bar, say
+from tiltpoint.present.document import Document
+from tiltpoint.present.terminal import progress_bar, show
 from tiltpoint.tables.records import from_records
+from tiltpoint.tables.table import Table
 
 MAX_ALTERNATIVES = 10_000
 _SHOWN = 20
 """The most alternatives whose tables the terminal shows one after another."""
 
-_Command = Callable[[argparse.Namespace, Output], None]
+_Result = TypeVar("_Result")
+
+
+class _Forms(NamedTuple):
+    """A result for each kind of output. Only the one that is asked for gets made."""
+
+    document: Document
+    table: Callable[[], Table]
+    json: Callable[[], Any] | None = None
+
+
+_Command = Callable[[argparse.Namespace], _Forms]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -82,93 +96,66 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    args.analysis(args, Output(args))
+    output = Output(args)
+    document, table, json = args.analysis(args)
+    output.emit(terminal=lambda: show(document), table=table, json=json)
 
 
-def _read(args: argparse.Namespace) -> tuple[Model, Node, Alternatives]:
+def _read(args: argparse.Namespace) -> tuple[Model, Alternatives]:
     inputs = Inputs(args)
-    goal = inputs.model.goal(args.goal)
-    _, found = next(inputs.chunks(inputs.model.inputs_of(goal), rows=MAX_ALTERNATIVES + 1))
+    _, found = next(inputs.chunks(inputs.model.inputs_of(inputs.model.goal(args.goal)), rows=MAX_ALTERNATIVES + 1))
     if len(found) > MAX_ALTERNATIVES:
         raise InputError(
             f"This analysis takes up to {MAX_ALTERNATIVES:,} alternatives. "
             'Choose some with --alternative, or sum up the table with "tiltpoint portfolio".'
         )
-    return inputs.model, goal, found
+    return inputs.model, found
 
 
-def _each(found: Alternatives, output: Output) -> Iterator[tuple[str, Alternative]]:
-    count = len(found) if output.kind else min(len(found), _SHOWN)
+def _each(args: argparse.Namespace, analysis: Callable[..., _Result]) -> tuple[Model, list[tuple[str, _Result]], int]:
+    """The model, the result for each alternative that the output has room for, and how many there are in all."""
+    model, found = _read(args)
+    count = len(found) if args.format or args.output else min(len(found), _SHOWN)
+    results = []
     with progress_bar("Analysing") as progress:
         for row in range(count):
             progress(row, count)
-            yield found.name(row), found[row]
+            results.append((found.name(row), analysis(model, found[row], goal=args.goal, like_dexi=args.like_dexi)))
+    return model, results, len(found)
 
 
-def _say_more(shown: int, total: int) -> None:
-    if shown < total:
-        say(f"These are the first {shown} of {total:,}. For the others, add --alternative NAME or --output FILE.")
+def _plus_minus(args: argparse.Namespace) -> _Forms:
+    model, results, total = _each(args, partial(plus_minus, steps=args.steps, method=args.method))
+    document = words.each_document(results, partial(words.plus_minus_document, everything=args.all), total)
+    return _Forms(document, lambda: words.plus_minus_table(model, results), lambda: words.named_records(results))
 
 
-def _plus_minus(args: argparse.Namespace, output: Output) -> None:
-    model, goal, found = _read(args)
-    results = [
-        (
-            name,
-            alternatives.plus_minus(model, goal, row, steps=args.steps, method=args.method, like_dexi=args.like_dexi),
-        )
-        for name, row in _each(found, output)
-    ]
-    output.emit(
-        terminal=lambda: present.show_plus_minus(results, everything=args.all),
-        table=lambda: present.plus_minus_table(model, results),
-        json=lambda: present.named_records(results),
-    )
-    _say_more(len(results), len(found))
+def _explain(args: argparse.Namespace) -> _Forms:
+    model, results, total = _each(args, selective_explanation)
+    document = words.each_document(results, words.points_document, total)
+    return _Forms(document, lambda: words.points_table(model, results), lambda: words.named_records(results))
 
 
-def _explain(args: argparse.Namespace, output: Output) -> None:
-    model, goal, found = _read(args)
-    results = [
-        (name, alternatives.selective_explanation(model, goal, row, like_dexi=args.like_dexi))
-        for name, row in _each(found, output)
-    ]
-    output.emit(
-        terminal=lambda: present.show_points(results),
-        table=lambda: present.points_table(model, results),
-        json=lambda: present.named_records(results),
-    )
-    _say_more(len(results), len(found))
-
-
-def _compare(args: argparse.Namespace, output: Output) -> None:
-    model, goal, found = _read(args)
+def _compare(args: argparse.Namespace) -> _Forms:
+    model, found = _read(args)
     names = [found.name(row) for row in range(len(found))]
     base, *others = (found[row] for row in range(len(found)))
-    lines = alternatives.compare(model, goal, base, others, like_dexi=args.like_dexi)
-    output.emit(
-        terminal=lambda: present.show_comparison(names, lines),
-        table=lambda: present.comparison_table(model, names, lines),
-        json=lambda: present.comparison_records(names, lines),
-    )
+    lines = compare(model, base, others, goal=args.goal, like_dexi=args.like_dexi)
+    table, json = partial(words.comparison_table, model, names, lines), partial(words.comparison_records, names, lines)
+    return _Forms(words.comparison_document(lines, names), table, json)
 
 
-def _weights(args: argparse.Namespace, output: Output) -> None:
+def _weights(args: argparse.Namespace) -> _Forms:
     found = weights(load(args.model), goal=args.goal, normalised=args.normalised)
-    output.emit(
-        terminal=lambda: tree.show_weights(found, normalised=args.normalised),
-        table=lambda: from_records([asdict(weight) for weight in found]),
-    )
+    document = model_wording.weights_document(found, normalised=args.normalised)
+    return _Forms(document, lambda: from_records([asdict(weight) for weight in found]))
 
 
-def _rules(args: argparse.Namespace, output: Output) -> None:
+def _rules(args: argparse.Namespace) -> _Forms:
     model = load(args.model)
     found = rules(model, args.goal or (model.default_goal or model.goal()).name, merged=args.merged)
-    output.emit(
-        terminal=lambda: tree.show_rules(model, found),
-        table=lambda: tree.rules_table(model, found),
-        json=lambda: asdict(found),
-    )
+    document = model_wording.rules_document(found, model)
+    return _Forms(document, lambda: model_wording.rules_table(model, found), lambda: asdict(found))
 
 
 def _given(model: Model, settings: list[str]) -> dict[str, str]:
@@ -186,35 +173,24 @@ def _given(model: Model, settings: list[str]) -> dict[str, str]:
     return given
 
 
-def _distribution(args: argparse.Namespace, output: Output) -> None:
+def _distribution(args: argparse.Namespace) -> _Forms:
     model = load(args.model)
-    found = analyses.distribution(model, goal=args.goal, given=_given(model, args.given))
-    output.emit(
-        terminal=lambda: present.show_distribution(found),
-        table=lambda: present.distribution_table(found),
-        json=lambda: [asdict(line) for line in found],
-    )
+    found = distribution(model, goal=args.goal, given=_given(model, args.given))
+    document = model_wording.distribution_document(found)
+    return _Forms(document, lambda: model_wording.distribution_table(found), lambda: map(asdict, found))
 
 
-def _sensitivity(args: argparse.Namespace, output: Output) -> None:
+def _sensitivity(args: argparse.Namespace) -> _Forms:
     model, total = load(args.model), not args.first_order
     with progress_bar("Inputs") as progress:
-        found = analyses.sensitivity(
-            model, goal=args.goal, given=_given(model, args.given), total=total, progress=progress
-        )
-    output.emit(
-        terminal=lambda: present.show_sensitivity(found, total=total),
-        table=lambda: present.sensitivity_table(found),
-        json=lambda: asdict(found),
-    )
+        found = sensitivity(model, goal=args.goal, given=_given(model, args.given), total=total, progress=progress)
+    document = model_wording.sensitivity_document(found, total=total)
+    return _Forms(document, lambda: model_wording.sensitivity_table(found), lambda: asdict(found))
 
 
-def _extremes(args: argparse.Namespace, output: Output) -> None:
-    model = load(args.model)
-    search = analyses.worst_best if args.extreme == "worst-best" else analyses.best_worst
+def _extremes(args: argparse.Namespace) -> _Forms:
+    from tiltpoint.plans.extremes import best_worst, extremes_document, extremes_table, worst_best
+
+    model, search = load(args.model), worst_best if args.extreme == "worst-best" else best_worst
     found = search(model, goal=args.goal, given=_given(model, args.given), count=args.count)
-    output.emit(
-        terminal=lambda: present.show_extremes(found),
-        table=lambda: present.extremes_table(model, args.extreme, found),
-        json=lambda: asdict(found),
-    )
+    return _Forms(extremes_document(found), lambda: extremes_table(model, args.extreme, found), lambda: asdict(found))

@@ -3,13 +3,13 @@
 import argparse
 from itertools import chain
 
-from tiltpoint.analyses.evaluation_wording import records, result_columns, show_evaluations, warn_unfinished
+from tiltpoint.analyses.evaluation_wording import evaluations_document, records, result_columns, unfinished
 from tiltpoint.base.errors import InputError
 from tiltpoint.cli._inputs import Inputs, add_input_arguments
 from tiltpoint.cli._output import Output, add_output_arguments
 from tiltpoint.engine.evaluate.evaluator import evaluator_of_all
 from tiltpoint.engine.evaluate.methods import METHODS
-from tiltpoint.present.terminal import progress_bar
+from tiltpoint.present.terminal import progress_bar, say, show
 from tiltpoint.tables.files import CHUNK_ROWS
 from tiltpoint.tables.frames import joined
 
@@ -39,7 +39,8 @@ def run(args: argparse.Namespace) -> None:
         raise InputError("The model already stores these alternatives. Give a table to add to a copy of it.")
     inputs = Inputs(args)
     evaluator = evaluator_of_all(inputs.model, args.goal, args.method, args.like_dexi)
-    warn_unfinished(evaluator)
+    for warning in unfinished(evaluator):
+        say(warning, stderr=True)
     chunks = inputs.chunks(evaluator.needed, rows=None if output.kind in ("dxi", "tab") else CHUNK_ROWS)
     first = next(chunks)
 
@@ -50,10 +51,9 @@ def run(args: argparse.Namespace) -> None:
 
     with progress_bar("Evaluating") as progress:
         results = ((given, evaluator.many(given.alternatives, progress)) for given in chain([first], chunks))
+        document = evaluations_document(evaluator, ((g.alternatives, found) for g, found in results), tree=args.tree)
         output.emit(
-            terminal=lambda: show_evaluations(
-                evaluator, ((given.alternatives, found) for given, found in results), tree=args.tree
-            ),
+            terminal=lambda: show(document),
             table=lambda: (joined(given.table, result_columns(evaluator, found)) for given, found in results),
             json=lambda: (record for given, found in results for record in records(given.alternatives, found)),
             extra={".dxi": for_dexi, ".tab": for_dexi},

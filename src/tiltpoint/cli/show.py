@@ -4,15 +4,16 @@ import argparse
 from dataclasses import asdict
 from typing import Any
 
+from tiltpoint.analyses.model_wording import description_document, description_table, rules_document, weights_document
 from tiltpoint.analyses.rules import rules
 from tiltpoint.analyses.tree import describe
-from tiltpoint.analyses.tree_wording import description_table, show_description, show_rules, show_weights
 from tiltpoint.analyses.weights import weights
 from tiltpoint.base.errors import InputError
 from tiltpoint.cli._inputs import add_model_argument
 from tiltpoint.cli._output import Output, add_output_arguments
 from tiltpoint.model.dexi.reading import load
-from tiltpoint.present.terminal import say
+from tiltpoint.present.document import Document
+from tiltpoint.present.terminal import show
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -36,14 +37,12 @@ def run(args: argparse.Namespace) -> None:
     tables = [rules(model, name, merged=args.merged) for name in ruled]
     shares = weights(model, goal=args.goal, normalised=args.normalised) if with_weights else ()
 
-    def terminal() -> None:
-        show_description(found)
+    def document() -> Document:
+        yield from description_document(found)
         for table in tables:
-            say()
-            show_rules(model, table)
+            yield from rules_document(table, model)
         if shares:
-            say()
-            show_weights(shares, normalised=args.normalised)
+            yield from weights_document(shares, normalised=args.normalised)
 
     def json() -> dict[str, Any]:
         record = asdict(found)
@@ -53,4 +52,4 @@ def run(args: argparse.Namespace) -> None:
             record["weights"] = [asdict(share) for share in shares]
         return record
 
-    output.emit(terminal=terminal, table=lambda: description_table(found), json=json)
+    output.emit(terminal=lambda: show(document()), table=lambda: description_table(found), json=json)

@@ -12,6 +12,7 @@ from tiltpoint.base.clock import Clock, OutOfTimeError
 from tiltpoint.engine.check import Checker
 from tiltpoint.engine.circuit.cheapest import Lightest
 from tiltpoint.engine.circuit.compile import compiled
+from tiltpoint.engine.evaluate.weigh import used_twice
 from tiltpoint.model.alternatives import Alternative
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.model import Model
@@ -30,8 +31,7 @@ class Settling(NamedTuple):
 def settle(model: Model, goal: Node, start: Alternative, inside: Mask, clock: Clock) -> Settling:
     """``inside`` marks the goal's values to keep to, which ``start`` as a whole must do."""
     cone = model.cone(goal)
-    linked = max(Counter(argument for node in cone for argument in node.arguments).values()) > 1
-    found = None if linked else _on_tree(model, cone, start, inside)
+    found = None if used_twice(cone) else _on_tree(model, cone, start, inside)
     return _by_hitting(model, goal, start, inside, clock) if found is None else Settling(found, len(found))
 
 

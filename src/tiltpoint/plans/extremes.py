@@ -5,17 +5,23 @@ outcome, and the highest that still give the lowest. Bergez used a genetic algor
 plans from the alternative that is worst, or best, in every input, so they come with a proof.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
+from tiltpoint.analyses.evaluation_wording import attribute_cell, outcome_text, side_by_side, table_of_rows
+from tiltpoint.analyses.sensitivity import by_input
 from tiltpoint.base.errors import InputError
 from tiltpoint.engine.evaluate.evaluator import Outcome, evaluator
 from tiltpoint.model.alternatives import encode
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.cells import Value
 from tiltpoint.model.model import Model
-from tiltpoint.plans.advice import Advice, Plan, Status
+from tiltpoint.plans.advice import Plan, Status
+from tiltpoint.plans.reach import reach
+from tiltpoint.present.document import Document, Text
+from tiltpoint.present.notebook import shows
 from tiltpoint.problem.scenario import Scenario
+from tiltpoint.tables.table import Table
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,15 +47,24 @@ class Extremes:
     """Fewest steps first. In none can an input move back towards its end."""
 
 
-def extremes(
-    model: Model,
-    goal: Node,
-    given: Mapping[str, Value],
-    reach: Callable[[Mapping[str, Value], Scenario], Advice],
-    *,
-    best: bool,
+def worst_best(
+    model: Model, *, goal: str | None = None, given: Mapping[str, Value] | None = None, count: int = 1
 ) -> Extremes:
-    """The worst-best alternatives if ``best``, else the best-worst. Unordered inputs take whatever value helps."""
+    """Up to ``count`` alternatives with the worst inputs that still give the best outcome. ``given`` inputs stay."""
+    return _extremes(model, model.goal(goal), by_input(model, given), count, best=True)
+
+
+def best_worst(
+    model: Model, *, goal: str | None = None, given: Mapping[str, Value] | None = None, count: int = 1
+) -> Extremes:
+    """Up to ``count`` alternatives with the best inputs that still give the worst outcome. ``given`` inputs stay."""
+    return _extremes(model, model.goal(goal), by_input(model, given), count, best=False)
+
+
+def _extremes(model: Model, goal: Node, given: Mapping[str, Value], count: int, *, best: bool) -> Extremes:
+    """Unordered inputs take whatever value helps."""
+    if count < 1:
+        raise InputError(f"The number of alternatives must be 1 or more, not {count}.")
     if not goal.scale.ordered:
         raise InputError(f'"{goal.name}" has an unordered scale, with no best or worst. Choose another goal.')
     inputs = model.inputs_of(goal)
@@ -61,7 +76,7 @@ def extremes(
     limits = Scenario(goal=goal.name, fix=[name for name in start if name in given], cost=unordered)
     proven = True
     for _, level in sorted(zip(goal.scale.ranks, goal.scale.values, strict=True), reverse=best):
-        advice = reach(start, limits.amended(to=f"value:{level}", or_worse=not best))
+        advice = reach(model, start, scenario=limits.amended(to=f"value:{level}", or_worse=not best), plans=count)
         proven &= advice.status not in (Status.BEST_FOUND, Status.UNDECIDED)
         if advice.plans or advice.status is Status.REACHED:
             break
@@ -75,3 +90,30 @@ def extremes(
     )
     status = Status.OPTIMAL if proven else Status.BEST_FOUND
     return Extremes(goal.name, level, "bad" if best else "good", status, tuple(found))
+
+
+@shows(Extremes)
+def extremes_document(found: Extremes) -> Document:
+    """The alternatives side by side, with the inputs that had to leave the end of their scale marked."""
+    each = found.alternatives
+    yield Text(f"{found.goal} is {found.outcome} with inputs as {found.end} as they can be ({found.status})", "strong")
+    rows = [[name, *(outcome_text(e.values[name]) + " *" * (name in e.moved) for e in each)] for name in each[0].values]
+    rows.append(["Steps in all", *(str(entry.steps) for entry in each)])
+    yield from side_by_side(["Input", *(f"Alternative {number + 1}" for number in range(len(each)))], rows)
+    yield Text(f"* had to leave the {found.end} end of its scale.", "quiet")
+
+
+def extremes_table(model: Model, label: str, found: Extremes) -> Table:
+    """A table of alternatives that the other commands can read."""
+    inputs = list(found.alternatives[0].values)
+    rows = (
+        [
+            f"{label} {number}",
+            *(attribute_cell(model, name, entry.values[name]) for name in inputs),
+            found.outcome,
+            entry.steps,
+            found.status.value,
+        ]
+        for number, entry in enumerate(found.alternatives, 1)
+    )
+    return table_of_rows(["alternative", *inputs, found.goal, "steps", "status"], rows)

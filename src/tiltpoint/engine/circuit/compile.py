@@ -16,7 +16,7 @@ from tiltpoint.engine.circuit.joins import (
     renumber,
     spread,
 )
-from tiltpoint.engine.circuit.ordering import Order, adapted, orders
+from tiltpoint.engine.circuit.ordering import JoinOrder, adapted, orders
 from tiltpoint.engine.circuit.passes import ONE, Builder, Circuit, Leaves, Values
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.model import Model
@@ -42,7 +42,7 @@ def _compile(model: Model, kept: Sequence[Node], extra: Sequence[Node]) -> Circu
     factors, leaves, leaf_states = _factors(model, cone)
     indices = [node.index for node in kept]
 
-    def build(order: Order) -> Circuit:
+    def build(order: JoinOrder) -> Circuit:
         joins, last = join_all(factors, order, sizes, indices, MAX_ROWS)
         classes = [renumber(states) for states in leaf_states]
         root_classes = merge_up(joins, len(factors), {number: ranks for number, (ranks, _) in enumerate(classes)})
@@ -68,14 +68,14 @@ def _compile(model: Model, kept: Sequence[Node], extra: Sequence[Node]) -> Circu
     return min(circuits, key=len, default=None)
 
 
-def good_order(model: Model, goal: Node) -> Order:
+def good_order(model: Model, goal: Node) -> JoinOrder:
     """An order of joins for ``chances_once``."""
     cone = model.cone(goal)
     scopes = [list(factor.columns) for factor in _factors(model, cone)[0]]
     return orders(scopes, {node.index: len(node.scale) for node in cone}, [goal.index])[0]
 
 
-def chances_once(model: Model, goal: Node, weigh: Callable[[Leaves], Values], like: Order) -> Values | None:
+def chances_once(model: Model, goal: Node, weigh: Callable[[Leaves], Values], like: JoinOrder) -> Values | None:
     """The chance of each of the goal's values, given the leaves' chances; ``None`` if too large.
 
     One sum does not repay merging states or searching long for an order. So no circuit is made, and the order

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tiltpoint.engine.circuit.ordering import Order
+from tiltpoint.engine.circuit.ordering import JoinOrder
 
 Indices = NDArray[np.intp]
 
@@ -38,7 +38,7 @@ class Join:
 
 
 def join_all(
-    factors: Sequence[Factor], order: Order, sizes: Mapping[int, int], kept: Collection[int], limit: int
+    factors: Sequence[Factor], order: JoinOrder, sizes: Mapping[int, int], kept: Collection[int], limit: int
 ) -> tuple[list[Join], Factor]:
     """The joins of ``order`` and their last output, dropping each variable once nothing else uses it."""
     live = dict(enumerate(factors))

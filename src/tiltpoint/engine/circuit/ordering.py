@@ -10,7 +10,7 @@ import random
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
-Order = list[tuple[int, int]]
+JoinOrder = list[tuple[int, int]]
 """Pairs of factors to join. The result of each takes the next free number."""
 
 _HEAT = 0.3
@@ -25,7 +25,7 @@ _SWEEPS = 5
 _WORK_PER_MOVE = 200
 
 
-def orders(scopes: Sequence[Collection[int]], sizes: Mapping[int, int], kept: Collection[int]) -> list[Order]:
+def orders(scopes: Sequence[Collection[int]], sizes: Mapping[int, int], kept: Collection[int]) -> list[JoinOrder]:
     """Orders worth trying, the most promising first. The same scopes always give the same orders."""
     first, work = _greedy(scopes, sizes, kept, None)
     if work <= _SMALL_WORK * len(first) or len(sizes) > _MAX_ANNEALED or not first:
@@ -41,7 +41,9 @@ def orders(scopes: Sequence[Collection[int]], sizes: Mapping[int, int], kept: Co
     return [tree.order() for tree in sorted(trees, key=_Tree.work)]
 
 
-def adapted(order: Order, scopes: Sequence[Collection[int]], sizes: Mapping[int, int], kept: Collection[int]) -> Order:
+def adapted(
+    order: JoinOrder, scopes: Sequence[Collection[int]], sizes: Mapping[int, int], kept: Collection[int]
+) -> JoinOrder:
     """``order``, which suited these scopes when their variables had other sizes, improved for one use."""
     tree, rng, moves = _Tree(order, scopes, sizes, kept), random.Random(0), 0
     while order and moves < min(tree.work() / _WORK_PER_MOVE, _MOVES):
@@ -52,7 +54,7 @@ def adapted(order: Order, scopes: Sequence[Collection[int]], sizes: Mapping[int,
 
 def _greedy(
     scopes: Sequence[Collection[int]], sizes: Mapping[int, int], kept: Collection[int], rng: random.Random | None
-) -> tuple[Order, int]:
+) -> tuple[JoinOrder, int]:
     """An order and its work: nested scopes first, then whichever pair shrinks most, with noise from ``rng``."""
     live = {number: frozenset(scope) for number, scope in enumerate(scopes)}
     holders: dict[int, set[int]] = defaultdict(set)
@@ -81,7 +83,7 @@ def _greedy(
 
     for number in live:
         offer(number)
-    order: Order = []
+    order: JoinOrder = []
     work = 0
     while len(live) > 1:
         left, right = heapq.heappop(queue)[2:] if queue else list(live)[:2]
@@ -103,7 +105,7 @@ class _Tree:
     """An order as a tree that rotations can improve. Scopes are bit masks."""
 
     def __init__(
-        self, order: Order, scopes: Sequence[Collection[int]], sizes: Mapping[int, int], kept: Collection[int]
+        self, order: JoinOrder, scopes: Sequence[Collection[int]], sizes: Mapping[int, int], kept: Collection[int]
     ) -> None:
         bit = {variable: 1 << place for place, variable in enumerate(sizes)}
         self._leaves = len(scopes)
@@ -149,7 +151,7 @@ class _Tree:
                 if after <= before or after * draw() ** heat < before:
                     pairs[inner], pairs[top], scopes[inner] = (a, c), (inner, b), scope
 
-    def order(self) -> Order:
+    def order(self) -> JoinOrder:
         tops = [max(self._pairs)] if self._pairs else []
         for top in tops:
             tops.extend(child for child in self._pairs[top] if child in self._pairs)

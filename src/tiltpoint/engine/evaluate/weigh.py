@@ -59,7 +59,7 @@ def used_twice(nodes: Sequence[Node]) -> set[int]:
     return {index for index, count in uses.items() if count > 1}
 
 
-def leaf_weights(model: Model, leaves: Leaves, inputs: Mapping[Node, Values], logic: Logic) -> Values:
+def leaf_weights(model: Model, inputs: Mapping[Node, Values], logic: Logic, leaves: Leaves) -> Values:
     """A circuit's leaves, given the weights of each input's values."""
     by_position = {model.position[node.index]: weights.tolist() for node, weights in inputs.items()}
     values = [by_position[p][v] for p, v in zip(leaves.positions.tolist(), leaves.values.tolist(), strict=True)]
@@ -111,7 +111,7 @@ def _by_circuit(model: Model, node: Node, known: Known, inputs: Mapping[int, Spr
             f"Fill in more inputs. Or use {setting('like_dexi')}, which treats linked copies as independent."
         )
     given = {leaf: inputs.get(leaf.index, certain(leaf, known[leaf.index, 0]))[:, 0] for leaf in model.inputs_of(node)}
-    states, _ = circuit.sweep(leaf_weights(model, circuit.leaves, given, logic), logic.arithmetic)
+    states, _ = circuit.sweep(leaf_weights(model, given, logic, circuit.leaves), logic.arithmetic)
     totals = np.zeros(len(node.scale))
     logic.arithmetic.plus.at(totals, circuit.outcomes[0], states[circuit.roots])
     return totals[:, None]

@@ -138,7 +138,7 @@ class Pages:
 
     def _weak(self, start: Alternative) -> list[Weak]:
         model, goal = self._model, self._question.goal
-        points = selective_explanation(model, goal, start, like_dexi=False).weak
+        points = selective_explanation(model, start, goal=goal.name).weak
         distinct = {point.attribute: point for point in points if point.attribute != goal.name}
         found = []
         for point in sorted(distinct.values(), key=lambda point: (not point.certain, -self._weights[point.attribute])):

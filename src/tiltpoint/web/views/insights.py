@@ -5,7 +5,6 @@ from typing import Any
 
 from tiltpoint.analyses import alternatives as analyses
 from tiltpoint.model.alternatives import Alternative
-from tiltpoint.model.attribute import Node
 from tiltpoint.plans.advice import Advice, Plan
 from tiltpoint.plans.advise import advise
 from tiltpoint.plans.choices import best_within, shared_changes, trade_off
@@ -55,20 +54,19 @@ def measurements(call: Call, *, alternative: Edited, scenario: Keys) -> Measurem
 
 
 def plus_minus(call: Call, *, alternative: Edited, goal: str) -> analyses.PlusMinus:
-    node, start = _under(call, alternative, goal)
-    return analyses.plus_minus(call.workspace.model, node, start, steps=None, method="set", like_dexi=False)
+    return analyses.plus_minus(call.workspace.model, _under(call, alternative, goal), goal=goal)
 
 
 def points(call: Call, *, alternative: Edited, goal: str) -> analyses.Points:
-    return analyses.selective_explanation(call.workspace.model, *_under(call, alternative, goal), like_dexi=False)
+    return analyses.selective_explanation(call.workspace.model, _under(call, alternative, goal), goal=goal)
 
 
 def compare(call: Call, *, base: Edited, alternative: Edited, goal: str) -> tuple[analyses.Compared, ...]:
-    _, other = _under(call, alternative, goal)
-    return analyses.compare(call.workspace.model, *_under(call, base, goal), [other], like_dexi=False)
+    return analyses.compare(
+        call.workspace.model, _under(call, base, goal), [_under(call, alternative, goal)], goal=goal
+    )
 
 
-def _under(call: Call, alternative: Edited, goal: str) -> tuple[Node, Alternative]:
+def _under(call: Call, alternative: Edited, goal: str) -> Alternative:
     model = call.workspace.model
-    node = model.goal(goal)
-    return node, edited(call, alternative, model.inputs_of(node))
+    return edited(call, alternative, model.inputs_of(model.goal(goal)))
