@@ -18,23 +18,23 @@ from tiltpoint.model.model import Model
 from tiltpoint.model.rules import Discretise
 from tiltpoint.model.scale import Continuous, Order, Scale
 from tiltpoint.model.thresholds import Cut
-from tiltpoint.plans.advice import Advice, Plan, Status
-from tiltpoint.plans.api import (
+from tiltpoint.plans.advice import Advice, Cause, Plan, Status
+from tiltpoint.plans.answers import Answers
+from tiltpoint.plans.questions import (
     best_within,
     fired_rules,
     levels,
-    margin,
     measure,
-    portfolio,
     settled_by,
     shared_changes,
     trade_off,
     why_not,
 )
-from tiltpoint.plans.charts import levels_chart, levers_chart, outcomes_chart, trade_off_chart
 from tiltpoint.plans.extremes import best_worst, worst_best
-from tiltpoint.plans.reach import reach, reach_all
-from tiltpoint.plans.report.api import report
+from tiltpoint.plans.reach import advise_all, margin, portfolio, reach, reach_all
+from tiltpoint.plans.report.write import report
+from tiltpoint.plans.wording import notebook as _plans_in_notebooks  # noqa: F401
+from tiltpoint.plans.wording.charts import levels_chart, levers_chart, outcomes_chart, trade_off_chart
 from tiltpoint.present import notebook
 from tiltpoint.present.charts import Chart
 from tiltpoint.problem.moves import Change
@@ -45,8 +45,10 @@ notebook.register()
 
 __all__ = [
     "Advice",
+    "Answers",
     "Attribute",
     "BoxError",
+    "Cause",
     "Change",
     "Chart",
     "Continuous",
@@ -59,6 +61,7 @@ __all__ = [
     "Scale",
     "Scenario",
     "Status",
+    "advise_all",
     "best_within",
     "best_worst",
     "compare",

@@ -13,7 +13,7 @@ from tests.blackbox.boxes import SCALES, START, Spy, farm
 from tiltpoint import BoxError, InputError, Status
 from tiltpoint.blackbox.charts import follow
 from tiltpoint.plans.advice import Cause
-from tiltpoint.plans.columns import plan_text
+from tiltpoint.plans.wording.phrases import Wording
 
 
 def search(box=farm, **options):
@@ -160,7 +160,7 @@ def test_numbers_flags_and_constants_reach_the_box_as_they_are():
     advice = tiltpoint.search(box, scales, start, lambda harvest: harvest >= 200, cost={"irrigated": 0.5})
     assert (advice.status, advice.outcome, advice.plans[0].cost) == (Status.OPTIMAL, 37.5, 3.5)
     assert advice.plans[0].apply(start) == {"dose": 40, "irrigated": True, "area": 3}
-    assert "irrigated: False → True" in plan_text(advice.plans[0])
+    assert "irrigated: False → True" in Wording().changes(advice.plans[0])
 
 
 @pytest.mark.parametrize("library", ["pandas", "polars"])

@@ -11,7 +11,9 @@ from babel import Locale
 from tests.plans.report.reading import counting, report
 from tiltpoint import Attribute, Continuous, Cut, Discretise, Model
 from tiltpoint.model.thresholds import Thresholds
-from tiltpoint.present.language import LANGUAGES, Language, read_texts
+from tiltpoint.plans.texts import texts
+from tiltpoint.plans.wording.phrases import Wording
+from tiltpoint.present.language import LANGUAGES
 
 
 def forms(text):
@@ -28,10 +30,10 @@ def words(text):
 
 @pytest.mark.parametrize("code", LANGUAGES)
 def test_each_language_has_every_text_field_and_plural(code):
-    english, texts = read_texts("en"), read_texts(code)
-    assert texts.keys() == english.keys()
+    english, own = texts("en").texts, texts(code).texts
+    assert own.keys() == english.keys()
     needed = set(map(Locale(code).plural_form, range(200)))
-    for key, text in texts.items():
+    for key, text in own.items():
         assert fields(text) == fields(english[key]), key
         assert isinstance(text, str) == isinstance(english[key], str), key
         assert isinstance(text, str) or text.keys() == needed, key
@@ -39,7 +41,7 @@ def test_each_language_has_every_text_field_and_plural(code):
 
 def test_plurals():
     def changes(code, *counts):
-        return [Language(code)("word.changes", count=count).split()[-1] for count in counts]
+        return [texts(code)("word.changes", count=count).split()[-1] for count in counts]
 
     slovenian = ["sprememb", "sprememba", "spremembi", "spremembe", "sprememb", "sprememba", "spremembi"]
     assert changes("sl", 0, 1, 2, 4, 5, 101, 102) == slovenian
@@ -48,20 +50,20 @@ def test_plurals():
 
 
 def test_numbers_are_local_and_lose_no_digits():
-    assert [Language(code).number(12345.0625) for code in LANGUAGES] == [
+    assert [texts(code).number(12345.0625) for code in LANGUAGES] == [
         "12,345.0625",
         "12\u202f345,0625",
         "12.345,0625",
     ]
-    assert Language("fr").number(0.1 + 0.2) == "0,3"
-    assert Language("sl").number(1e-7) == "0,0000001"
-    assert [Language("en").percent(p) for p in (0, 0.001, 0.999, 1)] == ["0%", "under 1%", "over 99%", "100%"]
+    assert texts("fr").number(0.1 + 0.2) == "0,3"
+    assert texts("sl").number(1e-7) == "0,0000001"
+    assert [Wording().chance(p) for p in (0, 0.001, 0.999, 1)] == ["0%", "under 1%", "over 99%", "100%"]
 
 
 @pytest.mark.parametrize("closes", [(True, True), (True, False), (False, True), (False, False)])
 def test_intervals_match_the_models_own(closes):
     thresholds = Thresholds([Cut(1.5, closes[0]), Cut(80, closes[1])], [0, 1, 2], "kg")
-    assert [Language("en").numbers_for(thresholds, n) for n in range(3)] == [thresholds.crossing(n) for n in range(3)]
+    assert [Wording().numbers_for(thresholds, n) for n in range(3)] == [thresholds.crossing(n) for n in range(3)]
 
 
 @pytest.mark.parametrize("code", ["fr", "sl"])
@@ -94,14 +96,14 @@ def test_no_english_leaks(tmp_path, code):
     }
     read = report(tmp_path, Model(goal), frame, scenario=scenario, language=code)
 
-    say = Language(code)
-    own = " ".join(form for text in read_texts(code).values() for form in forms(text))
-    own += " ".join([say.either("12"), *Locale(code).months["format"]["wide"].values()])
+    say = texts(code)
+    own = " ".join(form for text in say.texts.values() for form in forms(text))
+    own += " ".join(Locale(code).months["format"]["wide"].values())
     assert read.tree.get("lang") == code
     assert words(f"{read.text} {read.labels}") <= words(own)
     assert not re.search(r"\d\.\d", " ".join(read.tree.xpath("//main//text()")))
     assert say("blocked.title") in read.text
-    assert say("plan.might") in read.text
+    assert " ".join(say("plan.might_note").split()) in read.text
     assert " ".join(say("report.translation").split()) in read.text
 
 

@@ -13,7 +13,8 @@ from tests.generate import random_alternative
 from tests.oracle import Oracle, random_problem
 from tiltpoint.engine.circuit import branching
 from tiltpoint.engine.circuit import compile as compiling
-from tiltpoint.plans.columns import plan_text
+from tiltpoint.engine.solver.program import Solver
+from tiltpoint.plans.wording.records import advice_record, answer_records
 from tiltpoint.problem import price_list as price_list
 
 
@@ -24,17 +25,49 @@ def random_rows(rng, model, count=12):
 
 
 @pytest.mark.parametrize("frame", [pl.DataFrame, pd.DataFrame])
-def test_each_row_gets_the_very_plan_that_it_gets_alone(frame):
+def test_each_rows_answer_is_what_enumeration_finds(frame):
+    shared = tied = 0
     for seed in range(150):
         rng = random.Random(f"{frame.__module__}{seed}")
         model, _, scenario = random_problem(rng, uncertain=seed % 10 == 0)
-        rows = random_rows(rng, model)
+        rows = random_rows(rng, model, 8)
+        answers = tiltpoint.advise_all(model, frame(rows), scenario=scenario)
         result = tiltpoint.reach_all(model, frame(rows), scenario=scenario)
         assert type(result) is frame
-        for row, *found in zip(rows, result["status"], result["cost"], result["changes"], strict=True):
-            advice = tiltpoint.reach(model, row, scenario=scenario)
-            plans = [[plan.cost, plan_text(plan)] for plan in advice.plans]
-            assert [cell for cell in found if not pd.isna(cell)] == [advice.status, *(plans[0] if plans else ())]
+        assert [answers.STATUSES[code] for code in answers.status] == list(result["status"])
+        for row, advice, cost, written in zip(rows, answers, answers.cost, result["changes"], strict=True):
+            oracle = Oracle(model, row, scenario)
+            assert advice.status == oracle.status
+            if not advice.plans:
+                assert (cost, pd.isna(written)) == (0 if oracle.status == "reached" else math.inf, True)
+                continue
+            (plan,) = advice.plans
+            assert (oracle.find(plan).key, cost) == (oracle.minimal[0].key, float(oracle.minimal[0].cost))
+            assert advice.ties in (None, sum(trial.key == oracle.minimal[0].key for trial in oracle.minimal))
+            assert [part.split(":")[0] for part in written.split("; ")] == [c.attribute for c in plan.changes]
+            tied += (advice.ties or 0) > 1
+        shared += len(set(answers.changes.owners))
+    assert shared > 200
+    assert tied > 20
+
+
+def test_sharing_passes_changes_nothing_in_a_rows_advice_or_its_json():
+    for seed in range(200):
+        rng = random.Random(seed)
+        features = rng.sample(["cost", "max_changes", "fix", "one_sided", "keep"], 2) if seed % 2 else None
+        model, _, scenario = random_problem(rng, *[features] * bool(features), uncertain=False)
+        price = f"cost: {model.inputs[-1].name}"
+        rows = [
+            row | {price: rng.choice([0.0, 1 / 3, 2.0]) if seed % 3 == 0 else None} for row in random_rows(rng, model)
+        ]
+        answers = tiltpoint.advise_all(model, pl.DataFrame(rows), scenario=scenario)
+        for number, (row, record) in enumerate(zip(rows, answer_records(answers), strict=True)):
+            alone = tiltpoint.reach(model, row, scenario=scenario)
+            if 1 / 3 in [other[price] for other in rows]:
+                assert (answers[number].ties, answers[number].cost) == (alone.ties, pytest.approx(alone.cost))
+            else:
+                assert answers[number] == answers[number - len(rows)] == alone
+                assert record == {"alternative": str(number + 1), **advice_record(alone)}
 
 
 def test_a_row_can_lock_an_input_or_price_it():
@@ -55,20 +88,33 @@ def test_a_row_can_lock_an_input_or_price_it():
 
 @pytest.mark.parametrize(
     ("module", "limit", "value"),
-    [(compiling, "MAX_ROWS", 0), (branching, "MAX_WORK", 50_000), (price_list, "MAX_ACTION_SETS", 2)],
+    [
+        (compiling, "MAX_ROWS", 0),
+        (branching, "MAX_WORK", 50_000),
+        (price_list, "MAX_ACTION_SETS", 2),
+        (None, "no limit", 0),
+    ],
 )
 def test_past_each_limit_the_solver_takes_over_with_the_same_costs(module, limit, value, monkeypatch):
-    monkeypatch.setattr(module, limit, value)
+    solved, lightest = [], Solver.lightest
+    monkeypatch.setattr(Solver, "lightest", lambda solver: solved.append(solver) or lightest(solver))
+    if module:
+        monkeypatch.setattr(module, limit, value)
+    taken_over = 0
     for seed in range(40):
         rng = random.Random(seed)
         model, _, scenario = random_problem(rng, ["action", "action", "cost", "forbid", "max_changes"])
-        rows = random_rows(rng, model, 3)
+        rows = random_rows(rng, model, 5)
         result = tiltpoint.reach_all(model, pl.DataFrame(rows), scenario=scenario)
+        taken_over += bool(solved)
         for row, status, cost in zip(rows, result["status"], result["cost"], strict=True):
             oracle = Oracle(model, row, scenario)
             assert (status, cost) == (oracle.status, float(oracle.sure[0].cost) if status == "optimal" else None)
             plans = tiltpoint.reach(model, row, scenario=scenario, plans=4).plans
             assert [oracle.find(plan).key for plan in plans] == [t.key for t in oracle.minimal[: len(plans)]]
+            assert len(plans) == min(4, len(oracle.minimal)) * (status == "optimal")
+        solved.clear()
+    assert taken_over >= 3 if module else not taken_over
 
 
 def test_portfolio_counts_and_levers():

@@ -12,8 +12,8 @@ import pytest
 
 import tiltpoint
 from tests.web.serving import EXAMPLE, RefusedError, random_farms, serving
-from tiltpoint.web.jobs import AbandonedError
 from tiltpoint.web.views import alternative
+from tiltpoint.web.work import AbandonedError
 
 SCENARIO = tiltpoint.example_path("scenario.toml")
 EVERYTHING = {"text": "", "equal": {}, "sort": None, "descending": False}
@@ -78,7 +78,7 @@ def test_rows_sort_by_scale_or_number_and_filter(served):
 def test_a_hundred_thousand_rows_can_be_browsed(serve, tmp_path):
     farms = random_farms(tiltpoint.load(EXAMPLE["model"]), 100_000, tmp_path / "farms.csv")
     served = serve(model=EXAMPLE["model"], table=tmp_path / "farms.csv")
-    assert sum(served.ask("portfolio/summary", scenario={})["counts"].values()) == 100_000
+    assert "100,000 alternatives:" in json.dumps(served.ask("portfolio/summary", scenario={})["document"])
     narrowing = EVERYTHING | {"equal": {"Tillage": "deep"}, "sort": "alternative", "descending": True}
     page = served.ask("portfolio/rows", scenario={}, narrowing=narrowing, start=0, size=3)
     deep = [name for name, farm in farms.items() if farm["Tillage"] == "deep"]
@@ -98,17 +98,18 @@ def test_reports_follow_the_edits_and_the_filter(served):
 def test_work_shows_its_progress_and_stops_when_the_page_hangs_up(served, monkeypatch):
     started, stopped = threading.Event(), threading.Event()
 
-    def endless(planner, **options):
+    def endless(question, start, effort):
         started.set()
         try:
-            served.session.jobs["slow"].progress(3, 10)
-            while planner.clock.left():
+            served.session.running["slow"].progress(3, 10)
+            while True:
+                effort.check()
                 time.sleep(0.01)
         except AbandonedError:
             stopped.set()
             raise
 
-    monkeypatch.setattr(alternative, "advise", endless)
+    monkeypatch.setattr(alternative, "solve_one", endless)
     fields = {"alternative": {"name": "", "edits": {}}, "scenario": {}, "count": 1}
     body = json.dumps(fields)
     connection = http.client.HTTPConnection(served.client.base_url.netloc.decode())

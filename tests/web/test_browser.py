@@ -383,7 +383,7 @@ def test_long_work_shows_progress_and_can_be_cancelled(visit, monkeypatch):
         expect(page.locator("main")).to_contain_text("Cancelled")
     click(page, "Start again")
     expect(page.locator(".grid tbody tr")).to_have_count(12)
-    assert not any(job.total == 12 and job.done == 3 for job in list(page.served.session.jobs.values()))
+    assert not any(job.total == 12 and job.done == 3 for job in list(page.served.session.running.values()))
 
 
 def test_an_unsaved_scenario_can_be_rescued_when_the_server_stops(visit):

@@ -1,6 +1,7 @@
 """The time limit on work that may not end soon."""
 
 import time
+from collections.abc import Callable
 
 TIME_LIMIT = 60.0
 """Seconds for each alternative, by default."""
@@ -11,14 +12,16 @@ class OutOfTimeError(Exception):
 
 
 class Clock:
-    """Starts when it is first read, so that compiling a circuit does not count."""
+    """Starts when it is first read, so that compiling a circuit does not count. Each reading calls ``check``."""
 
-    def __init__(self, seconds: float) -> None:
-        self.seconds = seconds
+    def __init__(self, seconds: float, check: Callable[[], None] | None = None) -> None:
+        self.seconds, self._check = seconds, check
         self._end: float | None = None
 
     def left(self) -> float:
         """The seconds left. Raises ``OutOfTimeError`` if there are none."""
+        if self._check is not None:
+            self._check()
         now = time.monotonic()
         if self._end is None:
             self._end = now + self.seconds

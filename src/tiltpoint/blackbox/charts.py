@@ -7,6 +7,7 @@ from tiltpoint.blackbox.history import BoxCall
 from tiltpoint.blackbox.log import LoggedCall, parse_log
 from tiltpoint.blackbox.wanted import BoxOutcome
 from tiltpoint.plans.advice import Plan
+from tiltpoint.plans.texts import texts
 from tiltpoint.present.charts import Chart, chart
 from tiltpoint.problem.moves import Change
 
@@ -36,8 +37,9 @@ def follow(data: bytes, source: str = "log") -> Course:
     return Course(len(calls), len(accepted), outcome, plan, cost_chart(calls))
 
 
-def cost_chart(calls: Sequence[BoxCall | LoggedCall]) -> Chart:
+def cost_chart(calls: Sequence[BoxCall | LoggedCall], language: str = "en") -> Chart:
     """A staircase with a dot at each improvement, drawn on to the last call."""
+    say = texts(language)
     rows: list[dict[str, Any]] = []
     for number, call in enumerate(calls, 1):
         if call.accepted and (not rows or call.cost < rows[-1]["cost"]):
@@ -48,11 +50,11 @@ def cost_chart(calls: Sequence[BoxCall | LoggedCall]) -> Chart:
         "x": {
             "field": "calls",
             "type": "quantitative",
-            "title": "Calls",
+            "title": say("column.calls").capitalize(),
             "scale": {"domain": [0, max(len(calls), 1)]},
             "axis": {"tickMinStep": 1},
         },
-        "y": {"field": "cost", "type": "quantitative", "title": "Least cost found"},
+        "y": {"field": "cost", "type": "quantitative", "title": say("search.cost")},
         "tooltip": [{"field": "calls", "title": "Call"}, {"field": "cost", "title": "Cost"}],
     }
     layers = [
@@ -62,4 +64,4 @@ def cost_chart(calls: Sequence[BoxCall | LoggedCall]) -> Chart:
             "mark": {"type": "point", "filled": True, "opacity": 1, "color": "#0072b2"},
         },
     ]
-    return chart("Cost against calls" if rows else "No plan yet", rows, encoding=encoding, layer=layers)
+    return chart(say("search.chart" if rows else "search.no_plan"), rows, encoding=encoding, layer=layers)

@@ -9,6 +9,8 @@ from tiltpoint.base.names import NameIndex, listing
 from tiltpoint.base.numbers import number_text, parse_number
 from tiltpoint.base.settings import setting
 from tiltpoint.blackbox.inputs import plain
+from tiltpoint.plans.texts import texts
+from tiltpoint.present.language import Language
 
 BoxOutcome = str | float
 Accept = BoxOutcome | Collection[BoxOutcome] | Callable[[Any], bool]
@@ -23,9 +25,9 @@ class Between(NamedTuple):
     def __call__(self, outcome: float) -> bool:
         return self.low <= outcome <= self.high
 
-    def __str__(self) -> str:
-        bounds = (("at least", self.low), ("at most", self.high))
-        return " and ".join(f"{words} {outcome_text(bound)}" for words, bound in bounds if math.isfinite(bound))
+    def worded(self, say: Language) -> str:
+        bounds = (("word.at_least", self.low), ("word.at_most", self.high))
+        return say("word.and").join(say(key, number=outcome_text(at)) for key, at in bounds if math.isfinite(at))
 
 
 class Wanted:
@@ -46,9 +48,12 @@ class Wanted:
                 raise InputError(f"{_text(strays)} is accepted, but the outcomes are {_text(self._outcomes)}.")
 
     def __str__(self) -> str:
+        return self.worded(texts())
+
+    def worded(self, say: Language) -> str:
         if callable(self._accept):
-            return str(self._accept) if isinstance(self._accept, Between) else "what a function accepts"
-        return " or ".join(map(outcome_text, self._accept))
+            return self._accept.worded(say) if isinstance(self._accept, Between) else say("search.function")
+        return say("word.or").join(map(outcome_text, self._accept))
 
     @property
     def numeric(self) -> bool:

@@ -11,6 +11,9 @@ from typing import Any, BinaryIO
 from tiltpoint.base.atomic import atomic_write
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import printable
+from tiltpoint.present.document import Document
+from tiltpoint.present.language import LANGUAGES
+from tiltpoint.present.terminal import show
 from tiltpoint.tables.delimited import write_delimited
 from tiltpoint.tables.files import FORMATS, dump_table, require_format
 from tiltpoint.tables.table import Table
@@ -32,6 +35,12 @@ def add_output_arguments(parser: argparse.ArgumentParser, *, extra: Sequence[str
     )
     group.add_argument("--overwrite", action="store_true", help="let the output replace one of the input files")
     parser.set_defaults(extensions=extensions)
+
+
+def add_language_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--language", choices=list(LANGUAGES), default="en", help="of the fixed texts, except in JSON (default: en)"
+    )
 
 
 def refuse_overwriting(path: Path, inputs: Iterable[object]) -> None:
@@ -73,7 +82,7 @@ class Output:
     def emit(
         self,
         *,
-        terminal: Callable[[], object],
+        terminal: Callable[[], Document | None],
         table: Callable[[], Table | Iterable[Table]],
         json: Callable[[], Any] | None = None,
         extra: Mapping[str, Callable[[], bytes | str]] | None = None,
@@ -99,7 +108,7 @@ class Output:
                 dump_table(table(), stream, kind, separator=self.separator(like))
 
         if self.kind is None:
-            terminal()
+            show(terminal() or ())
         elif self.path is None:
             sys.stdout.flush()
             write(sys.stdout.buffer, self.kind)

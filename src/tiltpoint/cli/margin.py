@@ -1,14 +1,7 @@
-"""``tiltpoint margin``."""
+"""``tiltpoint margin``: ``reach``, towards losing today's outcome."""
 
-import argparse
+from functools import partial
 
 from tiltpoint.cli import reach
-from tiltpoint.plans.margin import margin_question
 
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    reach.configure(parser, target=False)
-
-
-def run(args: argparse.Namespace) -> None:
-    reach.run(args, margin_question)
+configure, run = partial(reach.configure, margin=True), reach.run

@@ -2,15 +2,15 @@
 
 import argparse
 
-from tiltpoint.cli._asking import Asked, add_all_argument, add_asking_arguments
+from tiltpoint.cli._plans import PlanCommand, add_plan_arguments
 from tiltpoint.plans.measure import measure
-from tiltpoint.plans.reasons import measurement_rows, print_measurements
+from tiltpoint.plans.wording.columns import measurement_rows
+from tiltpoint.plans.wording.questions import measurements_section
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_asking_arguments(parser)
-    add_all_argument(parser)
+    add_plan_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    Asked(args).emit_each(measure, print_measurements, measurement_rows, only_unknown=True)
+    PlanCommand(args).emit_each(measure, measurements_section, measurement_rows, only_unknown=True)

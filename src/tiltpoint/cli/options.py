@@ -3,16 +3,16 @@
 import argparse
 from functools import partial
 
-from tiltpoint.cli._asking import Asked, add_all_argument, add_asking_arguments
+from tiltpoint.cli._plans import PlanCommand, add_plan_arguments
 from tiltpoint.plans.choices import choices
-from tiltpoint.plans.reasons import choice_rows, print_choices
+from tiltpoint.plans.wording.columns import choice_rows
+from tiltpoint.plans.wording.questions import choices_section
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_asking_arguments(parser)
+    add_plan_arguments(parser)
     parser.add_argument("--budget", type=float, metavar="COST", help="also find the best outcome that this buys")
-    add_all_argument(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    Asked(args).emit_each(partial(choices, budget=args.budget), print_choices, choice_rows)
+    PlanCommand(args).emit_each(partial(choices, budget=args.budget), choices_section, choice_rows)

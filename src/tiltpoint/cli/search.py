@@ -1,9 +1,8 @@
 """``tiltpoint search``."""
 
 import argparse
-import math
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 
 from tiltpoint.base.errors import InputError, require_extra
@@ -18,19 +17,18 @@ from tiltpoint.blackbox.search import BoxError, Search
 from tiltpoint.blackbox.settings import BUDGETS, SearchSettings
 from tiltpoint.blackbox.task import Task
 from tiltpoint.blackbox.wanted import parse_wanted
+from tiltpoint.blackbox.wording import found_section, found_table, task_document
 from tiltpoint.cli._inputs import Inputs as ModelInputs
 from tiltpoint.cli._inputs import add_input_arguments
-from tiltpoint.cli._output import Output, add_output_arguments
+from tiltpoint.cli._output import Output, add_language_argument, add_output_arguments
 from tiltpoint.cli._scenario import add_limit_arguments, scenario_of
 from tiltpoint.plans.advice import Advice, Cause, Reason
-from tiltpoint.plans.columns import advice_record, known_text, notes, plan_text
-from tiltpoint.plans.terminal import costs_text, print_advice, wrapped
+from tiltpoint.plans.planner import FOR_PEOPLE
+from tiltpoint.plans.wording.phrases import Wording
+from tiltpoint.plans.wording.records import advice_record
 from tiltpoint.present.charts import to_svg
-from tiltpoint.present.terminal import progress_bar, say
+from tiltpoint.present.terminal import progress_bar, say, show
 from tiltpoint.problem.scenario import Scenario
-from tiltpoint.tables.table import Cell, Table
-
-_FOR_PEOPLE = 3
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -70,6 +68,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     how.add_argument("--workers", type=int, metavar="N", help="split each batch among this many runs of the box")
     how.add_argument("--scheduler", metavar="ADDRESS", help="run the box on this Dask cluster")
     add_output_arguments(parser, extra=[".svg"])
+    add_language_argument(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -81,8 +80,7 @@ def run(args: argparse.Namespace) -> None:
     settings = SearchSettings(**{field.name: getattr(args, field.name) for field in fields(SearchSettings)})
     name, task = _model_task(args, scenario) if args.program is None else _program_task(args, scenario, settings)
     if output.kind is None and task.answer is None:
-        say(f"Target: {task.wanted}.", bold=True)
-        wrapped(costs_text(scenario, own_costs=any(map(math.isfinite, task.space.origin.step_costs.values()))), 0)
+        show(task_document(Wording(args.language), task))
     search = Search(task, settings)
     try:
         with progress_bar("Calling the box") as progress:
@@ -94,7 +92,7 @@ def run(args: argparse.Namespace) -> None:
     except KeyboardInterrupt:
         # The calls were costly. An old output file stays whole, so the plans go to the terminal.
         if args.format is None and (found := search.advice(Reason(Cause.INTERRUPTED))).plans:
-            print_advice(name, replace(found, plans=found.plans[:1]))
+            show([found_section(Wording(args.language), found, name, 1)])
         raise
     if search.resumed:
         say(f"{search.resumed:,} answers came from {args.log}. If the box has changed, use a new log.", stderr=True)
@@ -122,34 +120,10 @@ def _program_task(args: argparse.Namespace, scenario: Scenario, settings: Search
 
 
 def _report(args: argparse.Namespace, output: Output, name: str, advice: Advice, calls: Sequence[BoxCall]) -> None:
-    def terminal() -> None:
-        shown = args.plans or _FOR_PEOPLE
-        print_advice(name, replace(advice, plans=advice.plans[:shown]))
-        if len(advice.plans) > shown:
-            say(f"  {len(advice.plans):,} plans of this cost were found. --format json lists them all.")
-        say(f"  Calls: {advice.calls:,}.")
-
-    def table() -> Table:
-        plans = advice.plans[: args.plans or 1] or (None,)
-        rows: list[dict[str, Cell]] = [
-            {
-                "alternative": name,
-                "status": advice.status.value,
-                **({"plan": number if plan else None} if (args.plans or 1) > 1 else {}),
-                "cost": plan.cost if plan else None,
-                "changes": plan_text(plan) if plan else None,
-                "outcome before": known_text(advice.outcome),
-                "outcome after": known_text(plan.outcome) if plan else None,
-                "calls": advice.calls,
-                "note": " ".join(notes(advice)) or None,
-            }
-            for number, plan in enumerate(plans, 1)
-        ]
-        return Table.of({column: [row[column] for row in rows] for column in rows[0]})
-
+    words = Wording(args.language)
     output.emit(
-        terminal=terminal,
-        table=table,
+        terminal=lambda: [found_section(words, advice, name, args.plans or FOR_PEOPLE)],
+        table=lambda: found_table(words, advice, name, args.plans or 1),
         json=lambda: [{"alternative": name, **advice_record(advice)}],
-        extra={".svg": lambda: to_svg(cost_chart(calls))},
+        extra={".svg": lambda: to_svg(cost_chart(calls, args.language))},
     )

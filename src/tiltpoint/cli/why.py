@@ -1,18 +1,16 @@
 """``tiltpoint why``."""
 
 import argparse
-from functools import partial
 
-from tiltpoint.cli._asking import Asked, add_all_argument, add_asking_arguments
-from tiltpoint.plans.reasons import print_reasons, reason_rows
+from tiltpoint.cli._plans import PlanCommand, add_plan_arguments
 from tiltpoint.plans.why import why
+from tiltpoint.plans.wording.columns import explanation_rows
+from tiltpoint.plans.wording.questions import explanation_section
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_asking_arguments(parser)
-    add_all_argument(parser)
+    add_plan_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    asked = Asked(args)
-    asked.emit_each(why, partial(print_reasons, goal=asked.question.goal.name), reason_rows)
+    PlanCommand(args).emit_each(why, explanation_section, explanation_rows)

@@ -96,6 +96,11 @@ class Alternatives:
         vague = {p: weights[at[row]] for p, (weights, at) in self.vague.items() if values[p] == VAGUE}
         return Alternative(values, vague, present(self.step_costs), present(self.numbers), self.thresholds)
 
+    @property
+    def priced(self) -> bool:
+        """Whether some row has a cost of its own that is no lock."""
+        return any(np.isfinite(costs).any() for costs in self.step_costs.values())
+
     def name(self, row: int) -> str:
         """The row's name, or its number from 1 where there are no names."""
         return str(row + 1) if self.names is None else self.names[row]

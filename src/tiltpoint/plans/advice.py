@@ -1,12 +1,13 @@
 """The answer to "what is the least that must change?"."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Self
 
 from tiltpoint.base.names import NameIndex
-from tiltpoint.plans.texts import language
+from tiltpoint.plans.texts import texts
 from tiltpoint.present.language import Language
 from tiltpoint.problem.moves import Change, Known
 
@@ -53,7 +54,7 @@ class Reason(str):
     fields: dict[str, str | float]
 
     def __new__(cls, cause: Cause, **fields: str | float) -> Self:
-        reason = super().__new__(cls, _reason_text(language(), cause, fields))
+        reason = super().__new__(cls, _reason_text(texts(), cause, fields))
         reason.cause, reason.fields = cause, fields
         return reason
 
@@ -134,6 +135,11 @@ class Advice:
     def cause(self) -> Cause | None:
         """``reason`` as a code."""
         return None if self.reason is None else self.reason.cause
+
+    @property
+    def cost(self) -> float:
+        """Of the cheapest plan: 0 if none is needed, and infinite if there is none."""
+        return self.plans[0].cost if self.plans else 0 if self.status is Status.REACHED else math.inf
 
     @property
     def proven(self) -> bool:

@@ -1,4 +1,4 @@
-"""The cheapest changes that reach a target."""
+"""One row's advice: its plans, and how much is proven."""
 
 import copy
 import math
@@ -9,14 +9,12 @@ from itertools import combinations
 import numpy as np
 
 from tiltpoint.base.clock import Clock, OutOfTimeError
-from tiltpoint.base.errors import InputError
 from tiltpoint.engine.plan_search import PlanSearch
 from tiltpoint.plans.advice import Advice, Cause, Plan, Reason, Status, already
 from tiltpoint.plans.might import might_work
 from tiltpoint.plans.planner import NOTHING, Planner
 from tiltpoint.problem.options import Choice
 
-MAX_PLANS = 1000
 _SPARE_TIME = 0.25
 
 
@@ -27,7 +25,6 @@ def advise(planner: Planner, *, plans: int = 1, varied: bool = False, might: boo
     earlier ones use costs double, and leaves out something from each. ``might`` also looks for a plan that
     only might work.
     """
-    check_count(plans)
     question, options = planner.question, planner.options
     outcome = planner.outcome()
     unknown = tuple([question.moves.names[position] for position in planner.unknown])
@@ -79,11 +76,6 @@ def advise(planner: Planner, *, plans: int = 1, varied: bool = False, might: boo
     return Advice(status, tuple(described), outcome, reason, lower_bound, ties, unknown, risky)
 
 
-def check_count(plans: int) -> None:
-    if plans not in range(1, MAX_PLANS + 1):
-        raise InputError(f"Ask for 1 to {MAX_PLANS} plans, not {plans!r}.")
-
-
 def _others(planner: Planner, search: PlanSearch, first: Choice, varied: bool) -> Iterator[Choice]:
     earlier = [first]
     while True:
@@ -123,7 +115,9 @@ def _has_spare_actions(planner: Planner, choice: Choice) -> bool:
 def _in_spare_time(planner: Planner) -> tuple[list[Choice], list[Plan]]:
     """Comparing case by case is what is hard. A plan that aims high enough for every case is sure, and quick."""
     question = planner.question
-    spare = Planner(question, planner.start, planner.effort, Clock(planner.clock.seconds * _SPARE_TIME))
+    spare = Planner(
+        question, planner.start, planner.effort, Clock(planner.clock.seconds * _SPARE_TIME, planner.effort.check)
+    )
     firm = copy.copy(question)
     firm.conditions = {
         node: np.tile(accepts[spare.checker.possible(node, NOTHING) or slice(None)].all(axis=0), (len(accepts), 1))

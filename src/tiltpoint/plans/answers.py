@@ -1,144 +1,116 @@
-"""The cheapest plan for every row of a table."""
+"""The answers for a table, in columns, with what its rows share stored once."""
 
-import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import ClassVar, NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tiltpoint.base.progress import Progress
-from tiltpoint.engine.circuit.accept import circuit_of
-from tiltpoint.engine.circuit.batch import Batch
 from tiltpoint.engine.circuit.joins import Indices, renumber
 from tiltpoint.engine.evaluate.lookup import lookup
 from tiltpoint.model.alternatives import Alternative, Alternatives
-from tiltpoint.model.rules import VAGUE
-from tiltpoint.plans.advice import Advice, Cause, Plan, Reason, Status, already
-from tiltpoint.plans.advise import advise, check_count
-from tiltpoint.plans.planner import USUAL_EFFORT, Effort, Planner
-from tiltpoint.problem.moves import Change, Mask
+from tiltpoint.plans.advice import Advice, Plan, Status
+from tiltpoint.problem.moves import Change, moved
 from tiltpoint.problem.question import Question
 
+_T = TypeVar("_T")
+_NONE = np.zeros(0, np.intp)
 
-@dataclass(frozen=True, eq=False)
+
+class ChangesByRow(NamedTuple):
+    """Row ``owners[i]`` has the change ``distinct[codes[i]]``. ``owners`` never falls."""
+
+    distinct: Sequence[Change] = ()
+    owners: Indices = _NONE
+    codes: Indices = _NONE
+
+    def of(self, row: int) -> tuple[Change, ...]:
+        begin, end = np.searchsorted(self.owners, [row, row + 1])
+        return tuple(self.distinct[code] for code in self.codes[begin:end].tolist())
+
+    def each(self, rows: int, convert: Callable[[Change], _T]) -> Iterator[list[_T]]:
+        """The changes of each of the first ``rows``, converting each distinct one only once."""
+        converted = [convert(change) for change in self.distinct]
+        flat = [converted[code] for code in self.codes.tolist()]
+        return (flat[begin:end] for begin, end in pairwise(np.searchsorted(self.owners, np.arange(rows + 1)).tolist()))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Answers:
-    """Advice for many rows, with what they share stored once.
+    """What ``reach`` says of each row of a table: ``answers[row]`` is that row's ``Advice``.
 
-    Row ``r`` gets ``kinds[kind[r]]``. Rows that were answered together leave their plan's changes out of it:
-    change ``changes[pieces[i]]`` belongs to row ``owners[i]``, and ``owners`` never falls.
+    ``status``, ``cost`` and ``plans`` give whole columns.
     """
 
+    STATUSES: ClassVar[tuple[Status, ...]] = tuple(Status)
+
+    question: Question
+    alternatives: Alternatives
     kinds: Sequence[Advice]
     kind: Indices
-    changes: Sequence[Change]
-    owners: Indices
-    pieces: Indices
+    """Row ``r`` has the advice ``kinds[kind[r]]``, less the changes and effects that are kept apart."""
+    changes: ChangesByRow = field(default_factory=ChangesByRow)
+    """Of the rows that were answered together, each of which has one plan."""
+    ends: NDArray[np.uint8] | None = None
+    """Inputs by rows, after those plans."""
+    lifts: Counter[tuple[str, str | None, float]] = field(default_factory=Counter)
+    """If levers were asked for: how many rows each lifts, by its name, its value and its cost."""
 
+    @classmethod
+    def of_one(cls, question: Question, start: Alternative, advice: Advice) -> Self:
+        return cls(question, Alternatives.of(question.model, [start]), [advice], np.zeros(1, np.intp))
 
-def advise_all(
-    question: Question,
-    alternatives: Alternatives,
-    *,
-    plans: int = 1,
-    varied: bool = False,
-    effort: Effort = USUAL_EFFORT,
-    progress: Progress | None = None,
-) -> Answers:
-    """What ``advise`` says of each row. Rows without unknowns share their circuit passes."""
-    check_count(plans)
-    total, done = len(alternatives), 0
+    def __len__(self) -> int:
+        return len(self.kind)
 
-    def advance(rows: int) -> None:
-        nonlocal done
-        done += rows
-        if progress is not None:
-            progress(min(done, total), total)
+    def __repr__(self) -> str:
+        counts = Counter(self.STATUSES[code].value for code in self.status.tolist())
+        return f"<Answers: {', '.join(f'{count:,} {status}' for status, count in counts.items()) or 'no rows'}>"
 
-    advance(0)
-    none = np.zeros(0, np.intp)
-    together = _together(question, alternatives, advance) if plans == 1 and effort.engine == "auto" else None
-    answers = together or Answers([], np.full(total, -1), [], none, none)
-    kinds = list(answers.kinds)
-    alone = np.flatnonzero(answers.kind < 0).tolist()
-    done = total - len(alone)
-    for row in alone:
-        answers.kind[row] = len(kinds)
-        kinds.append(advise(Planner(question, alternatives[row], effort), plans=plans, varied=varied))
-        advance(1)
-    return replace(answers, kinds=kinds)
+    def __iter__(self) -> Iterator[Advice]:
+        return map(self.__getitem__, range(len(self)))
 
+    def __getitem__(self, row: int) -> Advice:
+        advice: Advice = self.kinds[self.kind[row]]
+        if not self.changes.distinct or not (changes := self.changes.of(row % len(self))):
+            return advice
+        return replace(
+            advice, plans=(replace(advice.plans[0], changes=changes, effects=self.effects.of(row % len(self))),)
+        )
 
-def _together(question: Question, alternatives: Alternatives, advance: Callable[[int], None]) -> Answers | None:
-    """Rows that need more than one pass for each set of actions get the kind -1."""
-    evaluator = lookup(question.model, *question.kept)
-    known = alternatives.values[list(question.positions)].max(axis=0) != VAGUE
-    circuit = circuit_of(question) if evaluator.crisp and known.any() else None
-    if circuit is None:
-        return None
-    today = evaluator.many(alternatives.values, question.kept)
-    at_end = today[0] == (-1 if question.target.end is None else question.target.end)
-    batch = Batch(question, circuit, alternatives, today, np.flatnonzero(known & ~at_end), advance)
-    settled = known & ~batch.open
-    planned = settled & (batch.weights < math.inf)
-    after = evaluator.many(batch.ends, question.kept)
-    for accepts, now, then in zip(question.conditions.values(), today, after, strict=True):
-        if not accepts[now[planned], then[planned]].all():
-            raise AssertionError("The circuit proposed a plan that does not work.")
+    @property
+    def status(self) -> NDArray[np.uint8]:
+        """Each row's status, as its place in ``STATUSES``."""
+        return np.array([self.STATUSES.index(advice.status) for advice in self.kinds], np.uint8).take(self.kind)
 
-    rows = np.flatnonzero(settled)
-    weights = renumber(np.where(planned, batch.weights + 1, 0).astype(np.intp)[rows])[0]
-    keys = ((weights * len(batch.price_list.action_sets.listed) + batch.action_sets[rows]) * 256 + today[0, rows]) * 256
-    kind = np.full(len(alternatives), -1)
-    kind[rows], examples = renumber(keys + after[0, rows])
-    names = question.goal.scale.values
-    kinds = []
-    for row in rows[examples].tolist():
-        outcome, weight = names[today[0, row]], batch.weights[row]
-        if at_end[row]:
-            kinds.append(Advice(Status.IMPOSSIBLE, (), outcome, already(downward=question.target.downward), math.inf))
-        elif weight == math.inf:
-            kinds.append(Advice(Status.IMPOSSIBLE, (), outcome, Reason(Cause.BLOCKED), math.inf))
-        elif weight == 0:
-            kinds.append(Advice(Status.REACHED, (), outcome))
-        else:
-            cost, action_set = (
-                batch.price_list.weighing.cost(weight),
-                batch.price_list.action_sets.listed[batch.action_sets[row]],
-            )
-            actions = tuple(question.moves.actions[number].name for number in action_set.actions)
-            kinds.append(Advice(Status.OPTIMAL, (Plan(cost, (), actions, names[after[0, row]]),), outcome, None, cost))
-    return Answers(kinds, kind, *_changes(question, alternatives, batch, planned))
+    @property
+    def cost(self) -> NDArray[np.float64]:
+        """The cost of each row's cheapest plan: 0 where none is needed, and infinite where there is none."""
+        return np.array([advice.cost for advice in self.kinds], np.float64).take(self.kind)
 
+    @property
+    def plans(self) -> list[tuple[Plan, ...]]:
+        """Each row's plans, cheapest first."""
+        return [advice.plans for advice in self]
 
-def _changes(
-    question: Question, alternatives: Alternatives, batch: Batch, planned: Mask
-) -> tuple[list[Change], Indices, Indices]:
-    """The distinct changes, and which rows make which."""
-    inputs, width = len(alternatives.values), batch.price_list.width
-    owners, positions = np.divmod(
-        np.flatnonzero((((batch.ends != alternatives.values) | batch.direct) & planned).T), inputs
-    )
-    cells = positions * len(alternatives) + owners
-    starts, ends = alternatives.values.take(cells), batch.ends.take(cells)
-    keys: NDArray[np.intp] = (positions * width + starts) * width + ends
-    if question.moves.actions:
-        keys = renumber(
-            (keys * len(batch.price_list.action_sets.listed) + batch.action_sets[owners]) * 2 + batch.direct.take(cells)
-        )[0]
-    if alternatives.numbers:
-        numbers = np.full(len(keys), math.nan)
-        for position, column in alternatives.numbers.items():
-            numbers[positions == position] = column[owners[positions == position]]
-        keys = keys * len(keys) + np.unique(numbers, return_inverse=True)[1]
-    pieces, examples = renumber(keys)
-    changes = []
-    for row, position, start, end in zip(
-        *(part[examples].tolist() for part in (owners, positions, starts, ends)), strict=True
-    ):
-        number = float(alternatives.numbers[position][row]) if position in alternatives.numbers else math.nan
-        quoted = {} if math.isnan(number) else {position: number}
-        before = Alternative([start] * inputs, numbers=quoted, thresholds=alternatives.thresholds)
-        actions = batch.price_list.action_sets.listed[batch.action_sets[row]].actions
-        changes.append(question.moves.change(before, position, [end], actions, bool(batch.direct[position, row])))
-    return changes, owners, pieces
+    def counted(self) -> Iterator[tuple[Advice, int]]:
+        """Each of ``kinds``, and how many rows have it."""
+        return zip(self.kinds, np.bincount(self.kind).tolist(), strict=True)
+
+    @cached_property
+    def effects(self) -> ChangesByRow:
+        """The aggregates that ``changes`` move. Tables of results leave them out, so they are looked up on demand."""
+        if self.ends is None:
+            return ChangesByRow()
+        evaluator = lookup(self.question.model, *self.question.kept)
+        nodes = evaluator.aggregates
+        today, after = (evaluator.many(inputs, nodes) for inputs in (self.alternatives.values, self.ends))
+        owners, places = np.nonzero((today != after).T)
+        before, then = today[places, owners], after[places, owners]
+        codes, examples = renumber(np.ravel_multi_index((places, before, then), (len(nodes), 256, 256)))
+        moves = zip(*(part[examples].tolist() for part in (places, before, then)), strict=True)
+        return ChangesByRow([moved(nodes[place], [(old, new)]) for place, old, new in moves], owners, codes)

@@ -28,9 +28,7 @@ class Level:
     @property
     def cost(self) -> float:
         """0 if it is reached; infinite if there is no plan."""
-        if self.advice.plans:
-            return self.advice.plans[0].cost
-        return 0 if self.advice.status is Status.REACHED else math.inf
+        return self.advice.cost
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +42,7 @@ class Affordable:
     """Whether everything better is proven to cost more than the budget."""
 
 
-class Point(NamedTuple):
+class Compromise(NamedTuple):
     changes: int
     plan: Plan
 
@@ -53,7 +51,7 @@ class Point(NamedTuple):
 class TradeOff:
     """The cheapest plan for each number of changes that is worth having: each has fewer, and costs more."""
 
-    points: tuple[Point, ...]
+    points: tuple[Compromise, ...]
     proven: bool
     """False if time ran out before the list was complete."""
 
@@ -108,11 +106,11 @@ def best_within(planner: Planner, budget: float) -> Affordable:
 
 def trade_off(planner: Planner) -> TradeOff:
     model, scenario = planner.question.model, planner.question.scenario
-    points: list[Point] = []
+    points: list[Compromise] = []
     try:
         choice = None if planner.at_end() else planner.cheapest()
         while choice is not None and choice.size:
-            points.append(Point(choice.size, planner.plan(choice)))
+            points.append(Compromise(choice.size, planner.plan(choice)))
             choice = planner.about(resolve(model, replace(scenario, max_changes=choice.size - 1))).cheapest()
     except OutOfTimeError:
         return TradeOff(tuple(points), False)

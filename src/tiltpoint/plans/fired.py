@@ -1,15 +1,18 @@
-"""The rules that a plan fires on its way to the goal."""
+"""Carrying plans out, and the rules that they fire on their way to the goal."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from tiltpoint.model.alternatives import Alternative
+from tiltpoint.model.alternatives import Alternative, Alternatives
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.cells import read_value
 from tiltpoint.model.model import Model
 from tiltpoint.plans.advice import Plan
+from tiltpoint.plans.answers import Answers
 from tiltpoint.plans.planner import NOTHING, Planner
+from tiltpoint.present.language import Language
 from tiltpoint.problem.moves import Change, Known, known
 
 
@@ -31,6 +34,19 @@ def carried_out(model: Model, start: Alternative, changes: tuple[Change, ...]) -
     nodes = [model.find(change.attribute) for change in changes]
     pairs = zip(nodes, changes, strict=True)
     return start.having({model.position[node.index]: read_value(node.scale, change.after) for node, change in pairs})
+
+
+def with_plans(answered: Iterable[Answers], say: Language, *, originals: bool) -> Alternatives:
+    """Each alternative as it would be after each of its plans, following the ``originals`` if wanted."""
+    named = []
+    for answers in answered:
+        model = answers.question.model
+        for row, advice in enumerate(answers):
+            name, start = answers.alternatives.name(row), answers.alternatives[row]
+            named += [(name, start)] * originals
+            for number, plan in enumerate(advice.plans, 1):
+                named.append((f"{name}, {say('column.plan')} {number}", carried_out(model, start, plan.changes)))
+    return Alternatives.of(model, [row for _, row in named], [name for name, _ in named])
 
 
 def fired_rules(planner: Planner, plan: Plan) -> tuple[FiredRule, ...]:

@@ -1,24 +1,23 @@
-"""What the questions about plans have in common: a scenario, one alternative and a limit on effort."""
+"""The keywords that all the public questions about plans share: a scenario and a limit on effort."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.engine.plan_search import Engine
-from tiltpoint.model.cells import Value
-from tiltpoint.model.given import read_alternative, require_model
+from tiltpoint.model.given import require_model
 from tiltpoint.model.model import Model
-from tiltpoint.plans.planner import USUAL_EFFORT, Effort, Planner
-from tiltpoint.problem.question import Pose, Question, resolve
+from tiltpoint.plans.planner import Effort
+from tiltpoint.problem.question import Question, resolve
 from tiltpoint.problem.scenario import Scenario, ScenarioKeys
 
 ScenarioSource = Scenario | Mapping[str, Any] | str | os.PathLike[str] | None
 _PLAIN = Scenario()
 
 
-class Asking(ScenarioKeys, total=False):
+class Keywords(ScenarioKeys, total=False):
     """The keywords of every question about plans. Those of a scenario add to ``scenario``, or override it."""
 
     scenario: ScenarioSource
@@ -50,16 +49,11 @@ def _worded(**keys: str) -> Scenario:
     return _PLAIN.amended(**keys)
 
 
-def read_asking(model: Model, options: Mapping[str, Any], pose: Pose = resolve) -> tuple[Question, Effort]:
+def read_keywords(
+    model: Model, keywords: Mapping[str, Any], question_of: Callable[[Model, Scenario], Question] = resolve, **more: Any
+) -> tuple[Question, Effort]:
+    """``more`` are further fields of the ``Effort``."""
     require_model(model)
-    keys = dict(options)
+    keys = dict(keywords)
     limits = {key: value for key in ("engine", "time_limit") if (value := keys.pop(key, None)) is not None}
-    scenario = read_scenario(keys.pop("scenario", None), keys)
-    return pose(model, scenario), Effort(**limits) if limits else USUAL_EFFORT
-
-
-def inquire(
-    model: Model, alternative: Mapping[str, Value], options: Mapping[str, Any], pose: Pose = resolve
-) -> Planner:
-    question, effort = read_asking(model, options, pose)
-    return Planner(question, read_alternative(model, alternative, question.inputs), effort)
+    return question_of(model, read_scenario(keys.pop("scenario", None), keys)), Effort(**limits, **more)

@@ -10,8 +10,10 @@ import numpy as np
 
 from tiltpoint.base.clock import OutOfTimeError
 from tiltpoint.base.errors import TimeLimitError
+from tiltpoint.base.settings import setting
 from tiltpoint.engine.evaluate.evaluator import marginals
 from tiltpoint.plans.planner import Planner
+from tiltpoint.plans.texts import texts
 from tiltpoint.problem.moves import Known
 
 MAX_CASES = 256
@@ -50,7 +52,9 @@ def measure(planner: Planner) -> Measurements:
         cost = _least_cost(planner)
         worth = {position: _worth(planner, position, cost) for position in planner.unknown}
     except OutOfTimeError:
-        raise TimeLimitError(f"This needs more than the time limit of {planner.clock.seconds:g} s.") from None
+        raise TimeLimitError(
+            texts()("note.time_limit", seconds=planner.clock.seconds, setting=setting("time_limit"))
+        ) from None
     start, names = planner.start, planner.question.moves.names
     idle = {position for position in start.vague if position not in worth and len(start.possible(position)) > 1}
     with suppress(OutOfTimeError):

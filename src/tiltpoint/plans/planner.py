@@ -1,7 +1,8 @@
 """One question about one alternative: what all the questions about plans start from."""
 
 import math
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from numbers import Real
 
@@ -15,36 +16,47 @@ from tiltpoint.engine.plan_search import Engine, PlanSearch
 from tiltpoint.model.alternatives import Alternative
 from tiltpoint.plans.advice import Plan
 from tiltpoint.problem.case import Case
-from tiltpoint.problem.moves import Change, Known, known
+from tiltpoint.problem.moves import Known, known, moved
 from tiltpoint.problem.options import Choice, Options, Pattern
 from tiltpoint.problem.question import Question
 
 NOTHING = Choice()
+MAX_PLANS = 1000
+FOR_PEOPLE = 3
+"""Where people read them, this many varied plans are shown unless they ask otherwise."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Effort:
-    """How hard to try, for each alternative."""
+    """How much to find out about each alternative, and how hard to try."""
 
     engine: Engine = "auto"
     time_limit: float = TIME_LIMIT
+    plans: int = 1
+    varied: bool = False
+    first: int = sys.maxsize
+    """Only this many of a table's rows get ``plans``. The others get their cheapest."""
+    ties: bool = False
+    """Whether rows that share their passes count their ties, as a row on its own always does."""
+    levers: bool = False
+    check: Callable[[], None] | None = None
+    """Called between the steps of long work, which it cancels by raising an exception."""
 
     def __post_init__(self) -> None:
         if self.engine not in ("auto", "solver"):
             raise InputError(f'The engine is "auto" or "solver", not "{self.engine}".')
-        if not isinstance(self.time_limit, Real) or not self.time_limit > 0:
+        if not isinstance(self.time_limit, float | Real) or not self.time_limit > 0:
             raise InputError(f"The time limit must be above 0 seconds, not {self.time_limit!r}.")
-
-
-USUAL_EFFORT = Effort()
+        if self.plans not in range(1, MAX_PLANS + 1):
+            raise InputError(f"Ask for 1 to {MAX_PLANS} plans, not {self.plans!r}.")
 
 
 class Planner:
-    def __init__(
-        self, question: Question, start: Alternative, effort: Effort = USUAL_EFFORT, clock: Clock | None = None
-    ) -> None:
+    """Finds, checks and describes the plans of the alternative ``start``, all within one time limit."""
+
+    def __init__(self, question: Question, start: Alternative, effort: Effort, clock: Clock | None = None) -> None:
         self.question, self.start, self.effort = question, start, effort
-        self.clock = clock or Clock(effort.time_limit)
+        self.clock = clock or Clock(effort.time_limit, effort.check)
         self.checker = Checker(question.model, question.kept, start, self.clock)
         self.options = Options(question.price_list, start)
         self.unknown = [p for p in question.positions if len(start.possible(p)) > 1] if start.vague else []
@@ -102,18 +114,7 @@ class Planner:
             for position in choice.touched
             if (ends := self.ends(choice, position)) != start.possible(position) or position in choice.moves
         ]
-        effects = []
-        for node, pairs in self.checker.motions(choice):
-            scale = node.scale
-            if len(pairs) == 1:
-                before, after = pairs[0]
-                names, ranks = scale.values, scale.ranks
-                effects.append(Change(node.name, names[before], names[after], ranks[after] < ranks[before]))
-            else:
-                today, afterwards = (known(scale, sorted(set(side))) for side in zip(*pairs, strict=True))
-                effects.append(
-                    Change(node.name, today, afterwards, any(scale.ranks[b] < scale.ranks[a] for a, b in pairs))
-                )
+        effects = [moved(node, pairs) for node, pairs in self.checker.motions(choice)]
         actions = tuple([moves.actions[number].name for number in choice.actions])
         return Plan(self.options.cost(choice), tuple(changes), actions, self.outcome(choice), tuple(effects), chance)
 

@@ -1,32 +1,59 @@
 """The cheapest changes to one alternative, or to each row of a frame."""
 
 from collections.abc import Mapping
-from typing import TypeVar, Unpack
+from typing import Any, TypeVar, Unpack
 
 from tiltpoint.base.progress import Progress
 from tiltpoint.model.cells import Value
+from tiltpoint.model.given import read_alternative
 from tiltpoint.model.mapping import MappingSource, load_mapping
 from tiltpoint.model.model import Model
 from tiltpoint.model.reader import Reader
 from tiltpoint.plans.advice import Advice
-from tiltpoint.plans.advise import advise
-from tiltpoint.plans.answers import advise_all
-from tiltpoint.plans.columns import answer_columns
-from tiltpoint.plans.keywords import Asking, inquire, read_asking
+from tiltpoint.plans.answers import Answers
+from tiltpoint.plans.keywords import Keywords, read_keywords
+from tiltpoint.plans.planner import Effort
+from tiltpoint.plans.portfolio import Portfolio, Tally
+from tiltpoint.plans.solve import solve, solve_one
+from tiltpoint.plans.wording.columns import answer_columns
+from tiltpoint.plans.wording.phrases import Wording
+from tiltpoint.problem.margin import margin_question
+from tiltpoint.problem.question import Question
 from tiltpoint.tables.frames import take_rows, with_columns
 
 _Frame = TypeVar("_Frame")
 
 
 def reach(
-    model: Model, alternative: Mapping[str, Value], *, plans: int = 1, varied: bool = False, **options: Unpack[Asking]
+    model: Model, alternative: Mapping[str, Value], *, plans: int = 1, varied: bool = False, **options: Unpack[Keywords]
 ) -> Advice:
     """The cheapest changes to ``alternative`` that reach a target: by default, a better value of the model's goal.
 
     Gives the ``plans`` cheapest or, if ``varied``, the cheapest and others that differ from it in substance.
     Each works whatever unknown inputs and interval rules turn out to be, and has no change to spare.
     """
-    return advise(inquire(model, alternative, options), plans=plans, varied=varied)
+    return _solve_one(alternative, *read_keywords(model, options, plans=plans, varied=varied))
+
+
+def margin(
+    model: Model, alternative: Mapping[str, Value], *, plans: int = 1, varied: bool = False, **options: Unpack[Keywords]
+) -> Advice:
+    """The least change that would lose the present outcome, at the scenario's costs, leaving what it fixes."""
+    return _solve_one(alternative, *read_keywords(model, options, margin_question, plans=plans, varied=varied))
+
+
+def advise_all(
+    model: Model,
+    frame: Any,
+    *,
+    plans: int = 1,
+    varied: bool = False,
+    mapping: MappingSource = None,
+    progress: Progress | None = None,
+    **options: Unpack[Keywords],
+) -> Answers:
+    """``reach`` for each row of a polars or pandas frame, as columns and with each row's ``Advice`` on demand."""
+    return _solve_frame(frame, mapping, progress, *read_keywords(model, options, plans=plans, varied=varied, ties=True))
 
 
 def reach_all(
@@ -36,16 +63,39 @@ def reach_all(
     plans: int = 1,
     varied: bool = False,
     mapping: MappingSource = None,
+    language: str = "en",
     progress: Progress | None = None,
-    **options: Unpack[Asking],
+    **options: Unpack[Keywords],
 ) -> _Frame:
-    """``reach`` for each row of a polars or pandas frame, added to it as columns.
+    """``reach`` for each row of a polars or pandas frame, added to it as columns in ``language``.
 
     They are ``status``, ``cost``, ``changes``, ``outcome before``, ``outcome after`` and ``note``. With several
     ``plans``, each has a row of its own, numbered in the column ``plan``.
     """
-    question, effort = read_asking(model, options)
-    alternatives = Reader(model, question.inputs, load_mapping(mapping, model)).read_frame(frame)
-    answers = advise_all(question, alternatives, plans=plans, varied=varied, effort=effort, progress=progress)
-    rows, columns = answer_columns(answers, numbered=plans > 1, actions=bool(question.moves.actions))
+    answers = _solve_frame(frame, mapping, progress, *read_keywords(model, options, plans=plans, varied=varied))
+    rows, columns = answer_columns(answers, Wording.of(answers, language), numbered=plans > 1)
     return with_columns(frame if rows is None else take_rows(frame, rows), columns)
+
+
+def portfolio(
+    model: Model,
+    frame: Any,
+    *,
+    mapping: MappingSource = None,
+    progress: Progress | None = None,
+    **options: Unpack[Keywords],
+) -> Portfolio:
+    """For a polars or pandas frame: outcomes before and after, how many are blocked, and the levers."""
+    question, effort = read_keywords(model, options, levers=True)
+    return Tally(question, [_solve_frame(frame, mapping, progress, question, effort)]).portfolio()
+
+
+def _solve_one(alternative: Mapping[str, Value], question: Question, effort: Effort) -> Advice:
+    return solve_one(question, read_alternative(question.model, alternative, question.inputs), effort)
+
+
+def _solve_frame(
+    frame: Any, mapping: MappingSource, progress: Progress | None, question: Question, effort: Effort
+) -> Answers:
+    reader = Reader(question.model, question.inputs, load_mapping(mapping, question.model))
+    return solve(question, reader.read_frame(frame), effort, progress)

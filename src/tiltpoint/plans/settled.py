@@ -9,8 +9,8 @@ from tiltpoint.base.clock import Clock
 from tiltpoint.engine.evaluate.evaluator import marginals
 from tiltpoint.engine.settling import settle
 from tiltpoint.model.model import Model
-from tiltpoint.plans.margin import margin_question
 from tiltpoint.plans.planner import Planner
+from tiltpoint.problem.margin import margin_question
 from tiltpoint.problem.moves import Known, known
 from tiltpoint.problem.question import Question
 from tiltpoint.problem.scenario import Scenario
@@ -38,6 +38,8 @@ def today_question(model: Model, scenario: Scenario) -> Question:
 def settled_by(planner: Planner) -> Settled:
     model, goal, start = planner.question.model, planner.question.goal, planner.start
     inside = marginals(model, start, [goal], "set")[0] > 0
-    positions, bound = settle(model, goal, start, inside, Clock(planner.clock.seconds * _SHARE_OF_TIME))
+    positions, bound = settle(
+        model, goal, start, inside, Clock(planner.clock.seconds * _SHARE_OF_TIME, planner.effort.check)
+    )
     inputs = {model.inputs[p].name: known(model.inputs[p].scale, start.possible(p)) for p in sorted(positions)}
     return Settled(known(goal.scale, np.flatnonzero(inside).tolist()), inputs, bound >= len(inputs), bound)

@@ -44,7 +44,7 @@ class Listing:
     label: str
     entries: Sequence[Entry]
     layout: Literal["lines", "inline", "changes", "effects", "points", "tiles", "steps", "gauges"] = "lines"
-    """ "inline" and "effects" run on after the label. The others differ only where there is room."""
+    """ In the terminal, "inline", "effects" and "tiles" run on after the label, and the others take a line each."""
     between: str = ", "
 
 
@@ -76,9 +76,10 @@ class Grid:
 
 @dataclass(frozen=True, slots=True)
 class Picture:
-    """The terminal leaves it out."""
+    """The terminal and notebooks show its ``table`` instead, if it has one."""
 
     chart: Chart
+    table: Grid | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,12 +17,12 @@ MAX_NOTEBOOK_ROWS = 500
 def page(document: Document, *, title: str, above: str, below: str, language: str) -> str:
     """A whole page, with a line ``above`` its title and one ``below`` its end. Its reader has no settings."""
     frame = {"title": title, "above": above, "below": below, "language": language}
-    return _render("page.html", document, lambda name, value: None, most_rows=None, **frame)
+    return _render("page.html", document, lambda name, value: None, draws=True, most_rows=None, **frame)
 
 
 def fragment(document: Document) -> str:
     """For a notebook."""
-    return _render("fragment.html", document, keyword, most_rows=MAX_NOTEBOOK_ROWS)
+    return _render("fragment.html", document, keyword, draws=False, most_rows=MAX_NOTEBOOK_ROWS)
 
 
 def _render(template: str, document: Document, spelling: Spelling, **fields: Any) -> str:

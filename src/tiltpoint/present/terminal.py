@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from tiltpoint.base.names import printable
 from tiltpoint.base.progress import Progress
 from tiltpoint.base.settings import flag, spelled
-from tiltpoint.present.document import Card, Document, Grid, Listing, Section, Styled, Text
+from tiltpoint.present.document import Card, Document, Grid, Listing, Picture, Section, Styled, Text
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -47,15 +47,15 @@ class _Printer:
             match block:
                 case Text(text, tone):
                     self._line(text, indent, bold=tone == "strong")
-                case Listing(label, [_, *_] as entries, "inline" | "effects" as layout, between):
+                case Listing(label, [_, *_] as entries, "inline" | "effects" | "tiles" as layout, between):
                     joined = between.join(entry.text for entry in entries)
                     self._line(f"{label} {joined}.", indent + 2 * (layout == "effects"))
                 case Listing(label, [_, *_] as entries):
                     self._line(label, indent)
                     for entry in entries:
                         self._line(entry.text, indent + 2 * bool(label))
-                case Grid(rows=[_, *_]):
-                    self._grid(block)
+                case (Grid(rows=[_, *_]) as grid) | Picture(table=Grid(rows=[_, *_]) as grid):
+                    self._grid(grid)
                 case Card(title, figures, blocks):
                     self._line(f"{title}: {', '.join(map(' '.join, figures))}", indent)
                     self.blocks(blocks, indent + 2)

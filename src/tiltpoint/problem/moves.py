@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import NameIndex
 from tiltpoint.model.alternatives import Alternative
+from tiltpoint.model.attribute import Node
 from tiltpoint.model.scale import Order, Scale
 from tiltpoint.problem.scenario import MAX_ACTIONS, Scenario
 
@@ -284,3 +285,13 @@ class Moves:
 def known(scale: Scale, values: Sequence[int]) -> Known:
     """The name of one value, or the names of several."""
     return scale.values[values[0]] if len(values) == 1 else tuple(scale.values[value] for value in values)
+
+
+def moved(node: Node, pairs: Sequence[Sequence[int]]) -> Change:
+    """An aggregate's move, from the pairs of values, today and afterwards, that can occur."""
+    scale = node.scale
+    if len(pairs) == 1:
+        before, after = pairs[0]
+        return Change(node.name, scale.values[before], scale.values[after], scale.ranks[after] < scale.ranks[before])
+    today, afterwards = (known(scale, sorted(set(side))) for side in zip(*pairs, strict=True))
+    return Change(node.name, today, afterwards, any(scale.ranks[b] < scale.ranks[a] for a, b in pairs))

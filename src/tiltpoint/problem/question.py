@@ -1,6 +1,7 @@
 """A scenario, resolved against a model."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from functools import partial
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.model.attribute import Node
@@ -20,13 +21,19 @@ _NO_SCALE = Scale(["?"])
 class Question:
     """What is wanted of an alternative, and what may be done to it.
 
-    ``target`` and ``moves`` replace those that the scenario gives.
+    ``target`` and ``moves`` replace those that the scenario gives. For a ``margin``, it is only a part of the user's.
     """
 
     def __init__(
-        self, model: Model, scenario: Scenario, *, target: Target | None = None, moves: Moves | None = None
+        self,
+        model: Model,
+        scenario: Scenario,
+        *,
+        target: Target | None = None,
+        moves: Moves | None = None,
+        margin: bool = False,
     ) -> None:
-        self.model, self.scenario = model, scenario
+        self.model, self.scenario, self.margin = model, scenario, margin
         self.goal = model.goal(scenario.goal)
         self.target = target or read_target(self.goal, scenario.to, or_worse=scenario.or_worse)
         self.moves = moves or resolve_moves(model, scenario, downward=self.target.downward)
@@ -40,6 +47,10 @@ class Question:
         """The inputs that an alternative must give."""
         self.positions = tuple(model.position[node.index] for node in self.inputs)
         self.price_list = PriceList(self.moves, self.positions)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process resolves it again, which is less to send."""
+        return partial(Question, target=self.target, margin=self.margin), (self.model, self.scenario)
 
     def _conditions(self, *, strict: bool) -> Conditions:
         conditions = {self.goal: self.target.accepts}
@@ -60,10 +71,6 @@ class Question:
                 node = self.model.goal(name)
                 add(node, at_least(node.scale, node.scale.index(value)).accepts)
         return conditions
-
-
-Pose = Callable[[Model, Scenario], Question]
-"""Makes a question of a scenario."""
 
 
 def resolve(model: Model, scenario: Scenario) -> Question:

@@ -62,6 +62,11 @@ class Weighing:
         units = np.rint(prices * 10.0**self.decimals) / self.unit
         return (units * self.changes_span + 1) * self.overshoot_span + overshoot
 
+    def favouring_overshoot(self, weights: Numbers) -> Numbers:
+        """The same weights, except that overshooting makes a move lighter instead of heavier."""
+        overshoot: Numbers = np.where(weights < math.inf, weights, 0) % self.overshoot_span
+        return weights - 2 * overshoot
+
     def cost(self, weight: float) -> float:
         """The cost in a plan's weight; a whole cost is an ``int``."""
         scaled = int(weight) // (self.overshoot_span * self.changes_span) * self.unit

@@ -16,12 +16,12 @@ from starlette.routing import Route
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.settings import spelled
-from tiltpoint.plans.columns import to_record
+from tiltpoint.plans.wording.records import to_record
 from tiltpoint.web.fields import field
 from tiltpoint.web.guard import API, Guard
-from tiltpoint.web.jobs import AbandonedError, Job
 from tiltpoint.web.session import MAX_UPLOAD_BYTES, Call, Session
 from tiltpoint.web.views import alternative, files, insights, model, portfolio, reports, scenario, search, trials
+from tiltpoint.web.work import AbandonedError, Work
 from tiltpoint.web.workspace import File
 
 _STATIC = Path(__file__).with_name("static")
@@ -58,8 +58,8 @@ _HANDLERS: dict[str, Handler] = {
     "alternative/file": alternative.changed_file,
     "insights/rules": insights.rules,
     "insights/settled": insights.settled,
-    "insights/choices": insights.choices,
-    "insights/margin": insights.margin,
+    "insights/choices": insights.further_choices,
+    "insights/margin": partial(alternative.plans, margin=True),
     "insights/measure": insights.measurements,
     "insights/plus-minus": insights.plus_minus,
     "insights/points": insights.points,
@@ -103,7 +103,7 @@ async def _static(path: Path, request: Request) -> Response:
 
 async def _answer(session: Session, handler: Handler, request: Request) -> Response:
     """Calls ``handler`` with the request's fields. Closing the connection cancels it."""
-    call = Call(session, session.opened, Job())
+    call = Call(session, session.opened, Work())
     revision = str(call.opened.revision)
     if request.headers.get("Tiltpoint-Revision", revision) != revision:
         return Response(status_code=_OUTDATED)
@@ -117,9 +117,9 @@ async def _answer(session: Session, handler: Handler, request: Request) -> Respo
         return _error("This request is not one that the page makes. Reload the page.", 400)
 
     name = request.headers.get("Tiltpoint-Job", "")
-    session.jobs[name] = call.job
+    session.running[name] = call.work
     try:
-        return await call.job.run(lambda: _response(handler(call, **fields)), until=request.receive())
+        return await call.work.run(lambda: _response(handler(call, **fields)), until=request.receive())
     except AbandonedError:
         return Response(status_code=204)
     except InputError as error:
@@ -127,7 +127,7 @@ async def _answer(session: Session, handler: Handler, request: Request) -> Respo
     except MemoryError:
         return _error("Out of memory. Close other programs, or split the table.", 507)
     finally:
-        session.jobs.pop(name, None)
+        session.running.pop(name, None)
 
 
 def _fields(body: bytes, beside: str | None) -> Any:

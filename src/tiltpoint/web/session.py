@@ -15,8 +15,8 @@ from tiltpoint.problem.scenario_files import parse_scenario, scenario_beside
 from tiltpoint.tables.files import parse_table
 from tiltpoint.trials.files.columns import expected
 from tiltpoint.trials.files.observations import Observed, read_observed
-from tiltpoint.web.jobs import Job
 from tiltpoint.web.scenarios import Keys, for_page, goal_of
+from tiltpoint.web.work import Work
 from tiltpoint.web.workspace import File, Workspace
 
 MAX_UPLOAD_BYTES = 200_000_000
@@ -49,12 +49,12 @@ class Session:
         """The scenario given on the command line, for the page to start from."""
         self.kept: tuple[int, Any] = (0, None)
         """The page's work and its version. The server never looks inside."""
-        self.jobs: dict[str, Job] = {}
+        self.running: dict[str, Work] = {}
         self._watched: dict[Role, tuple[Path, object]] = {}
         self._lock = threading.RLock()
 
-    def open(self, files: Mapping[Role, File], *, goal: str | None = None, job: Job | None = None) -> Keys | None:
-        """Open all of these files or, if one is bad or ``job`` is cancelled, none. Returns the scenario among them.
+    def open(self, files: Mapping[Role, File], *, goal: str | None = None, work: Work | None = None) -> Keys | None:
+        """Open all of these files or, if one is bad or ``work`` is cancelled, none. Returns the scenario among them.
 
         A table needs a column for each input of the ``goal`` in use.
         """
@@ -70,8 +70,8 @@ class Session:
                 scenario = _checked(opened.workspace, files, None if "model" in files else goal)
             if "log" in files and files["log"].data:
                 follow(files["log"].data, files["log"].name)
-            if job is not None:
-                job.check()
+            if work is not None:
+                work.check()
             self.opened = opened
             self._watched = {role: entry for role, entry in self._watched.items() if role in staying}
             return scenario
@@ -160,7 +160,7 @@ class Call:
 
     session: Session
     opened: Opened
-    job: Job
+    work: Work
 
     @property
     def workspace(self) -> Workspace:

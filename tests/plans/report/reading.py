@@ -23,6 +23,11 @@ class Read:
         return [text_of(element) for element in self.tree.find_class(name)]
 
     @property
+    def plans(self):
+        """The plans that are shown in full."""
+        return [text_of(card) for card in self.tree.xpath("//*[contains(@class, 'card')][div/@class = 'changes']")]
+
+    @property
     def labels(self):
         """The title, and what screen readers and narrow screens add to the text."""
         exposed = (

@@ -42,7 +42,7 @@ def test_one_file_each(cli, example):
     assert cli("reach", *ONE, "--alternative", "Fen End", "--plans", "1", "-o", "r.zip").status == 0
     with zipfile.ZipFile(example / "r.zip") as archive:
         assert archive.namelist() == ["Ashby Grange.html", "Fen End.html"]
-        assert len(Read(archive.read("Fen End.html").decode()).of_class("plan")) == 1
+        assert len(Read(archive.read("Fen End.html").decode()).plans) == 1
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,6 @@ def test_charts(cli, example, words, title):
     ("words", "message"),
     [
         (["-o", "c.svg"], "--alternative NAME"),
-        (["--language", "fr"], "--language is for reports"),
         (["--chart", "levels", "-o", "r.html"], ".svg or .png"),
     ],
 )

@@ -9,7 +9,9 @@ import tiltpoint
 from tests.plans.report.reading import MARKUP, Read, counting, report, text_of
 from tiltpoint import InputError
 from tiltpoint.model.alternatives import Alternatives, encode
-from tiltpoint.plans.report.reporter import LISTED, MAX_FILES, Reporter, file_name
+from tiltpoint.plans.planner import Effort
+from tiltpoint.plans.report.file_names import file_name
+from tiltpoint.plans.report.reporter import LISTED, MAX_FILES, Reporter
 from tiltpoint.problem.question import resolve
 
 SCENARIO = tiltpoint.example_path("scenario.toml")
@@ -23,14 +25,14 @@ def test_a_page_gives_the_librarys_plans_in_the_models_words(tmp_path, farm, far
     assert read.tree.findtext(".//h1") == "Ashby Grange"
     assert read.of_class("today") == [f"{advice.outcome} Today"]
     assert len(advice.plans) == 3
-    for plan, card in zip(advice.plans, read.of_class("plan"), strict=True):
-        assert f"Cost {plan.cost:g} Outcome {plan.outcome}" in card
+    for plan, card in zip(advice.plans, read.plans, strict=True):
+        assert f"cost {plan.cost:g} gives {plan.outcome}" in card
         for change in plan.changes:
             assert f"{change.attribute} {farm.find(change.attribute).description}" in card
             assert f"→ {change.after}" in card
         for effect in plan.effects:
             assert f"{effect.attribute}: {effect.before} → {effect.after}" in card
-    assert read.text.count("Proven cheapest") == 1
+    assert read.text.count("proven cheapest") == 1
 
 
 def test_every_weak_point_is_named(tmp_path, farm, farms):
@@ -59,8 +61,8 @@ def test_a_blocked_target_is_explained(tmp_path):
     model, start = counting(2)
     read = report(tmp_path, model, start, to="best", fix=["X1"])
     assert "No change within the limits reaches the target." in read.text
-    assert read.of_class("limits") == ["“X1” cannot change."]
-    (card,) = read.of_class("plan")
+    assert "A smallest set of limits to lift: X1 is fixed." in read.text
+    (card,) = read.plans
     assert "This plan breaks the limits above." in card
 
 
@@ -68,15 +70,15 @@ def test_a_plan_that_only_might_work_says_so(tmp_path):
     model, start = counting(2)
     read = report(tmp_path, model, start | {"X1": None}, to="best", fix=["X1"])
     assert "No change within the limits is sure to reach the target." in read.text
-    assert read.of_class("doubtful")[0].startswith("Might work Chance: 50%")
-    assert "Unknown inputs X1" in read.text
-    assert "Proven cheapest" not in read.text
+    assert read.of_class("doubtful")[0].startswith("Might work (chance 50%)")
+    assert "Unknown: X1." in read.text
+    assert "proven cheapest" not in read.text
 
 
 def test_nothing_is_called_proven_once_time_has_run_out(tmp_path, farm, farms):
     read = report(tmp_path, farm, farms.row(0, named=True), engine="solver", time_limit=1e-9)
     assert "passed before the answer was proven" in read.text
-    assert "Proven cheapest" not in read.text
+    assert "proven cheapest" not in read.text
     assert "Every answer is proven" not in read.text
 
 
@@ -85,7 +87,7 @@ def test_an_action_counts_as_one_change(tmp_path):
     action = {"name": "Both", "cost": 1.5, "steps": {"X0": 1, "X1": 1}}
     read = report(tmp_path, model, start, to="best", action=[action])
     assert "With 1 change, at a cost of 1.5, it would be “V2”." in read.text
-    assert read.text.count("(through “Both”)") >= 2
+    assert read.text.count("(by Both)") >= 2
     assert "Both (cost 1.5). X0: 1 step up; X1: 1 step up" in read.text
 
 
@@ -94,16 +96,16 @@ def test_the_users_thresholds_and_own_costs_are_quoted(tmp_path):
     frame = pl.DataFrame({"X0": [2.5], "cost: X0": [0.25]})
     mapping = {"thresholds": {"X0": {"< 7.5": "0", ">= 7.5": "1", "unit": "kg"}}}
     read = report(tmp_path, model, frame, mapping=mapping, language="fr")
-    assert "0 (2,5 kg) → 1 (au moins 7,5 kg)" in read.text
-    assert "X0 : 0,25" in read.text
+    assert "Aujourd’hui : 0 (2,5 kg) 2,5 → 1 (au moins 7,5 kg)" in read.text
+    assert "X0 0,25" in read.text
 
 
 def test_a_large_table_is_summed_up_whole_and_listed_in_part():
     model, start = counting(2)
     low, high = (encode(model, given, ()) for given in (start, {"X0": "1", "X1": "1"}))
     chunks = [Alternatives.of(model, [low] * 700), Alternatives.of(model, [low] * 700 + [high] * 100)]
-    read = Read(Reporter(resolve(model, tiltpoint.Scenario())).html(iter(chunks), pages=2))
-    assert "Already best 100 7% Can reach the target 1,400 93%" in read.text
+    read = Read(Reporter(resolve(model, tiltpoint.Scenario()), Effort()).html(iter(chunks), pages=2))
+    assert "Already best 100 7% Reachable 1,400 93%" in read.text
     assert len(read.tree.xpath("//tbody/tr")) == LISTED
     assert len(read.tree.xpath("//article")) == 2
     assert "every row of the table (1,500). This list holds only its first rows (1,000)" in read.text

@@ -116,12 +116,10 @@ class Branching:
 
         ``None`` where some of them overshoot, since those may only be padded copies of the others.
         """
-        first, span = self._first_pass, self._options.weighing.overshoot_span
+        first, weighing = self._first_pass, self._options.weighing
         assert first is not None
-        if span > 1:
-            weights = self._options.matrix({})
-            finite = weights < math.inf
-            weights[finite] -= 2 * (weights[finite] % span)
+        if weighing.overshoot_span > 1:
+            weights = weighing.favouring_overshoot(self._options.matrix({}))
             if self._within_cap(self._action_sets[0], weights, self._first_case)[0].weight != first.weight:
                 return None
         return first.count()

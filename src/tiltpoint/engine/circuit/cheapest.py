@@ -17,6 +17,8 @@ from tiltpoint.engine.circuit.passes import MIN_PLUS, Circuit, Values
 
 Weights = NDArray[np.unsignedinteger[Any]]
 
+MAX_COUNT = 2.0**53
+"""Floats hold every whole number below this."""
 _BLOCK_BYTES = 8192
 _SMALL_CIRCUIT = 5000
 _STATE_BYTES = 48_000_000
@@ -77,13 +79,15 @@ class Lightest:
         return sum(counts.get(root, 1) for root in self._roots)
 
 
-class Terms(NamedTuple):
+class LightestTerms(NamedTuple):
     """The lightest terms of many alternatives."""
 
     weights: Weights
     alternatives: Indices
     leaves: Indices
     """Pairs up with ``alternatives``: the leaves that weigh anything."""
+    counts: Values | None
+    """How many terms are as light, up to ``MAX_COUNT``."""
 
 
 def block_size(circuit: Circuit, width: np.dtype[Any]) -> int:
@@ -91,7 +95,9 @@ def block_size(circuit: Circuit, width: np.dtype[Any]) -> int:
     return max(16, min(_BLOCK_BYTES, _STATE_BYTES // circuit.levels[-1]) // width.itemsize)
 
 
-def lightest_many(circuit: Circuit, leaves: Weights, accepted: NDArray[np.bool_], ceiling: int) -> Terms:
+def lightest_many(
+    circuit: Circuit, leaves: Weights, accepted: NDArray[np.bool_], ceiling: int, *, counting: bool = False
+) -> LightestTerms:
     """``Lightest`` for leaves by alternatives, and accepted roots by alternatives.
 
     Weights saturate at ``ceiling``, which stands for infinity. Twice it must fit the type of ``leaves``.
@@ -105,11 +111,15 @@ def lightest_many(circuit: Circuit, leaves: Weights, accepted: NDArray[np.bool_]
     # In a small circuit, noting every state's first lightest row costs less than searching for the few needed.
     small = len(circuit) < _SMALL_CIRCUIT and np.diff(circuit.begins).max() < 256
     from_end = np.ones(states.shape, np.uint8) if small else None
+    counts = np.ones(states.shape) if counting else None
     for first, left, right in _rectangles(circuit, 1 << room.bit_length() - 1):
         own = slice(first, first + left.shape[1])
         sums = states.take(left, 0)
         sums += states.take(right, 0)
         np.minimum(sums[0] if len(sums) == 1 else sums.min(axis=0), top, out=states[own])
+        if counts is not None:
+            ways = counts.take(left, 0) * counts.take(right, 0) * (sums == states[own])
+            np.minimum(ways.sum(axis=0), MAX_COUNT, out=counts[own])
         if from_end is not None and len(sums) > 1:
             tight = (sums == states[own]).view(np.uint8)
             tight *= np.arange(len(sums), 0, -1, dtype=np.uint8)[:, None, None]
@@ -133,7 +143,8 @@ def lightest_many(circuit: Circuit, leaves: Weights, accepted: NDArray[np.bool_]
         heavy = np.flatnonzero(states.take(state * count + who) != 0)
         who, state = who[heavy], state[heavy]
     alternatives, used = (np.concatenate(part) for part in zip(*found, strict=True))
-    return Terms(weights, alternatives, used)
+    ties = None if counts is None else (counts[circuit.roots] * (at_roots == weights)).sum(axis=0)
+    return LightestTerms(weights, alternatives, used, ties)
 
 
 def _first_tight(circuit: Circuit, states: Weights, state: Indices, who: Indices) -> Indices:

@@ -1,10 +1,8 @@
 """What a report says of one alternative."""
 
-import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from tiltpoint.analyses.alternatives import selective_explanation
 from tiltpoint.analyses.weights import weights
@@ -12,164 +10,158 @@ from tiltpoint.base.errors import InputError
 from tiltpoint.engine.evaluate.evaluator import Outcome, evaluator_of_all
 from tiltpoint.model.alternatives import Alternative
 from tiltpoint.model.attribute import Node
-from tiltpoint.plans.advice import Advice, Plan
-from tiltpoint.plans.advise import advise
-from tiltpoint.plans.charts import levels_chart, trade_off_chart
+from tiltpoint.plans.advice import Advice, Standing
 from tiltpoint.plans.choices import levels, trade_off
-from tiltpoint.plans.obstacles import Obstacles, why_not
+from tiltpoint.plans.obstacles import why_not
 from tiltpoint.plans.planner import Effort, Planner
-from tiltpoint.plans.portfolio import BLOCKED, standing
-from tiltpoint.plans.report.assumptions import is_proven
-from tiltpoint.plans.report.wording import Wording, about
-from tiltpoint.present.charts import Chart
+from tiltpoint.plans.wording.advice import advice_document, own_terms_text, plan_card, ties_text
+from tiltpoint.plans.wording.charts import draw_levels, draw_trade_off
+from tiltpoint.plans.wording.phrases import Wording, about, capitalised
+from tiltpoint.plans.wording.questions import obstacles_document
+from tiltpoint.present.document import Block, Entry, Listing, Picture, Section, Text, inline
 from tiltpoint.problem.moves import Known
+from tiltpoint.problem.question import Question
 
-
-class Rung(NamedTuple):
-    """A value of the goal, with labels if it is today's or the first plan's."""
-
-    value: str
-    today: str
-    planned: str
-
-
-class Part(NamedTuple):
-    """An attribute near the goal, with its value today."""
-
-    name: str
-    value: str
-    pips: list[str]
-    """From the worst value up: "on" as far as it surely gets, "maybe" as far as it may, then "off"."""
-    below: list["Part"]
-
-
-class Weak(NamedTuple):
-    name: str
-    about: str
-    value: str
-    is_input: bool
-    certain: bool
-    fixed: bool
-
-
-class Comparison(NamedTuple):
-    """A chart, and the plans behind its bars with their labels."""
-
-    chart: Chart
-    plans: list[tuple[str, Plan]]
+_IN_FULL = 6
+"""How many weak aggregates, and how many weak inputs, are described. The others are only named."""
 
 
 @dataclass(frozen=True)
 class Page:
-    title: str
+    """Each further question that it asks gets the whole time limit."""
+
+    words: Wording
+    question: Question
+    effort: Effort
+    name: str
     start: Alternative
     advice: Advice
-    ladder: list[Rung]
-    parts: list[Part]
-    weak: list[Weak] | None
-    """The weightiest first; ``None`` where too much is unknown to tell."""
-    obstacles: Obstacles | None
-    choices: list[Comparison]
-    own_costs: list[str]
 
     @property
-    def proven(self) -> bool:
-        return is_proven(self.advice)
+    def title(self) -> str:
+        unnamed = self.name.isdecimal() or not self.name.strip()
+        return self.words.say("word.alternative", name=self.name) if unnamed else self.name
 
-
-class Pages:
-    """Asks the questions that a page needs. Each of them gets the whole time limit."""
-
-    def __init__(self, words: Wording, effort: Effort, *, plans: int, varied: bool) -> None:
-        self._words, self._effort, self._plans, self._varied = words, effort, plans, varied
-        self._say, self._question, self._model = words.say, words.question, words.model
-        self._weights = {w.attribute: w.total_weight for w in weights(self._model, goal=self._question.goal.name)}
-
-    def page(self, name: str, start: Alternative) -> Page:
-        say, goal = self._say, self._question.goal
-        advice = advise(self._planner(start), plans=self._plans, varied=self._varied)
-        blocked = standing(advice) == BLOCKED and not self._words.losing
-        parts, weak = [], None
+    def document(self) -> Iterator[Block]:
+        words, say, advice, goal = self.words, self.words.say, self.advice, self.question.goal
+        yield Section("", [Text(self._today()), Text(self._verdict(), "strong"), self._ladder()], layout="summary")
         # Exact evaluation refuses an alternative with too many linked unknowns. Its plans still stand.
         with suppress(InputError):
-            values = evaluator_of_all(self._model, goal.name, "set", False).one(start)
-            parts, weak = self._parts(goal, values, depth=2), self._weak(start)
-        return Page(
-            say("word.alternative", name=name) if name.isdecimal() or not name.strip() else name,
-            start,
-            advice,
-            self._ladder(advice),
-            parts,
-            weak,
-            why_not(self._planner(start)) if blocked else None,
-            list(self._choices(start, advice)),
-            list(self._own_costs(start)),
-        )
+            values = evaluator_of_all(self.question.model, goal.name, "set", False).one(self.start)
+            parts = [
+                Listing("", [self._gauge(node, values) for node in (part, *self._below(part))], "gauges")
+                for part in self._below(goal)
+            ]
+            yield Section(say("page.parts"), [Text(say("page.pips"), "quiet"), Section("", parts, layout="columns")])
+            yield Section(say("weak.title"), list(self._weak_points()))
+        down = "_down" * words.losing
+        plans = [
+            Text(say(f"plan.several{down}") * (len(advice.plans) > 1), "quiet"),
+            *advice_document(words, advice, reason=bool(advice.plans)),
+            Text(ties_text(words, advice), "quiet"),
+            own_terms_text(words, self.question, self.start.step_costs),
+        ]
+        yield Section(say(f"plan.title{down}") if advice.plans or advice.might else "", plans)
+        if advice.standing is Standing.BLOCKED and not words.losing:
+            yield Section(say("blocked.title"), list(obstacles_document(words, why_not(self._planner()))))
+        if choices := list(self._choices()):
+            yield Section(say("page.choices"), choices)
 
-    def _planner(self, start: Alternative) -> Planner:
-        return Planner(self._question, start, self._effort)
+    def _planner(self) -> Planner:
+        return Planner(self.question, self.start, self.effort)
 
-    def _ladder(self, advice: Advice) -> list[Rung]:
-        scale = self._question.goal.scale
-        after = advice.plans[0].outcome if advice.plans else None
+    def _below(self, node: Node) -> list[Node]:
+        return [self.question.model.nodes[index] for index in node.arguments]
 
-        def label(value: str, outcome: Known | None, key: str) -> str:
-            if isinstance(outcome, tuple):
-                return self._say(f"page.perhaps_{key}") if value in outcome else ""
-            return self._say(f"page.{key}") if value == outcome else ""
+    def _quoted(self, value: Known) -> str:
+        say, names = self.words.say, value if isinstance(value, tuple) else (value,)
+        return say("word.or").join(say("word.quoted", value=self.words.value(name)) for name in names)
 
-        planned = "with_case" if self._words.losing else "with_plan"
-        values = (scale.values[index] for index in sorted(range(len(scale)), key=scale.ranks.__getitem__))
-        return [Rung(v.strip(), label(v, advice.outcome, "today"), label(v, after, planned)) for v in values]
+    def _today(self) -> str:
+        say, outcome = self.words.say, self.advice.outcome
+        if outcome is None:
+            return say("page.no_outcome")
+        return say("page.outcomes" if isinstance(outcome, tuple) else "page.outcome", values=self._quoted(outcome))
 
-    def _parts(self, node: Node, values: Mapping[str, Outcome], *, depth: int) -> list[Part]:
-        parts = []
-        for argument in (self._model.nodes[index] for index in node.arguments if depth):
-            scale, value = argument.scale, values[argument.name]
-            pips = []
-            if scale.ordered and isinstance(value, str | tuple):
-                ranks = [
-                    scale.ranks[scale.values.index(name)] for name in ([value] if isinstance(value, str) else value)
-                ]
-                pips = ["on" if r <= min(ranks) else "maybe" if r <= max(ranks) else "off" for r in range(len(scale))]
-            below = self._parts(argument, values, depth=depth - 1)
-            parts.append(Part(argument.name, self._value(argument, value), pips, below))
-        return parts
+    def _verdict(self) -> str:
+        """What the first plan does, or why there is none."""
+        say = self.words.say
+        if not self.advice.plans:
+            return self.words.reason(self.advice) or f"{capitalised(say('verdict.reached'))}."
+        plan = self.advice.plans[0]
+        if plan.outcome is None:
+            return say("page.plan_unsaid", count=plan.size, cost=plan.cost)
+        return say("page.plan", count=plan.size, cost=plan.cost, values=self._quoted(plan.outcome))
 
-    def _weak(self, start: Alternative) -> list[Weak]:
-        model, goal = self._model, self._question.goal
-        points = selective_explanation(model, start, goal=goal.name).weak
-        distinct = {point.attribute: point for point in points if point.attribute != goal.name}
-        found = []
-        for point in sorted(distinct.values(), key=lambda point: (not point.certain, -self._weights[point.attribute])):
-            node = model.find(point.attribute)
-            fixed = node.is_input and self._fixed(model.position[node.index], start)
-            value = self._value(node, point.value)
-            found.append(Weak(node.name, about(node), value, node.is_input, point.certain, fixed))
-        return found
-
-    def _fixed(self, position: int, start: Alternative) -> bool:
-        permitted = self._question.moves.limits(position, start.step_costs.get(position))
-        return bool(permitted.sum() == len(permitted))
+    def _ladder(self) -> Listing:
+        """The goal's scale, with today's value and the first plan's marked."""
+        say, scale = self.words.say, self.question.goal.scale
+        after = self.advice.plans[0].outcome if self.advice.plans else None
+        marked = [
+            ("today", "today", self.advice.outcome),
+            ("planned", "with_case" if self.words.losing else "with_plan", after),
+        ]
+        steps = []
+        for value in (scale.values[index] for index in sorted(range(len(scale)), key=scale.ranks.__getitem__)):
+            labels = {
+                mark: say(f"page.{key}" if value == outcome else f"page.perhaps_{key}")
+                for mark, key, outcome in marked
+                if value in (outcome if isinstance(outcome, tuple) else [outcome])
+            }
+            steps.append(Entry(value.strip(), name=value.strip(), remarks=list(labels.values()), marks=list(labels)))
+        return Listing(say("page.worst_first" if scale.ordered else "page.scale"), steps, "steps")
 
     def _value(self, node: Node, value: Outcome) -> str:
-        return self._words.present_value(node, tuple(value) if isinstance(value, dict) else value)
+        """One that could be anything is "unknown"."""
+        known = tuple(value) if isinstance(value, dict) else value
+        return self.words.value(
+            None if isinstance(known, tuple) and len(known) == len(node.scale) else known, node.name
+        )
 
-    def _choices(self, start: Alternative, advice: Advice) -> Iterator[Comparison]:
-        """Only those that add to the page's plans."""
-        say = self._say
-        each = levels(self._planner(start))
+    def _gauge(self, node: Node, values: Mapping[str, Outcome]) -> Entry:
+        scale, value, marks = node.scale, values[node.name], []
+        if scale.ordered and isinstance(value, str | tuple):
+            ranks = [scale.ranks[scale.values.index(name)] for name in ([value] if isinstance(value, str) else value)]
+            marks = ["on" if r <= min(ranks) else "maybe" if r <= max(ranks) else "off" for r in range(len(scale))]
+        text = self._value(node, value)
+        return Entry(self.words.pair(node.name, text), name=node.name, value=text, marks=marks)
+
+    def _weak_points(self) -> Iterator[Block]:
+        """The weightiest first."""
+        words, model, goal = self.words, self.question.model, self.question.goal
+        weight = model.memo(
+            ("weights", goal), lambda: {w.attribute: w.total_weight for w in weights(model, goal=goal.name)}
+        )
+        found = selective_explanation(model, self.start, goal=goal.name).weak
+        points = {point.attribute: point for point in found if point.attribute != goal.name}
+        names = sorted(points, key=lambda name: -weight[name])
+        others = []
+        for key, is_input in (("weak.areas", False), ("weak.inputs", True)):
+            nodes = [node for node in map(model.find, names) if points[node.name].certain and node.is_input == is_input]
+            yield Listing(words.say(key), [self._point(n, points[n.name].value) for n in nodes[:_IN_FULL]], "points")
+            others += [node.name for node in nodes[_IN_FULL:]]
+        yield inline(words.label("weak.more", count=len(others)), others)
+        yield inline(words.label("weak.perhaps"), (name for name in names if not points[name].certain))
+        yield Text("" if points else words.say("weak.none"))
+
+    def _point(self, node: Node, value: Outcome) -> Entry:
+        text = self.words.pair(node.name, self._value(node, value))
+        if not node.is_input:
+            return Entry(text, name=node.name)
+        position = self.question.model.position[node.index]
+        permitted = self.question.moves.limits(position, self.start.step_costs.get(position))
+        fixed = [self.words.say("weak.fixed")] if permitted.sum() == len(permitted) else []
+        return Entry(text, name=node.name, about=about(node), remarks=fixed)
+
+    def _choices(self) -> Iterator[Section]:
+        """Only those that add to the page's plans: each a chart, and the plans behind its bars."""
+        words, plans = self.words, self.advice.plans
+        each = levels(self._planner())
         # Of levels that cost the same, only the furthest needs its plan listed.
-        furthest = {level.cost: level for level in each if level.advice.plans}
-        plans = [(say.value(level.value), level.advice.plans[0]) for level in reversed(furthest.values())]
-        if any(plan not in advice.plans for _, plan in plans):
-            yield Comparison(levels_chart(each, language=say.code), plans)
-        if advice.plans and len((sizes := trade_off(self._planner(start))).points) > 1:
-            plans = [(say("word.changes", count=size), plan) for size, plan in sizes.points]
-            yield Comparison(trade_off_chart(sizes, language=say.code), plans)
-
-    def _own_costs(self, start: Alternative) -> Iterator[str]:
-        for position, cost in sorted(start.step_costs.items()):
-            if position in self._question.positions:
-                value = self._say("weak.fixed") if cost == math.inf else cost
-                yield self._say("word.pair", name=self._question.moves.names[position], value=value)
+        furthest = list({level.cost: level for level in each if level.advice.plans}.values())[::-1]
+        if any(level.advice.plans[0] not in plans for level in furthest):
+            cards = [plan_card(words, x.advice.plans[0], words.value(x.value), brief=True) for x in furthest]
+            yield Section("", [Picture(draw_levels(words, each)), Section("", cards)], layout="columns")
+        if plans and len((sizes := trade_off(self._planner())).points) > 1:
+            cards = [plan_card(words, p, words.say("word.changes", count=size), brief=True) for size, p in sizes.points]
+            yield Section("", [Picture(draw_trade_off(words, sizes)), Section("", cards)], layout="columns")

@@ -1,175 +1,138 @@
-"""Reports to hand over: self-contained HTML, without scripts, that prints well."""
+"""Writing reports: self-contained HTML, without scripts, that prints well."""
 
 import io
-import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import date
-from functools import cache
-from importlib.metadata import version
-from typing import TYPE_CHECKING, Any
 
 from tiltpoint.base.errors import InputError, require_extra
-from tiltpoint.base.names import printable
 from tiltpoint.base.progress import Progress
 from tiltpoint.model.alternatives import Alternatives
-from tiltpoint.plans.answers import advise_all
-from tiltpoint.plans.charts import levers_chart, outcomes_chart
-from tiltpoint.plans.chunks import Answered
-from tiltpoint.plans.planner import USUAL_EFFORT, Effort
-from tiltpoint.plans.portfolio import tally_levers
-from tiltpoint.plans.report.assumptions import Doubts, assumptions
-from tiltpoint.plans.report.files import distinct_file_names, file_name
-from tiltpoint.plans.report.overview import LISTED, Overview
-from tiltpoint.plans.report.page import Page, Pages
-from tiltpoint.plans.report.wording import Wording
-from tiltpoint.present.charts import to_svg
-from tiltpoint.present.language import Language
+from tiltpoint.plans.advice import Advice
+from tiltpoint.plans.answers import Answers
+from tiltpoint.plans.planner import Effort
+from tiltpoint.plans.portfolio import Tally
+from tiltpoint.plans.report.assumptions import assumptions
+from tiltpoint.plans.report.file_names import distinct_file_names
+from tiltpoint.plans.report.page import Page
+from tiltpoint.plans.solve import solve_chunks
+from tiltpoint.plans.wording.advice import header, portfolio_document, target_text
+from tiltpoint.plans.wording.phrases import Wording, capitalised
+from tiltpoint.present.document import Block, Document, Grid, Listing, Section, Styled, Text
 from tiltpoint.problem.question import Question
-
-if TYPE_CHECKING:
-    from jinja2 import Environment
-
-__all__ = ["LISTED", "MAX_FILES", "PAGES", "Reporter", "file_name"]
 
 PAGES = 50
 """How many alternatives of a table get a page of their own, unless more are asked for."""
+LISTED = 1000
+"""The most alternatives that a report lists by name."""
 MAX_FILES = 2000
-
-
-def _unwatched(done: int, total: int | None) -> None:
-    """Progress that nobody follows."""
+_NO_ROWS = "There are no alternatives to report on. Give at least one."
 
 
 class Reporter:
-    """Writes reports on one question, in one language. Whatever ``progress`` raises cancels the work."""
+    """Writes reports on one question, with the plans that ``effort`` asks for. ``progress`` may cancel the work."""
 
     def __init__(
         self,
         question: Question,
-        *,
+        effort: Effort,
         language: str = "en",
-        effort: Effort = USUAL_EFFORT,
-        plans: int = 3,
-        varied: bool = True,
-    ) -> None:
-        require_extra("report", "A report", "babel", "jinja2", "vl_convert")
-        self._question, self._effort = question, effort
-        self._words = Wording(question, Language(language))
-        self._pages = Pages(self._words, effort, plans=plans, varied=varied)
-
-    def html(
-        self,
-        alternatives: Alternatives | Iterable[Alternatives],
-        *,
-        pages: int = PAGES,
         progress: Progress | None = None,
-    ) -> str:
+        scheduler: str | None = None,
+    ) -> None:
+        require_extra("report", "A report", "vl_convert")
+        self._question, self._effort, self._scheduler = question, effort, scheduler
+        self._words = Wording(language, question)
+        self._progress = progress or (lambda done, total: None)
+
+    def html(self, chunks: Iterable[Alternatives], pages: int = PAGES) -> str:
         """One alternative's report or, for several, their portfolio with a page for each of the first ``pages``."""
-        question, effort = self._question, self._effort
-
-        def answered(chunk: Alternatives) -> tuple[Alternatives, Answered]:
-            answers = advise_all(question, chunk, effort=effort, progress=progress)
-            return chunk, Answered(answers, tally_levers(question, chunk, answers, effort))
-
-        return self.html_of_answers(map(answered, _chunks(alternatives)), pages=pages, progress=progress)
-
-    def html_of_answers(
-        self, answered: Iterable[tuple[Alternatives, Answered]], *, pages: int, progress: Progress | None = None
-    ) -> str:
-        """``html`` for chunks that were answered elsewhere, with their levers. It keeps only the rows it lists."""
         if not 0 <= pages <= LISTED:
             raise InputError(f"A report has pages for 0 to {LISTED:,} alternatives, not {pages:,}.")
-        progress = progress or _unwatched
-        overview = Overview(self._question)
-        for chunk, answers in answered:
-            overview.add(chunk, answers)
-        if not overview.rows:
-            raise InputError("There are no alternatives to report on. Give at least one.")
-        if len(overview.rows) == 1:
-            return self._single(self._pages.page(overview.rows[0].name, overview.rows[0].start))
+        tally, rows = Tally(self._question), list[Page]()
+        for answers in self._solve(chunks, first=max(pages, 1), levers=True):
+            tally.add(answers)
+            rows += (self._page(answers, row) for row in range(min(len(answers), LISTED - len(rows))))
+        if not rows:
+            raise InputError(_NO_ROWS)
+        if len(rows) == 1:
+            return self._single(rows[0])
+        words, portfolio = self._words, tally.portfolio()
+        document = [*portfolio_document(words, portfolio), assumptions(words, self._question, self._effort, tally)]
+        document.append(self._listed(rows, portfolio.total, min(pages, len(rows))))
+        for number, page in enumerate(rows[:pages], 1):
+            self._progress(number - 1, min(pages, len(rows)))
+            document.append(Section(page.title, list(page.document()), layout="page", anchor=f"page-{number}"))
+        count = words.say("word.alternatives", count=portfolio.total)
+        return self._written(words.say("portfolio.title", alternatives=count), document)
 
-        shown = overview.rows[:pages]
-        written = []
-        for done, row in enumerate(shown):
-            progress(done, len(shown))
-            written.append(self._pages.page(row.name, row.start))
-        portfolio = overview.tally.portfolio(self._question)
-        say = self._words.say
-        return self._render(
-            "portfolio.html",
-            say("portfolio.title", alternatives=say("word.alternatives", count=portfolio.total)),
-            overview.doubts._replace(unproven=max(overview.doubts.unproven, sum(not page.proven for page in written))),
-            portfolio=portfolio,
-            charts=[
-                outcomes_chart(portfolio, language=say.code),
-                levers_chart(portfolio, language=say.code, model=self._question.model),
-            ],
-            rows=overview.rows,
-            pages=written,
-        )
-
-    def archive(
-        self, alternatives: Alternatives | Iterable[Alternatives], *, progress: Progress | None = None
-    ) -> bytes:
+    def archive(self, chunks: Iterable[Alternatives]) -> bytes:
         """A ZIP file with one report for each alternative, under a name that is its own on any system."""
-        progress = progress or _unwatched
-        rows: list[tuple[Alternatives, int]] = []
-        for chunk in _chunks(alternatives):
-            if len(rows) + len(chunk) > MAX_FILES:
+        import zipfile
+
+        kept: list[Alternatives] = []
+        for chunk in chunks:
+            kept.append(chunk)
+            if sum(map(len, kept)) > MAX_FILES:
                 raise InputError(
                     f"One report each is for up to {MAX_FILES:,} alternatives, and this table has more. "
                     "Choose some of them, or write one report on the whole table."
                 )
-            rows += [(chunk, row) for row in range(len(chunk))]
-        if not rows:
-            raise InputError("There are no alternatives to report on. Give at least one.")
-        names = [chunk.name(row) for chunk, row in rows]
+        pages = [self._page(answers, row) for answers in self._solve(kept) for row in range(len(answers))]
+        if not pages:
+            raise InputError(_NO_ROWS)
         contents = io.BytesIO()
         with zipfile.ZipFile(contents, "w", zipfile.ZIP_DEFLATED) as archive:
-            for done, ((chunk, row), path) in enumerate(zip(rows, distinct_file_names(names), strict=True)):
-                progress(done, len(rows))
-                archive.writestr(path, self._single(self._pages.page(names[done], chunk[row])))
+            for done, path in enumerate(distinct_file_names(page.name for page in pages)):
+                self._progress(done, len(pages))
+                archive.writestr(path, self._single(pages[done]))
         return contents.getvalue()
 
+    def _solve(self, chunks: Iterable[Alternatives], first: int = MAX_FILES, levers: bool = False) -> Iterator[Answers]:
+        effort = replace(self._effort, first=first, levers=levers, ties=self._effort.plans == 1)
+        return solve_chunks(self._question, chunks, effort, self._progress, scheduler=self._scheduler)
+
+    def _page(self, answers: Answers, row: int) -> Page:
+        words, rows = Wording.of(answers, self._words.say.code), answers.alternatives
+        return Page(words, self._question, self._effort, rows.name(row), rows[row], answers[row])
+
     def _single(self, page: Page) -> str:
-        doubts = Doubts(int(bool(page.advice.unknown)), int(not page.proven), bool(page.own_costs))
-        return self._render("alternative.html", page.title, doubts, page=page)
+        one = Answers.of_one(self._question, page.start, page.advice)
+        topics = assumptions(self._words, self._question, self._effort, Tally(self._question, [one]))
+        return self._written(page.title, [*page.document(), topics])
 
-    def _render(self, template: str, title: str, doubts: Doubts, **contents: Any) -> str:
-        words, say = self._words, self._words.say
-        text = (
-            _environment()
-            .get_template(template)
-            .render(
-                say=say,
-                words=words,
-                model=self._question.model,
-                goal=self._question.goal,
-                title=title,
-                assumptions=assumptions(words, self._effort, doubts, alone="page" in contents),
-                made=say("report.made", version=version("tiltpoint"), date=say.date(date.today())),
-                **contents,
-            )
-        )
-        return printable(text)
+    def _listed(self, rows: Sequence[Page], total: int, pages: int) -> Section:
+        say = self._words.say
+        said = [
+            say("portfolio.all_listed" if len(rows) == total else "portfolio.some_listed", count=len(rows), total=total)
+        ]
+        if pages:
+            said.append(say("portfolio.all_pages" if pages == len(rows) else "portfolio.some_pages", count=pages))
+        cells = [
+            [Styled(row.title, link=f"page-{number}") if number <= pages else row.name, *_cells(row.words, row.advice)]
+            for number, row in enumerate(rows, 1)
+        ]
+        names = header(self._words, "alternative", "today", "cheapest plan", "cost", "after the plans")
+        return Section(say("portfolio.list"), [Text(" ".join(said), "quiet"), Grid(names, cells)])
+
+    def _written(self, title: str, document: Document) -> str:
+        from importlib.metadata import version
+
+        from tiltpoint.present import html
+
+        words, say, question = self._words, self._words.say, self._question
+        opening = [target_text(words, question), Text(say("report.downward") * words.losing, "warning")]
+        made = say("report.made", version=version("tiltpoint"), date=say.date(date.today()))
+        above, below = question.model.name or question.goal.name, f"{made} {say('report.translation')}"
+        return html.page([*opening, *document], title=title, above=above, below=below, language=say.code)
 
 
-def _chunks(alternatives: Alternatives | Iterable[Alternatives]) -> Iterable[Alternatives]:
-    return [alternatives] if isinstance(alternatives, Alternatives) else alternatives
-
-
-@cache
-def _environment() -> "Environment":
-    from jinja2 import Environment, PackageLoader, StrictUndefined
-    from markupsafe import Markup
-
-    environment = Environment(
-        loader=PackageLoader("tiltpoint.plans.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    # Vega escapes the texts that it draws.
-    environment.filters["svg"] = lambda chart: Markup(to_svg(chart))
-    return environment
+def _cells(words: Wording, advice: Advice) -> list[str | Styled]:
+    today = words.value(advice.outcome)
+    if not advice.plans:
+        standing = capitalised(words.say(f"standing.{advice.standing}"))
+        note = words.note(advice).removeprefix(f"{standing}.")
+        return [today, Styled(standing, blocks=[Text(standing, "strong"), Text(note, "quiet")]), "", ""]
+    plan = advice.plans[0]
+    blocks: list[Block] = [Listing("", words.steps(plan.actions, plan.changes)), Text(words.note(advice), "quiet")]
+    return [today, Styled(words.changes(plan), blocks=blocks), words.say.number(plan.cost), words.value(plan.outcome)]

@@ -1,5 +1,6 @@
 """The Alternative view: its tree and its plans."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,13 +9,14 @@ from tiltpoint.base.names import without_accents
 from tiltpoint.engine.evaluate.evaluator import evaluator_of_all
 from tiltpoint.model.alternatives import Alternatives
 from tiltpoint.model.reader import alternatives_table
-from tiltpoint.plans.advise import advise
 from tiltpoint.plans.choices import levels
 from tiltpoint.plans.obstacles import why_not
-from tiltpoint.plans.portfolio import standing
-from tiltpoint.plans.reasons import limit_text
+from tiltpoint.plans.solve import solve_one
+from tiltpoint.plans.wording.advice import advice_section, question_document
+from tiltpoint.plans.wording.questions import obstacles_document
+from tiltpoint.present.document import Document, Section
 from tiltpoint.tables.files import table_bytes
-from tiltpoint.web.inquiries import Edited, edited, inquire, title
+from tiltpoint.web.questions import Edited, edited, planner_for, title, wording
 from tiltpoint.web.scenarios import Keys
 from tiltpoint.web.session import Call
 from tiltpoint.web.workspace import SCRATCH, File
@@ -44,28 +46,23 @@ def values(call: Call, *, alternative: Edited, goal: str) -> dict[str, Any]:
     }
 
 
-def plans(call: Call, *, alternative: Edited, scenario: Keys, count: int) -> dict[str, Any]:
-    planner = inquire(call, alternative, scenario)
-    advice, question = advise(planner, plans=count, varied=True), planner.question
-    return {
-        "advice": advice,
-        "standing": standing(advice),
-        "target": question.target.words,
-        "priced": question.scenario.priced or bool(planner.start.step_costs),
-    }
+def plans(call: Call, *, alternative: Edited, scenario: Keys, count: int, margin: bool = False) -> dict[str, Any]:
+    planner = planner_for(call, alternative, scenario, margin=margin, plans=count, varied=True)
+    question, words = planner.question, wording(planner)
+    advice = solve_one(question, planner.start, planner.effort)
+    terms = question_document(words, question, own_costs=any(map(math.isfinite, planner.start.step_costs.values())))
+    document = [advice_section(words, advice), Section("", list(terms))]
+    return {"advice": advice, "standing": advice.standing, "document": document}
 
 
 def level_costs(call: Call, *, alternative: Edited, scenario: Keys) -> list[dict[str, Any]]:
-    found = levels(inquire(call, alternative, scenario))
-    return [
-        {"value": level.value, "status": level.advice.status, "cost": level.cost if level.advice.plans else None}
-        for level in found
-    ]
+    found = levels(planner_for(call, alternative, scenario))
+    return [{"value": x.value, "status": x.advice.status, "cost": x.cost if x.advice.plans else None} for x in found]
 
 
-def obstacles(call: Call, *, alternative: Edited, scenario: Keys) -> dict[str, Any]:
-    found = why_not(inquire(call, alternative, scenario))
-    return {"limits": [limit_text(limit) for limit in found.limits], "advice": found.advice, "proven": found.proven}
+def obstacles(call: Call, *, alternative: Edited, scenario: Keys) -> Document:
+    planner = planner_for(call, alternative, scenario)
+    return list(obstacles_document(wording(planner), why_not(planner)))
 
 
 def changed_file(call: Call, *, alternatives: Sequence[Edited], format: str) -> File:

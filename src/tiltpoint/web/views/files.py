@@ -38,7 +38,7 @@ def keep(call: Call, *, version: int, work: object) -> None:
 
 
 def progress(call: Call, *, job: str) -> dict[str, int | None]:
-    running = call.session.jobs.get(job, call.job)
+    running = call.session.running.get(job, call.work)
     return {"done": running.done, "total": running.total}
 
 
@@ -73,7 +73,7 @@ def close(call: Call, *, role: Role) -> dict[str, Any]:
 
 
 def _open(call: Call, files: Mapping[Role, File], goal: str | None = None) -> dict[str, Any]:
-    scenario = call.session.open(files, goal=goal, job=call.job)
+    scenario = call.session.open(files, goal=goal, work=call.work)
     return {"opened": _summary(call.session.opened), "roles": list(files), "scenario": scenario}
 
 

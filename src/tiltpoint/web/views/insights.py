@@ -5,52 +5,47 @@ from typing import Any
 
 from tiltpoint.analyses import alternatives as analyses
 from tiltpoint.model.alternatives import Alternative
-from tiltpoint.plans.advice import Advice, Plan
-from tiltpoint.plans.advise import advise
-from tiltpoint.plans.choices import best_within, shared_changes, trade_off
-from tiltpoint.plans.fired import FiredRule, fired_rules
-from tiltpoint.plans.margin import margin_question
-from tiltpoint.plans.measure import Measurements, measure
-from tiltpoint.plans.planner import Effort
-from tiltpoint.plans.settled import Settled, settled_by, today_question
+from tiltpoint.model.attribute import Node
+from tiltpoint.plans.advice import Plan
+from tiltpoint.plans.choices import choices
+from tiltpoint.plans.fired import fired_rules
+from tiltpoint.plans.measure import measure
+from tiltpoint.plans.settled import settled_by
+from tiltpoint.plans.wording import questions
+from tiltpoint.present.document import Document
 from tiltpoint.problem.moves import Change
-from tiltpoint.web.inquiries import Edited, edited, inquire
+from tiltpoint.web.questions import Edited, edited, planner_for, wording
 from tiltpoint.web.scenarios import Keys
 from tiltpoint.web.session import Call
 
-_SETTLING = Effort(time_limit=20)
-"""Settling takes a tenth of this, and cannot be cancelled."""
+_SETTLING_SECONDS = 20
+"""Settling takes a tenth of this."""
 
 
-def rules(call: Call, *, alternative: Edited, scenario: Keys, plan: Mapping[str, Any]) -> tuple[FiredRule, ...]:
+def rules(call: Call, *, alternative: Edited, scenario: Keys, plan: Mapping[str, Any]) -> Document:
     """``plan`` is one that the page was given."""
 
     def changes(records: Sequence[Mapping[str, Any]]) -> tuple[Change, ...]:
         return tuple(Change(record["attribute"], record["from"], record["to"]) for record in records)
 
     shown = Plan(plan["cost"], changes(plan["changes"]), effects=changes(plan.get("effects", ())))
-    return fired_rules(inquire(call, alternative, scenario), shown)
+    planner = planner_for(call, alternative, scenario)
+    return list(questions.rules_document(wording(planner), fired_rules(planner, shown)))
 
 
-def settled(call: Call, *, alternative: Edited, goal: str) -> Settled:
-    return settled_by(inquire(call, alternative, {"goal": goal}, today_question, _SETTLING))
+def settled(call: Call, *, alternative: Edited, goal: str) -> Document:
+    planner = planner_for(call, alternative, {"goal": goal}, margin=True, time_limit=_SETTLING_SECONDS)
+    return list(questions.settled_document(wording(planner), settled_by(planner)))
 
 
-def choices(call: Call, *, alternative: Edited, scenario: Keys, budget: float | None) -> dict[str, Any]:
-    planner = inquire(call, alternative, scenario)
-    return {
-        "affordable": None if budget is None else best_within(planner, budget),
-        "trade_off": trade_off(planner),
-        "shared": shared_changes(planner),
-    }
+def further_choices(call: Call, *, alternative: Edited, scenario: Keys, budget: float | None) -> Document:
+    planner = planner_for(call, alternative, scenario)
+    return list(questions.choices_document(wording(planner), choices(planner, budget)))
 
 
-def margin(call: Call, *, alternative: Edited, scenario: Keys, count: int) -> Advice:
-    return advise(inquire(call, alternative, scenario, margin_question), plans=count, varied=True)
-
-
-def measurements(call: Call, *, alternative: Edited, scenario: Keys) -> Measurements:
-    return measure(inquire(call, alternative, scenario))
+def measurements(call: Call, *, alternative: Edited, scenario: Keys) -> Document:
+    planner = planner_for(call, alternative, scenario)
+    return list(questions.measurements_document(wording(planner), measure(planner)))
 
 
 def plus_minus(call: Call, *, alternative: Edited, goal: str) -> analyses.PlusMinus:

@@ -11,18 +11,20 @@ from numpy.typing import NDArray
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import unique_names
 from tiltpoint.model.attribute import Node
-from tiltpoint.plans.answers import advise_all
-from tiltpoint.plans.charts import levers_chart, outcomes_chart
-from tiltpoint.plans.columns import answer_columns
-from tiltpoint.plans.planner import USUAL_EFFORT
-from tiltpoint.plans.portfolio import Portfolio, standing, tally_levers
+from tiltpoint.plans.planner import Effort
+from tiltpoint.plans.portfolio import Tally
+from tiltpoint.plans.solve import solve
+from tiltpoint.plans.wording.advice import portfolio_document
+from tiltpoint.plans.wording.columns import answer_columns
+from tiltpoint.plans.wording.phrases import Wording
+from tiltpoint.present.document import Document
 from tiltpoint.problem.question import Question
 from tiltpoint.tables.files import dump_table
 from tiltpoint.tables.frames import joined
 from tiltpoint.tables.layout import take
 from tiltpoint.tables.table import Column, Table
 from tiltpoint.web.grid import GridColumn, Narrowing, narrowed
-from tiltpoint.web.inquiries import question_of
+from tiltpoint.web.questions import question_of
 from tiltpoint.web.scenarios import Keys
 from tiltpoint.web.session import Call
 from tiltpoint.web.workspace import File
@@ -33,7 +35,7 @@ _WRITTEN_AT_ONCE = 5000
 
 @dataclass(frozen=True, eq=False)
 class _Answered:
-    portfolio: Portfolio
+    document: Document
     table: Table
     """As ``tiltpoint reach`` writes it."""
     columns: Mapping[str, GridColumn]
@@ -42,15 +44,8 @@ class _Answered:
 
 def summary(call: Call, *, scenario: Keys) -> dict[str, Any]:
     answered = _answered(call, scenario)
-    portfolio = answered.portfolio
-    return {
-        "target": portfolio.target,
-        "total": portfolio.total,
-        "counts": portfolio.counts,
-        "cost": portfolio.cost,
-        "charts": [outcomes_chart(portfolio), levers_chart(portfolio, most=_LEVERS)],
-        "columns": [{"name": name, "choices": column.choices()} for name, column in answered.columns.items()],
-    }
+    columns = [{"name": name, "choices": column.choices()} for name, column in answered.columns.items()]
+    return {"document": answered.document, "columns": columns}
 
 
 def rows(call: Call, *, scenario: Keys, narrowing: Narrowing, start: int, size: int) -> dict[str, Any]:
@@ -72,7 +67,7 @@ def as_file(call: Call, *, scenario: Keys, narrowing: Narrowing, format: str) ->
 
     def chunks() -> Iterator[Table]:
         for start in range(0, len(chosen) or 1, _WRITTEN_AT_ONCE):
-            call.job.progress(start, len(chosen))
+            call.work.progress(start, len(chosen))
             yield take(table, chosen[start : start + _WRITTEN_AT_ONCE])
 
     stream = io.BytesIO()
@@ -95,16 +90,16 @@ def _answer(call: Call, question: Question) -> _Answered:
     model, given = question.model, call.workspace.rows(question.inputs)
     if not given.names:
         raise InputError("This model stores no alternatives. Open a table of them.")
-    answers = advise_all(question, given.alternatives, progress=call.job.progress)
-    portfolio = tally_levers(question, given.alternatives, answers, USUAL_EFFORT, call.job.progress).portfolio(question)
-    _, results = answer_columns(answers, numbered=False, actions=bool(question.moves.actions))
+    answers = solve(question, given.alternatives, Effort(levers=True, check=call.work.check), call.work.progress)
+    words = Wording.of(answers, "en")
+    _, results = answer_columns(answers, words, numbered=False)
     table = joined(given.table, results)
 
     result = {column.name: column for column in results}
     outcomes = _worst_first(question.goal)
     columns = {
         "alternative": GridColumn(Column.of("alternative", given.names)),
-        "standing": GridColumn(Column("standing", [standing(advice) for advice in answers.kinds], answers.kind)),
+        "standing": GridColumn(Column("standing", [advice.standing.value for advice in answers.kinds], answers.kind)),
         **{name: GridColumn(result.pop(name), outcomes) for name in ("outcome before", "outcome after")},
         **{name: GridColumn(result.pop(name)) for name in ("cost", "changes")},
         **{name: GridColumn(column) for name, column in result.items()},
@@ -113,7 +108,7 @@ def _answer(call: Call, question: Question) -> _Answered:
     for name, column in zip(unique_names((column.name for column in own), columns), own, strict=True):
         meant = model.matches(column.name)
         columns[name] = GridColumn(column, _worst_first(meant[0]) if meant else ())
-    return _Answered(portfolio, table, columns)
+    return _Answered(list(portfolio_document(words, Tally(question, [answers]).portfolio(), _LEVERS)), table, columns)
 
 
 def _worst_first(node: Node) -> list[str]:

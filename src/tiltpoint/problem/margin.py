@@ -9,10 +9,6 @@ from tiltpoint.problem.scenario import Scenario
 from tiltpoint.problem.target import beyond, different
 
 
-class MarginQuestion(Question):
-    """Its scenario is only a part of the user's, which reports must say."""
-
-
 def margin_question(model: Model, scenario: Scenario) -> Question:
     """Towards a worse value or, on an unordered scale, any other.
 
@@ -32,4 +28,4 @@ def margin_question(model: Model, scenario: Scenario) -> Question:
         move=[move for move in scenario.move if move["cost"] < math.inf],
         source=scenario.source,
     )
-    return model.memo(("margin", bare.key), lambda: MarginQuestion(model, bare, target=target))
+    return model.memo(("margin", bare.key), lambda: Question(model, bare, target=target, margin=True))

@@ -13,7 +13,9 @@ from tiltpoint.model.given import read_alternative
 from tiltpoint.model.mapping import MappingSource, load_mapping
 from tiltpoint.model.model import Model
 from tiltpoint.model.reader import Reader
-from tiltpoint.plans.keywords import Asking, read_asking
+from tiltpoint.plans.keywords import Keywords, read_keywords
+from tiltpoint.plans.planner import FOR_PEOPLE
+from tiltpoint.plans.report.reporter import PAGES, Reporter
 from tiltpoint.tables.frames import from_frame
 
 
@@ -28,7 +30,7 @@ def report(
     pages: int | None = None,
     mapping: MappingSource = None,
     progress: Progress | None = None,
-    **options: Unpack[Asking],
+    **options: Unpack[Keywords],
 ) -> None:
     """Write a report to an ``.html`` file, or one for each alternative to a ``.zip`` file.
 
@@ -37,15 +39,11 @@ def report(
     A page shows the ``plans`` cheapest, or by default three that differ in substance. The other keywords are
     those of ``reach``.
     """
-    from tiltpoint.plans.report.reporter import PAGES, Reporter
-
     path = Path(output)
     if path.suffix.lower() not in (".html", ".zip"):
         raise InputError(f"{path}: a report is saved as .html, or one for each alternative as .zip. Choose one.")
-    question, effort = read_asking(model, options)
-    reporter = Reporter(
-        question, language=language, effort=effort, plans=3 if plans is None else plans, varied=plans is None
-    )
+    question, effort = read_keywords(model, options, plans=FOR_PEOPLE if plans is None else plans, varied=plans is None)
+    reporter = Reporter(question, effort, language, progress)
     if isinstance(alternatives, Mapping) and mapping is None:
         heading = alternatives.get("alternative", "1") if name is None else name
         rows = Alternatives.of(model, [read_alternative(model, alternatives, question.inputs)], [str(heading)])
@@ -56,7 +54,7 @@ def report(
     else:
         rows = Reader(model, question.inputs, load_mapping(mapping, model)).read(from_frame(alternatives))
     with atomic_write(path) as stream:
-        if path.suffix.lower() == ".zip":
-            stream.write(reporter.archive(rows, progress=progress))
-        else:
-            stream.write(reporter.html(rows, pages=PAGES if pages is None else pages, progress=progress).encode())
+        archive = path.suffix.lower() == ".zip"
+        stream.write(
+            reporter.archive([rows]) if archive else reporter.html([rows], PAGES if pages is None else pages).encode()
+        )

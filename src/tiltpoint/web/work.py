@@ -6,8 +6,6 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
-from tiltpoint.base.clock import Clock
-
 _T = TypeVar("_T")
 
 
@@ -15,7 +13,7 @@ class AbandonedError(Exception):
     """The page gave up on the request."""
 
 
-class Job:
+class Work:
     def __init__(self) -> None:
         self.done = 0
         self.total: int | None = None
@@ -55,15 +53,3 @@ class Job:
             self._abandoned.set()
             finished.cancel()
             gone.cancel()
-
-
-class JobClock(Clock):
-    """A time limit that also ends with its job. The engine reads it between the steps of long work."""
-
-    def __init__(self, seconds: float, job: Job) -> None:
-        super().__init__(seconds)
-        self._job = job
-
-    def left(self) -> float:
-        self._job.check()
-        return super().left()

@@ -1,22 +1,20 @@
 """From what the page says to what the library is asked."""
 
 import threading
-from collections.abc import Callable, Collection, Mapping
-from typing import TypedDict
+from collections.abc import Collection, Mapping
+from typing import Any, TypedDict
 
 from tiltpoint.engine.circuit.accept import circuit_of
 from tiltpoint.model.alternatives import Alternative, encode
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.cells import Value
-from tiltpoint.model.model import Model
-from tiltpoint.plans.planner import USUAL_EFFORT, Effort, Planner
+from tiltpoint.plans.planner import Effort, Planner
+from tiltpoint.plans.wording.phrases import Wording
+from tiltpoint.problem.margin import margin_question
 from tiltpoint.problem.question import Question, resolve
-from tiltpoint.problem.scenario import Scenario
-from tiltpoint.web.jobs import JobClock
 from tiltpoint.web.scenarios import Keys, from_page
 from tiltpoint.web.session import Call
 
-Asking = Callable[[Model, Scenario], Question]
 _compiling = threading.Lock()
 
 
@@ -41,18 +39,20 @@ def edited(call: Call, alternative: Edited, needed: Collection[Node]) -> Alterna
     return changed._replace(numbers={**changed.numbers, **given.numbers})
 
 
-def question_of(call: Call, scenario: Keys, asking: Asking = resolve) -> Question:
-    question = asking(call.workspace.model, from_page(scenario))
+def question_of(call: Call, scenario: Keys, *, margin: bool = False) -> Question:
+    question = (margin_question if margin else resolve)(call.workspace.model, from_page(scenario))
     # Clicks made while a large model compiles would otherwise each start to compile it again.
     with _compiling:
-        call.job.check()
+        call.work.check()
         circuit_of(question)
     return question
 
 
-def inquire(
-    call: Call, alternative: Edited, scenario: Keys, asking: Asking = resolve, effort: Effort = USUAL_EFFORT
-) -> Planner:
-    question = question_of(call, scenario, asking)
-    start = edited(call, alternative, question.inputs)
-    return Planner(question, start, effort, JobClock(effort.time_limit, call.job))
+def planner_for(call: Call, alternative: Edited, scenario: Keys, *, margin: bool = False, **effort: Any) -> Planner:
+    """Its work ends when the page hangs up."""
+    question = question_of(call, scenario, margin=margin)
+    return Planner(question, edited(call, alternative, question.inputs), Effort(check=call.work.check, **effort))
+
+
+def wording(planner: Planner) -> Wording:
+    return Wording("en", planner.question, planner.start.thresholds)

@@ -13,6 +13,7 @@ from tiltpoint.model.model import Model
 from tiltpoint.plans.advice import Cause, Status
 from tiltpoint.plans.choices import Level, TradeOff
 from tiltpoint.plans.portfolio import Lever, Portfolio
+from tiltpoint.plans.wording.phrases import Wording
 from tiltpoint.present.charts import Chart, chart
 from tiltpoint.present.language import Language
 from tiltpoint.problem.moves import Known
@@ -37,7 +38,31 @@ _Group = tuple[str, Sequence[_Bar]]
 
 def outcomes_chart(portfolio: Portfolio, *, language: str = "en") -> Chart:
     """How many alternatives have each outcome, today and if each follows its cheapest plan. The best is on top."""
-    say = Language(language)
+    return draw_outcomes(Wording(language), portfolio)
+
+
+def levers_chart(portfolio: Portfolio, *, language: str = "en", most: int = 10, model: Model | None = None) -> Chart:
+    """The ``most`` single changes that take the most alternatives to the target.
+
+    Give the ``model`` to have the intervals of its continuous inputs worded in ``language`` too.
+    """
+    words = Wording(language)
+    words.model = model
+    return draw_levers(words, portfolio, most)
+
+
+def levels_chart(levels: Sequence[Level], *, language: str = "en") -> Chart:
+    """The cost of reaching each value of the goal that is not reached yet. The furthest is on top."""
+    return draw_levels(Wording(language), levels)
+
+
+def trade_off_chart(trade_off: TradeOff, *, language: str = "en") -> Chart:
+    """What it costs to reach the target with ever fewer changes."""
+    return draw_trade_off(Wording(language), trade_off)
+
+
+def draw_outcomes(words: Wording, portfolio: Portfolio) -> Chart:
+    say = words.say
 
     def group(label: str, before: int, after: int) -> _Group:
         return label, [
@@ -49,28 +74,20 @@ def outcomes_chart(portfolio: Portfolio, *, language: str = "en") -> Chart:
         return sum(count for outcome, count in counts.items() if not isinstance(outcome, str))
 
     values = [outcome for outcome in reversed(list(portfolio.before)) if isinstance(outcome, str)]
-    groups = [group(say.value(value), portfolio.before[value], portfolio.after[value]) for value in values]
+    groups = [group(words.value(value), portfolio.before[value], portfolio.after[value]) for value in values]
     if uncertain(portfolio.before) or uncertain(portfolio.after):
         groups.append(group(say("chart.uncertain"), uncertain(portfolio.before), uncertain(portfolio.after)))
     return _bars(say, say("chart.outcomes"), [say("chart.outcomes_about")], groups)
 
 
-def levers_chart(portfolio: Portfolio, *, language: str = "en", most: int = 10, model: Model | None = None) -> Chart:
-    """The ``most`` single changes that take the most alternatives to the target.
-
-    Give the ``model`` to have the intervals of its continuous inputs worded in ``language`` too.
-    """
+def draw_levers(words: Wording, portfolio: Portfolio, most: int) -> Chart:
     if most < 1:
-        raise InputError(f"A chart needs at least 1 lever, not {most}.")
-    say = Language(language)
+        raise InputError(f"Ask for 1 or more levers, not {most}.")
+    say = words.say
 
     def group(lever: Lever) -> _Group:
-        mean = lever.cost / lever.lifts
-        text = say("chart.lever", count=lever.lifts, cost=round(mean, 2) if mean >= 1 else float(f"{mean:.2g}"))
-        if lever.value is None:
-            return say("word.action", name=lever.name), [_Bar(lever.lifts, text)]
-        value = say.value(lever.value, model.find(lever.name).scale if model else None)
-        return f"{lever.name} → {value}", [_Bar(lever.lifts, text)]
+        text = say("chart.lever", count=lever.lifts, cost=words.mean(lever.cost, lever.lifts))
+        return words.lever(lever), [_Bar(lever.lifts, text)]
 
     about = [say("chart.levers_about")]
     if len(portfolio.levers) > most:
@@ -79,31 +96,29 @@ def levers_chart(portfolio: Portfolio, *, language: str = "en", most: int = 10, 
     return _bars(say, say("chart.levers"), about, groups or [(say("chart.no_levers"), [])])
 
 
-def levels_chart(levels: Sequence[Level], *, language: str = "en") -> Chart:
-    """The cost of reaching each value of the goal that is not reached yet. The furthest is on top."""
-    say = Language(language)
+def draw_levels(words: Wording, levels: Sequence[Level]) -> Chart:
+    say = words.say
 
     def group(level: Level) -> _Group:
-        label, status = say.value(level.value), level.advice.status
+        label, status = words.value(level.value), level.advice.status
         if not level.advice.plans:
             return label, [
                 _Bar(0, say("chart.not_sure" if level.advice.cause is Cause.NOT_SURE else f"chart.{status}"))
             ]
         plan = level.advice.plans[0]
         if isinstance(plan.outcome, str) and plan.outcome != level.value:
-            label = say("chart.gives", value=label, outcome=say.value(plan.outcome))
+            label = say("chart.gives", value=label, outcome=words.value(plan.outcome))
         text = say.number(plan.cost) if status is Status.OPTIMAL else say("chart.unproven", cost=plan.cost)
         return label, [_Bar(plan.cost, text)]
 
     groups = [group(level) for level in reversed(levels) if level.advice.status is not Status.REACHED]
     if len(groups) < len(levels):
-        groups.append((say.value(levels[0].advice.outcome), [_Bar(0, say("chart.present"))]))
+        groups.append((words.value(levels[0].advice.outcome), [_Bar(0, say("chart.present"))]))
     return _bars(say, say("chart.levels"), [say("chart.levels_about")], groups)
 
 
-def trade_off_chart(trade_off: TradeOff, *, language: str = "en") -> Chart:
-    """What it costs to reach the target with ever fewer changes."""
-    say = Language(language)
+def draw_trade_off(words: Wording, trade_off: TradeOff) -> Chart:
+    say = words.say
     groups: list[_Group] = [
         (say("word.changes", count=size), [_Bar(plan.cost, say.number(plan.cost))]) for size, plan in trade_off.points
     ]

@@ -1,0 +1,71 @@
+"""The further questions about one alternative. All take the keywords of ``reach``."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Unpack
+
+from tiltpoint.model.cells import Value
+from tiltpoint.model.given import read_alternative
+from tiltpoint.model.model import Model
+from tiltpoint.plans import choices, fired, obstacles, settled
+from tiltpoint.plans import measure as measuring
+from tiltpoint.plans.advice import Plan
+from tiltpoint.plans.keywords import Keywords, read_keywords
+from tiltpoint.plans.planner import Planner
+from tiltpoint.problem.question import Question, resolve
+from tiltpoint.problem.scenario import Scenario
+
+_Values = Mapping[str, Value]
+
+
+def levels(model: Model, alternative: _Values, **options: Unpack[Keywords]) -> tuple[choices.Level, ...]:
+    """The cheapest way to each value of the goal (or better), worst first."""
+    return choices.levels(_planner(model, alternative, options))
+
+
+def best_within(
+    model: Model, alternative: _Values, *, budget: float, **options: Unpack[Keywords]
+) -> choices.Affordable:
+    """The best outcome that ``budget`` is sure to buy, and the cheapest plan for it."""
+    return choices.best_within(_planner(model, alternative, options), budget)
+
+
+def trade_off(model: Model, alternative: _Values, **options: Unpack[Keywords]) -> choices.TradeOff:
+    """Cost against the number of changes: the cheapest plan, then dearer ones with ever fewer changes."""
+    return choices.trade_off(_planner(model, alternative, options))
+
+
+def shared_changes(model: Model, alternative: _Values, **options: Unpack[Keywords]) -> choices.SharedChanges:
+    """The changes and actions that every plan of the least cost includes."""
+    return choices.shared_changes(_planner(model, alternative, options))
+
+
+def fired_rules(
+    model: Model, alternative: _Values, plan: Plan, **options: Unpack[Keywords]
+) -> tuple[fired.FiredRule, ...]:
+    """The rules that ``plan`` fires on its way to the goal. Give the keywords that the plan was found with."""
+    return fired.fired_rules(_planner(model, alternative, options), plan)
+
+
+def settled_by(model: Model, alternative: _Values, **options: Unpack[Keywords]) -> settled.Settled:
+    """A smallest set of inputs that settles today's outcome, whatever the others are."""
+    return settled.settled_by(_planner(model, alternative, options, settled.today_question))
+
+
+def why_not(model: Model, alternative: _Values, **options: Unpack[Keywords]) -> obstacles.Obstacles:
+    """A smallest set of limits that block the target, and the plan that lifting them opens."""
+    return obstacles.why_not(_planner(model, alternative, options))
+
+
+def measure(model: Model, alternative: _Values, **options: Unpack[Keywords]) -> measuring.Measurements:
+    """The unknown inputs, ranked by what knowing each is worth for its price, and those that cannot matter."""
+    return measuring.measure(_planner(model, alternative, options))
+
+
+def _planner(
+    model: Model,
+    alternative: _Values,
+    options: Mapping[str, Any],
+    question_of: Callable[[Model, Scenario], Question] = resolve,
+) -> Planner:
+    question, effort = read_keywords(model, options, question_of)
+    return Planner(question, read_alternative(model, alternative, question.inputs), effort)
