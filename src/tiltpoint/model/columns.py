@@ -11,8 +11,12 @@ from tiltpoint.model.mapping import FIX, NAMES, TableMapping, cost_column
 from tiltpoint.model.model import Model
 from tiltpoint.tables.layout import unindented
 
-_RESULTS = ("status", "cost", "changes", "plan", "outcome", "reason", "ties", "unknown")
-"""Columns of our own output, which may be fed back in beside an input called "Cost"."""
+_RESULTS = (
+    *("status", "plan", "cost", "changes", "actions", "note", "outcome", "reason", "ties", "unknown"),
+    *("statut", "coût", "changements", "remarque"),
+    *("stanje", "načrt", "strošek", "spremembe", "ukrepi", "opomba"),
+)
+"""Columns of our own output in each language, which may be fed back in beside an input called "Cost"."""
 _HINTED = 200
 
 

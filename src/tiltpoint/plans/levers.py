@@ -15,6 +15,7 @@ from tiltpoint.model.rules import VAGUE
 from tiltpoint.plans.answers import Answers
 from tiltpoint.plans.planner import Effort, Planner
 from tiltpoint.problem.case import Case
+from tiltpoint.problem.check import meets
 from tiltpoint.problem.moves import Mask
 from tiltpoint.problem.options import Choice
 from tiltpoint.problem.price_list import STAY
@@ -89,9 +90,7 @@ def _meets(question: Question, today: Columns, moved: Mapping[int, NDArray[np.ui
     model = question.model
     inputs = {model.inputs[position].index: column for position, column in moved.items()}
     after = lookup(model, *question.kept).amended(today, inputs)
-    met: Mask = np.all(
-        [accepts[today[node.index], after[node.index]] for node, accepts in question.conditions.items()], axis=0
-    )
+    met: Mask = meets(question.conditions, today, after)
     return met
 
 

@@ -14,6 +14,7 @@ from tiltpoint.model.alternatives import Alternative, Alternatives
 from tiltpoint.model.rules import VAGUE
 from tiltpoint.plans.advice import Advice, Cause, Plan, Reason, Status, already
 from tiltpoint.plans.answers import Answers, ChangesByRow
+from tiltpoint.problem.check import meets
 from tiltpoint.problem.moves import Mask
 from tiltpoint.problem.question import Question
 
@@ -34,9 +35,9 @@ def solve_together(
     settled = known & ~batch.open
     planned = settled & (batch.weights < math.inf)
     after = evaluator.many(batch.ends, question.kept)
-    for accepts, now, then in zip(question.conditions.values(), today, after, strict=True):
-        if not accepts[now[planned], then[planned]].all():
-            raise AssertionError("The circuit proposed a plan that does not work.")
+    now, then = ({node.index: side[at, planned] for at, node in enumerate(question.kept)} for side in (today, after))
+    if not meets(question.conditions, now, then).all():
+        raise AssertionError("The circuit proposed a plan that does not work.")
 
     rows, listed = np.flatnonzero(settled), batch.price_list.action_sets.listed
     keys = renumber(np.where(planned, batch.weights + 1, 0).astype(np.intp)[rows])[0]
