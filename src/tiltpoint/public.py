@@ -20,6 +20,7 @@ from tiltpoint.model.scale import Continuous, Order, Scale
 from tiltpoint.model.thresholds import Cut
 from tiltpoint.plans.advice import Advice, Cause, Plan, Status
 from tiltpoint.plans.answers import Answers
+from tiltpoint.plans.extremes import best_worst, worst_best
 from tiltpoint.plans.questions import (
     best_within,
     fired_rules,
@@ -30,7 +31,6 @@ from tiltpoint.plans.questions import (
     trade_off,
     why_not,
 )
-from tiltpoint.plans.extremes import best_worst, worst_best
 from tiltpoint.plans.reach import advise_all, margin, portfolio, reach, reach_all
 from tiltpoint.plans.report.write import report
 from tiltpoint.plans.wording import notebook as _plans_in_notebooks  # noqa: F401

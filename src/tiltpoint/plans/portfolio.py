@@ -68,7 +68,7 @@ class Tally:
 
     def portfolio(self) -> Portfolio:
         goal, target = self._question.goal, self._question.target
-        values = sorted(goal.scale.values, key=lambda name: goal.scale.ranks[goal.scale.values.index(name)])
+        values = [goal.scale.values[value] for value in goal.scale.worst_first]
         end = Standing.ALREADY_WORST if target.downward else Standing.ALREADY_BEST
         counts = dict.fromkeys(
             [Standing.REACHED if target.end is None else end, Standing.REACHABLE, Standing.BLOCKED], 0

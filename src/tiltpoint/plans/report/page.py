@@ -102,7 +102,7 @@ class Page:
             ("planned", "with_case" if self.words.losing else "with_plan", after),
         ]
         steps = []
-        for value in (scale.values[index] for index in sorted(range(len(scale)), key=scale.ranks.__getitem__)):
+        for value in (scale.values[index] for index in scale.worst_first):
             labels = {
                 mark: say(f"page.{key}" if value == outcome else f"page.perhaps_{key}")
                 for mark, key, outcome in marked

@@ -5,7 +5,6 @@ from typing import Any
 
 from tiltpoint.analyses import alternatives as analyses
 from tiltpoint.model.alternatives import Alternative
-from tiltpoint.model.attribute import Node
 from tiltpoint.plans.advice import Plan
 from tiltpoint.plans.choices import choices
 from tiltpoint.plans.fired import fired_rules

@@ -113,4 +113,4 @@ def _answer(call: Call, question: Question) -> _Answered:
 
 def _worst_first(node: Node) -> list[str]:
     scale = node.declared_scale
-    return [] if scale is None else [scale.values[v] for v in sorted(range(len(scale)), key=scale.ranks.__getitem__)]
+    return [] if scale is None else [scale.values[v] for v in scale.worst_first]
