@@ -67,18 +67,18 @@ def campaign_table(observed: Observed, trials: Iterable[OutcomeCell]) -> Table:
         if not trial.empty:
             outcomes[row] = trial.outcome
     given_back = {row for rows in waiting.values() for row in rows}
-    kept = [row for row in range(len(marks)) if row not in given_back]
+    for _, cells in columns:
+        for row in sorted(given_back, reverse=True):
+            del cells[row]
 
-    last = max((int(mark) for row in kept if (mark := cell_text(marks[row])).isdecimal()), default=0)
+    last = max((int(mark) for mark in map(cell_text, set(marks)) if mark.isdecimal()), default=0)
     added: list[tuple[Cell, ...]] = [
         (*trial[:2], None if trial.empty else trial.outcome, number) for number, trial in enumerate(new, last + 1)
     ]
     listed = {cell.alternative for cell in known if cell.row not in given_back} | {trial.alternative for trial in new}
     added += [(name,) for name in observed.names if name not in listed]
     rows = [dict(zip(headers, row, strict=False)) for row in added]
-    return Table(
-        tuple(Column.of(name, [*(old[at] for at in kept), *(row.get(name) for row in rows)]) for name, old in columns)
-    )
+    return Table(tuple(Column.of(name, [*cells, *(row.get(name) for row in rows)]) for name, cells in columns))
 
 
 def refuse_loss(path: Path, source: Path | None, observed: Observed) -> None:
