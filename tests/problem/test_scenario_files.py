@@ -1,14 +1,20 @@
 import io
 import math
+import pickle
+from dataclasses import fields
 from datetime import date
 
+import numpy as np
 import openpyxl
 import pytest
 
+from tests.manual import ROOT
 from tests.samples import HEADER, ROWS, VALUES, farm, read, workbook
 from tiltpoint import Attribute, InputError, Model, Scenario, load_scenario, save_scenario
+from tiltpoint.problem.scenario import KEYS, ScenarioKeys
 from tiltpoint.problem.scenario_files import parse_scenario
 from tiltpoint.problem.template import template_bytes
+from tiltpoint.web.scenarios import for_page
 
 EVERYTHING = Scenario(
     goal="Goal",
@@ -27,6 +33,33 @@ EVERYTHING = Scenario(
     action=[{"name": "=Build", "cost": 3, "set": {"Doors": "4"}, "steps": {"Herd": -1}}],
     measure={"Qualité de l'eau": 7},
 )
+
+
+def test_no_key_is_missing_from_these_tests_the_keywords_or_the_manual():
+    keys = {field.name for field in fields(Scenario)} - {"source"}
+    assert set(EVERYTHING.to_mapping()) == set(ScenarioKeys.__annotations__) == set(KEYS) == keys
+    manual = (ROOT / "docs/scenarios.md").read_text(encoding="utf-8")
+    assert [key for key in keys if f"\n| `{key}` |" not in manual] == []
+
+
+def test_keys_and_names_are_read_as_people_write_them():
+    loose = {"TO": 3, "Fix": "Herd", "keep": {"b", "a"}, "max_changes": 2.0, "cost": {7: {"Better": np.int64(2)}}}
+    scenario = Scenario.from_mapping(loose)
+    assert scenario == Scenario(to="3", fix=["Herd"], keep=["a", "b"], max_changes=2, cost={"7": {"better": 2}})
+    assert pickle.loads(pickle.dumps(scenario)) == scenario
+    with pytest.raises(TypeError, match="amended"):
+        scenario.cost["7"]["better"] = 1
+
+
+def test_the_page_gets_the_models_own_spelling():
+    scenario = Scenario(goal="goal", fix=["herd"], cost={"DOORS": 2}, allow={"herd": "More"}, require={"size": "GOOD"})
+    assert for_page(farm(), scenario) == {
+        "goal": "Goal",
+        "fix": ["Herd"],
+        "cost": {"Doors": 2},
+        "allow": {"Herd": ["more"]},
+        "require": {"Size": "good"},
+    }
 
 
 def test_every_key_survives_toml(tmp_path):
@@ -95,7 +128,15 @@ def test_bad_sheets_name_the_place(sheets, message):
 
 
 @pytest.mark.parametrize(
-    ("data", "message"), [(b"\n[cost]\nSoil type = 2", "line 3"), (b"fixx = []", 'Did you mean "fix"')]
+    ("data", "message"),
+    [
+        (b"\n[cost]\nSoil type = 2", "line 3"),
+        (b"fixx = []", 'Did you mean "fix"'),
+        (b"fix = []\nFix = []", '"fix" is given twice'),
+        (b"[cost]\nHerd = { beter = 1 }", 'cost: "Herd": .*Did you mean "better"'),
+        (b"[[action]]\nname = 'a'\ncost = 1\nsteps = { Herd = 0.5 }", 'entry 1: steps: "Herd": 0.5 is not a whole'),
+        (b"[move]\ncost = 1", "move: .*double brackets"),
+    ],
 )
 def test_bad_toml_names_the_place(data, message):
     with pytest.raises(InputError, match=f"s.toml.*{message}"):

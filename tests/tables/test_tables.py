@@ -1,19 +1,26 @@
 import csv
 import io
+import json
+import math
 import pickle
 import random
 import unicodedata
 import zipfile
+from datetime import datetime
+from pathlib import Path
 
+import numpy as np
 import openpyxl
 import pytest
 import xlsxwriter
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from tests.samples import HEADER, ROWS, VALUES, cells, read, text, workbook
 from tiltpoint import InputError
+from tiltpoint.base.names import unique_names
 from tiltpoint.tables.files import FORMATS, parse_table, read_chunks, read_table, table_bytes, write_table
+from tiltpoint.tables.records import write_json
 from tiltpoint.tables.table import Table
 
 GRID = [HEADER, *ROWS]
@@ -47,9 +54,26 @@ def test_files_as_people_save_them_give_the_clean_answer(form):
     assert unicodedata.normalize("NFC", alternatives.name(1)).lower() == "château"
 
 
-def test_the_first_accent_may_come_late():
-    data = "name;place\n" + "a;b\n" * 100_000 + "Kmetija Kovač;višja šola, čez reko\n"
-    assert parse_table(data.encode("cp1250"), "t.csv").columns[0].values()[-1] == "Kmetija Kovač"
+@pytest.mark.parametrize("before", [0, 10_000, 100_000])
+@pytest.mark.parametrize(
+    ("encoding", "plain", "row"),
+    [
+        ("cp1250", "a;b", "Kmetija Kovač;višja šola, čez reko"),
+        ("cp1252", "Ferme du Bois;moyenne", "Ferme de la Bruyère;très élevée, près du château"),
+        ("utf-8", "a;b", "Kmetija Kovač;très élevée"),
+        ("utf-16-le", "a;b", "Kmetija Kovač;très élevée"),
+    ],
+)
+def test_the_first_accent_may_come_late(encoding, plain, row, before):
+    data = "name;place\n" + f"{plain}\n" * before + f"{row}\n"
+    table = parse_table(data.encode(encoding), "t.csv")
+    assert [column.cells[column.codes[-1]] for column in table.columns] == row.split(";")
+
+
+def test_text_that_changes_its_encoding_is_refused():
+    data = ("name;place\n" + "Kovač;élevée\n" * 50_000).encode() + "a;élevée\n".encode("cp1252")
+    with pytest.raises(InputError, match="mixes encodings"):
+        parse_table(data, "t.csv")
 
 
 def test_a_guessed_encoding_is_named_beside_bad_accents():
@@ -64,14 +88,29 @@ def test_every_format_reads_back(format, tmp_path):
     assert cells(read_table(tmp_path / f"t.{format}")) == cells(table)
 
 
-@given(st.lists(st.lists(st.text('ab ,;"\n\té', max_size=4), min_size=2, max_size=2), max_size=5))
-def test_cells_agree_with_the_csv_module(rows):
-    stream = io.StringIO()
-    csv.writer(stream).writerows(
-        [["id", "x", "y"], *([str(n), *(f"c{cell}" for cell in row)] for n, row in enumerate(rows))]
-    )
-    table = parse_table(stream.getvalue().encode(), "t.csv", expected=["x", "y"])
-    assert [column.values() for column in table.columns[1:]] == [[f"c{row[i]}" for row in rows] for i in (0, 1)]
+@given(
+    st.lists(st.text('ab ,;"\r\n\té', max_size=4).filter(str.strip), min_size=1, max_size=5), st.sampled_from(",;\t")
+)
+def test_any_text_is_written_as_csv_that_reads_back(texts, separator):
+    table = Table.of({"x": [f" {text}" for text in texts], "y": [f"c{text}" for text in texts]})
+    data = table_bytes(table, "csv", separator=separator)
+    assume(b"'" not in data)  # the guard against formulas
+    rows = list(csv.reader(io.StringIO(data.decode("utf-8-sig"), newline=""), delimiter=separator))
+    assert rows == [["x", "y"], *([f" {text}", f"c{text}"] for text in texts)]
+    assert cells(parse_table(data, "t.csv", expected=["x", "y"])) == cells(table)
+
+
+def test_json_is_strict_and_takes_items_that_are_encoded_already():
+    items = [{"a": [math.inf, np.float64("nan"), np.int64(3)], "b": "č\udcff"}, b'{"c":1}', {"d": Path("x")}]
+    write_json(items, stream := io.BytesIO())
+    assert stream.getvalue().decode() == '[\n{"a":[null,null,3],"b":"č?"},\n{"c":1},\n{"d":"x"}\n]\n'
+    dated = table_bytes(Table.of({"when": [datetime(2024, 3, 4, 5)]}), "json")
+    assert json.loads(dated) == [{"when": "2024-03-04 05:00:00"}]
+
+
+def test_namesakes_are_numbered_and_no_other_name_changes():
+    assert unique_names(["a", "a", "a (2)", "b", "a"], ["b"]) == ["a", "a (3)", "a (2)", "b (2)", "a (4)"]
+    assert unique_names(["a", "A"], key=str.casefold) == ["a", "A (2)"]
 
 
 def test_csv_for_a_french_excel():
@@ -145,6 +184,7 @@ def test_two_likely_sheets_need_a_choice():
         ("t.csv", b"a" * 3_000_000, "2,000,000 characters"),
         ("t.csv", b"\x89PNG\r\n\x1a\n" + bytes(100), "not a text file"),
         ("t.csv", b"<?xml version='1.0'?><DEXi/>", "a model, not a table"),
+        ("t.csv", b"<DEXi>\n<NAME>a</NAME>\n</DEXi>", "a model, not a table"),
         ("t.json", b"[1, 2]", "not a list of objects"),
         ("t.json", b'[{"a": 1, "a": 2}]', '"a" twice'),
         ("t.json", b"[" * 100_000, "not valid JSON"),

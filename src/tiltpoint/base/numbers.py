@@ -5,6 +5,7 @@ import re
 
 from tiltpoint.base.errors import InputError
 
+MAX_COST = 1e15
 _LONGEST = 400
 _NUMBER = {
     mark: re.compile(
@@ -55,3 +56,12 @@ def parse_number(text: str, decimal: str = "") -> float | None:
 def number_text(number: float) -> str:
     """A number without needless digits: 2 for 2.0, and 0.3 for 0.1 + 0.2."""
     return f"{number:.15g}"
+
+
+def checked_cost(cost: float) -> float:
+    """``cost`` as a float, if it is from 0 to ``MAX_COST``, infinite or NaN."""
+    if cost < 0:
+        raise InputError(f"The cost {cost} is negative. Write 0 for a change that is free.")
+    if MAX_COST < cost < math.inf:
+        raise InputError(f"A cost may be {MAX_COST:g} at most. Write inf to forbid a change.")
+    return float(cost)

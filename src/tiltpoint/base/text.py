@@ -36,9 +36,9 @@ def as_text(stream: BinaryIO, source: str) -> Iterator[io.TextIOWrapper]:
     import chardet
 
     detector = chardet.UniversalDetector(encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
-    for number, block in enumerate(iter(partial(stream.read, _BLOCK), b"")):
-        # chardet tells code pages apart by the first 16 kB that it is fed, and plain ASCII fits them all.
-        if number == 0 or not block.isascii():
+    for block in iter(partial(stream.read, _BLOCK), b""):
+        # chardet tells code pages apart by the first 16 kB that it is fed, and plain ASCII text fits them all.
+        if not block.isascii() or b"\0" in block:
             detector.feed(block)
     if (encoding := detector.close()["encoding"]) is None:
         raise InputError(f"{source}: this is not a text file. Check the file's name.")

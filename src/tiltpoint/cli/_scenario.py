@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tiltpoint.base.errors import InputError, at
-from tiltpoint.problem.scenario import Scenario
+from tiltpoint.problem.scenario import KEYS, Scenario
 from tiltpoint.problem.scenario_files import load_scenario, scenario_beside
 from tiltpoint.tables.cells import read_number
 from tiltpoint.tables.forms import read_document
@@ -48,15 +48,14 @@ def add_scenario_arguments(parser: argparse.ArgumentParser, *, target: bool = Tr
 
 
 def scenario_of(args: argparse.Namespace, table: Path | None = None) -> Scenario:
-    """The scenario file or else the one in the workbook ``table``, if any, amended by the other options."""
+    """The scenario file, or else the one in the workbook ``table``, amended by the options named after its keys."""
     scenario = Scenario(source=_OPTIONS)
     if args.scenario is not None:
         scenario = load_scenario(args.scenario)
     elif table is not None and table.suffix.lower() in _WORKBOOKS:
         scenario = scenario_beside(read_document(table), str(table)) or scenario
-    keys = "goal", "to", "or_worse", "one_sided", "fix", "keep", "max_changes"
     costs = dict(map(_cost, args.cost)) if args.cost else None
-    options = {key: getattr(args, key, None) for key in keys} | {"cost": costs}
+    options = {key: getattr(args, key, None) for key in KEYS} | {"cost": costs}
     if scenario.source != _OPTIONS and any(value is not None for value in options.values()):
         scenario = replace(scenario, source=f"{scenario.source} or {_OPTIONS}")
     return scenario.amended(**options)

@@ -94,11 +94,11 @@ def dexi_listing(model: Model, header: Sequence[str]) -> Sequence[Node]:
 
 def _meanings(model: Model, header: Sequence[str], mapping: TableMapping) -> list[str]:
     """Each column's name after the mapping, or "" where it is a result of ours and not an input."""
-    aliases, present = NameIndex(list(mapping.columns)), set(header)
+    present = set(header)
     meanings = []
     for name in header:
-        if len(found := aliases.matches(name)) == 1:
-            meanings.append(mapping.columns[aliases.names[found[0]]])
+        if (mapped := mapping.column(name)) is not None:
+            meanings.append(mapped)
         elif f"{name} (input)" in present:
             meanings.append("")
         elif name.endswith(" (input)") and name.removesuffix(" (input)") in present:

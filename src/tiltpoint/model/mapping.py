@@ -4,11 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from tiltpoint.base.errors import InputError, at
-from tiltpoint.base.names import choose, fold
+from tiltpoint.base.names import NameIndex, choose, fold
 from tiltpoint.base.numbers import parse_number
 from tiltpoint.base.text import FilePath
 from tiltpoint.model.attribute import Node
@@ -16,7 +17,9 @@ from tiltpoint.model.cells import Weights, read_value
 from tiltpoint.model.model import Model
 from tiltpoint.model.thresholds import Cut, Thresholds
 from tiltpoint.tables.cells import cell_text, plain_cell
-from tiltpoint.tables.forms import is_sheet, parse_entries, parse_toml, read_document
+from tiltpoint.tables.files import parse_table
+from tiltpoint.tables.forms import is_sheet, parse_toml, read_document, sheet_rows
+from tiltpoint.tables.shapes import pairs
 
 NAMES, FIX = "alternative", "fix"
 SHEET_COLUMNS = ("kind", "input", "yours", "means")
@@ -34,8 +37,19 @@ class TableMapping:
     values: Mapping[int, Mapping[str, int | Weights]] = field(default_factory=dict)
     thresholds: Mapping[int, Thresholds] = field(default_factory=dict)
 
+    def column(self, yours: str) -> str | None:
+        """What a column of the user's stands for, if the mapping says."""
+        found = self._yours.matches(yours)
+        return self.columns[self._yours.names[found[0]]] if len(found) == 1 else None
 
-class _Line(NamedTuple):
+    @cached_property
+    def _yours(self) -> NameIndex:
+        return NameIndex(list(self.columns))
+
+
+class _Translation(NamedTuple):
+    """One entry of a mapping, from TOML or from a sheet."""
+
     place: str
     kind: str
     input: str
@@ -60,12 +74,12 @@ def parse_mapping(data: bytes, source: str, model: Model) -> TableMapping:
     if not is_sheet(data, source):
         return _resolve(_from_sections(parse_toml(data, source), source), model)
     lines = []
-    for entry in parse_entries(data, source, SHEET_COLUMNS, SHEET_COLUMNS):
+    for entry in sheet_rows(parse_table(data, source, expected=SHEET_COLUMNS), SHEET_COLUMNS, SHEET_COLUMNS):
         written = entry.name("kind")
         with at(entry.place):
             kind = choose(written, KINDS, "kind")
         means = entry.name("input" if kind in ("column", "unit") else "means")
-        lines.append(_Line(entry.place, kind, entry.name("input"), entry.name("yours"), means))
+        lines.append(_Translation(entry.place, kind, entry.name("input"), entry.name("yours"), means))
     return _resolve(lines, model)
 
 
@@ -75,11 +89,10 @@ def cost_column(name: str) -> str | None:
     return found[1].strip() if found else None
 
 
-def _from_sections(data: Mapping[str, Any], source: str) -> list[_Line]:
+def _from_sections(data: Mapping[str, Any], source: str) -> list[_Translation]:
     def items(value: object, place: str) -> list[tuple[str, Any]]:
-        if not isinstance(value, Mapping):
-            raise InputError(f"{place}: {value!r} is not a table of names and values.")
-        return [(cell_text(plain_cell(name)), entry) for name, entry in value.items()]
+        with at(place):
+            return [(cell_text(plain_cell(name)), entry) for name, entry in pairs(value)]
 
     lines = []
     for written, section in items(data, source):
@@ -88,21 +101,21 @@ def _from_sections(data: Mapping[str, Any], source: str) -> list[_Line]:
         for name, entry in items(section, f"{source}, {key}"):
             place = f'{source}, {key}, "{name}"'
             if key == "columns":
-                lines.append(_Line(place, "column", "", name, entry))
+                lines.append(_Translation(place, "column", "", name, entry))
                 continue
             for yours, means in items(entry, place):
                 if key == "thresholds" and fold(yours) == "unit":
-                    lines.append(_Line(place, "unit", name, str(means), None))
+                    lines.append(_Translation(place, "unit", name, str(means), None))
                 else:
-                    lines.append(_Line(f'{place}, "{yours}"', key.removesuffix("s"), name, yours, means))
+                    lines.append(_Translation(f'{place}, "{yours}"', key.removesuffix("s"), name, yours, means))
     return lines
 
 
-def _resolve(lines: list[_Line], model: Model) -> TableMapping:
+def _resolve(lines: list[_Translation], model: Model) -> TableMapping:
     columns: dict[str, str] = {}
     values: dict[int, dict[str, int | Weights]] = defaultdict(dict)
     shared: dict[int, dict[str, int | Weights]] = defaultdict(dict)
-    bands: dict[Node, list[_Line]] = defaultdict(list)
+    bands: dict[Node, list[_Translation]] = defaultdict(list)
     for line in lines:
         with at(line.place):
             if line.kind == "column":
@@ -148,7 +161,7 @@ def _wherever_possible(model: Model, means: object) -> dict[int, int | Weights]:
     return found
 
 
-def _thresholds(node: Node, lines: list[_Line]) -> Thresholds:
+def _thresholds(node: Node, lines: list[_Translation]) -> Thresholds:
     """Each band gives its upper bound, except the highest, which gives its lower one."""
     below: list[tuple[Cut, int]] = []
     above: list[tuple[Cut, int]] = []

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import NameIndex, fold, unique_names
-from tiltpoint.base.numbers import number_text, parse_number
+from tiltpoint.base.numbers import checked_cost, number_text, parse_number
 from tiltpoint.base.settings import setting
 from tiltpoint.model.alternatives import Alternatives
 from tiltpoint.model.attribute import Node
@@ -24,7 +24,6 @@ from tiltpoint.model.model import Model
 from tiltpoint.model.rules import VAGUE
 from tiltpoint.model.scale import Scale
 from tiltpoint.model.thresholds import Thresholds
-from tiltpoint.problem.scenario import MAX_COST
 from tiltpoint.tables.cells import Faults, cell_text, decimal_mark, noting_encoding, read_number, read_texts
 from tiltpoint.tables.frames import column_names, from_frame
 from tiltpoint.tables.layout import HEAD_ROWS, distinct
@@ -74,6 +73,14 @@ class Reader:
         roles = self.roles(table)
         return self._names(table, roles) or [str(row + 1) for row in range(len(table))]
 
+    def read_rows(self, table: Table, names: Sequence[str] | None = None) -> tuple[Table, Alternatives]:
+        """The table to add results to, and its alternatives, of which there must be some. ``names`` replace theirs."""
+        alternatives = self.read(table) if names is None else replace(self.read(table), names=names)
+        if not len(table):
+            raise InputError(f"{table.source}: there are no alternatives under the header. Add a row for each.")
+        # Positions and stale aggregates would mislead beside results.
+        return editable_table(self, table, alternatives) if self.is_from_dexi(table) else table, alternatives
+
     def is_from_dexi(self, table: Table) -> bool:
         """Whether a table lists attributes, or numbers their values, as DEXi's data files do."""
         header = [column.name for column in table.columns]
@@ -89,11 +96,10 @@ class Reader:
         return assign(self.model, header, self.needed, self.mapping, source)
 
     def _names(self, table: Table, roles: Roles) -> Sequence[str] | None:
-        start = table.start
         place = roles.special.get(NAMES, 0 if roles.others[:1] == [0] and _starts_with_names(table) else None)
         if place is None:
-            return [str(start + row + 1) for row in range(len(table))] if start else None
-        return [name or str(number) for number, name in enumerate(read_texts(table.columns[place]), start + 1)]
+            return [str(table.start + row + 1) for row in range(len(table))] if table.start else None
+        return [name or str(number) for number, name in enumerate(read_texts(table.columns[place]), table.start + 1)]
 
     def _base(self, table: Table, roles: Roles) -> int | None:
         """What the first value of a scale is numbered, if this is a data file of DEXi's that uses numbers."""
@@ -169,11 +175,9 @@ class Reader:
 
     def _locked(self, cell: Cell) -> frozenset[int]:
         """The inputs at or under the attributes that a cell lists. Names may hold commas themselves."""
-        aliases = NameIndex(list(self.mapping.columns))
 
         def nodes(text: str, separators: Sequence[str]) -> list[Node]:
-            if len(found := aliases.matches(text)) == 1:
-                text = self.mapping.columns[aliases.names[found[0]]] or text
+            text = self.mapping.column(text) or text
             if self.model.matches(text) or not separators:
                 return [self.model.find(text.strip())]
             parts = filter(str.strip, re.split(separators[0], text))
@@ -183,36 +187,35 @@ class Reader:
         return frozenset(self.model.position[node.index] for node in inputs)
 
 
+@dataclass
 class _Cells:
     """Reads one input's cells as a value, and the number that it came from or NaN."""
 
-    def __init__(
-        self,
-        scale: Scale,
-        aliases: Mapping[str, int | Weights],
-        thresholds: Thresholds | None,
-        base: int | None,
-        decimal: str,
-    ) -> None:
-        self._scale, self._thresholds, self._base, self._decimal = scale, thresholds, base, decimal
-        self._aliases, self._spellings = aliases, NameIndex(list(aliases))
+    scale: Scale
+    aliases: Mapping[str, int | Weights]
+    thresholds: Thresholds | None
+    base: int | None
+    decimal: str
+
+    def __post_init__(self) -> None:
+        self._spellings = NameIndex(list(self.aliases))
 
     def read(self, cell: Cell) -> tuple[int | Weights, float]:
-        if self._aliases and (alias := self._alias(cell)) is not None:
-            return self._aliases[alias], math.nan
-        if self._thresholds is not None:
-            number = read_quantity(self._thresholds, cell, self._decimal)
+        if self.aliases and (alias := self._alias(cell)) is not None:
+            return self.aliases[alias], math.nan
+        if self.thresholds is not None:
+            number = read_quantity(self.thresholds, cell, self.decimal)
             if number is not None:
-                return self._thresholds.values[self._thresholds.interval(number)], number
-        elif self._base is not None:
-            return read_position(self._scale, cell_text(cell), self._base), math.nan
-        return read_value(self._scale, cell, decimal=self._decimal), math.nan
+                return self.thresholds.values[self.thresholds.interval(number)], number
+        elif self.base is not None:
+            return read_position(self.scale, cell_text(cell), self.base), math.nan
+        return read_value(self.scale, cell, decimal=self.decimal), math.nan
 
     def _alias(self, cell: Cell) -> str | None:
         text = cell_text(cell)
-        if not self._spellings.matches(text) and (number := parse_number(text, self._decimal or ".")) is not None:
+        if not self._spellings.matches(text) and (number := parse_number(text, self.decimal or ".")) is not None:
             text = number_text(number)
-        if not self._spellings.matches(text) or (text in self._scale.values and text not in self._aliases):
+        if not self._spellings.matches(text) or (text in self.scale.values and text not in self.aliases):
             return None
         return self._spellings.names[self._spellings.find(text, problem="", choices="")]
 
@@ -231,10 +234,7 @@ def _check_percentages(table: Table, column: Column, thresholds: Thresholds, fau
 
 
 def _cost(cell: Cell, decimal: str) -> float:
-    cost = math.inf if fold(cell_text(cell)) in (FIX, "fixed") else read_number(cell, decimal)
-    if cost < 0 or MAX_COST < cost < math.inf:
-        raise InputError(f"The cost {number_text(cost)} is not from 0 to {MAX_COST:g}. Write inf to lock the input.")
-    return cost
+    return math.inf if fold(cell_text(cell)) in (FIX, "fixed") else checked_cost(read_number(cell, decimal))
 
 
 def _starts_with_names(table: Table) -> bool:

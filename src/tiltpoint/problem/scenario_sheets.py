@@ -9,29 +9,40 @@ from typing import Any, NamedTuple
 from tiltpoint.base.errors import InputError, at
 from tiltpoint.base.names import NameIndex, choose, fold
 from tiltpoint.model.cells import TRUTHS
-from tiltpoint.problem.scenario import Scenario
+from tiltpoint.problem.scenario import KEYS, Scenario
 from tiltpoint.tables.files import is_workbook, parse_table
-from tiltpoint.tables.forms import Entry, entries
+from tiltpoint.tables.forms import SheetRow, sheet_rows
 from tiltpoint.tables.layout import HEAD_ROWS, arrange, find_layout, matcher
 from tiltpoint.tables.table import Cell, Table
 from tiltpoint.tables.workbook import Workbook
 
 Keys = dict[str, Any]
-SETTINGS = ("goal", "to", "or_worse", "one_sided", "max_changes")
+Parts = Iterator[tuple[SheetRow, Keys]]
+"""Rows, each with the part of the scenario that it gives."""
+SETTINGS = {name: key for name, key in KEYS.items() if key.kind}
 OTHER_SHEETS = ("Read me", "Alternatives", "Lists")
 """The template's sheets that hold no part of the scenario."""
+
+
+class Heading(NamedTuple):
+    """A column of a sheet. The ``kind`` of its cells decides how they are read, and what the template offers."""
+
+    kind: str
+    """"name", "number", "flag", "input", "aggregate", "direction", "target", "value" or "values"."""
+    prompt: str = ""
 
 
 class Form(NamedTuple):
     """One kind of sheet. It is recognised by the ``required`` columns and at least one other, whatever its name."""
 
-    required: tuple[str, ...]
-    optional: tuple[str, ...]
-    read: Callable[[list[Entry]], Iterator[tuple[Entry, Keys]]]
+    guide: str
+    required: Mapping[str, Heading]
+    optional: Mapping[str, Heading]
+    read: Callable[[list[SheetRow], "Form"], Parts]
 
     @property
-    def columns(self) -> tuple[str, ...]:
-        return self.required + self.optional
+    def columns(self) -> dict[str, Heading]:
+        return {**self.required, **self.optional}
 
 
 def parse_sheets(data: bytes, source: str) -> Keys:
@@ -42,7 +53,7 @@ def parse_sheets(data: bytes, source: str) -> Keys:
         if seen.setdefault(name, table.source) != table.source:
             raise InputError(f"{table.source}: it has the same columns as {seen[name]}. Keep one in this workbook.")
         form = FORMS[name]
-        for entry, part in form.read(entries(table, form.columns, form.required)):
+        for entry, part in form.read(sheet_rows(table, form.columns, form.required), form):
             Scenario.from_mapping(part, entry.place)
             with at(entry.place):
                 _merge(keys, part)
@@ -89,14 +100,14 @@ def _merge(keys: Keys, part: Keys) -> None:
                 raise InputError(f'"{name}" was given differently in an earlier row. Keep one.')
 
 
-def _flag(entry: Entry, column: str) -> bool:
+def _flag(entry: SheetRow, column: str) -> bool:
     text = fold(entry.text(column))
     if text not in (*TRUTHS[True], *TRUTHS[False], "x", "1", "0", ""):
         raise InputError(f'{entry.place}, column "{column}": "{entry.text(column)}" is not yes or no.')
     return text in (*TRUTHS[True], "x", "1")
 
 
-def _names(entry: Entry, column: str) -> list[str]:
+def _names(entry: SheetRow, column: str) -> list[str]:
     """Names between semicolons, in double quotes if they hold one."""
     text = " ".join(entry.name(column).splitlines())[: csv.field_size_limit()]
     return [name.strip() for name in next(csv.reader([text], delimiter=";", skipinitialspace=True)) if name.strip()]
@@ -108,43 +119,38 @@ def _listed(names: Sequence[str]) -> str:
     return text.getvalue()
 
 
-def _read_settings(rows: list[Entry]) -> Iterator[tuple[Entry, Keys]]:
-    readers = {"or_worse": _flag, "one_sided": _flag, "max_changes": Entry.number, "fix": _names, "keep": _names}
+def _cell(entry: SheetRow, column: str, kind: str) -> Any:
+    return {"number": SheetRow.number, "flag": _flag, "values": _names}.get(kind, SheetRow.name)(entry, column)
+
+
+def _read_settings(rows: list[SheetRow], _: Form) -> Parts:
+    kinds = {name: key.kind for name, key in SETTINGS.items()} | {"fix": "values", "keep": "values"}
     for entry in rows:
         written = entry.name("setting").replace(" ", "_")
         with at(entry.place):
-            key = choose(written, (*SETTINGS, "fix", "keep"), "setting")
+            key = choose(written, kinds, "setting")
         if entry.text("value"):
-            yield entry, {key: readers.get(key, Entry.name)(entry, "value")}
+            yield entry, {key: _cell(entry, "value", kinds[key])}
 
 
-def _read_inputs(rows: list[Entry]) -> Iterator[tuple[Entry, Keys]]:
-    readers = {"cost": Entry.number, "only": Entry.name, "allow": _names, "measure": Entry.number}
+def _read_attributes(rows: list[SheetRow], form: Form) -> Parts:
+    """Each column is named after a key. A flag puts the row's attribute in its list, and other cells in its table."""
     for entry in rows:
-        name = entry.name("input")
-        part: Keys = {key: {name: read(entry, key)} for key, read in readers.items() if entry.text(key)}
-        if ways := {way: entry.number(f"cost {way}") for way in ("better", "worse") if entry.text(f"cost {way}")}:
-            both = dict.fromkeys(("better", "worse"), entry.number("cost")) if "cost" in part else {}
-            part["cost"] = {name: both | ways}
-        yield entry, part | ({"fix": [name]} if _flag(entry, "fix") else {})
+        name = entry.name(*form.required)
+        cells = {key: _cell(entry, key, heading.kind) for key, heading in form.optional.items() if entry.text(key)}
+        if ways := {way: cells.pop(f"cost {way}") for way in ("better", "worse") if f"cost {way}" in cells}:
+            cells["cost"] = (dict.fromkeys(("better", "worse"), cells["cost"]) if "cost" in cells else {}) | ways
+        yield entry, {key: [name] if cell is True else {name: cell} for key, cell in cells.items() if cell is not False}
 
 
-def _read_aggregates(rows: list[Entry]) -> Iterator[tuple[Entry, Keys]]:
+def _read_moves(rows: list[SheetRow], form: Form) -> Parts:
     for entry in rows:
-        name = entry.name("aggregate")
-        part: Keys = {key: [name] for key in ("fix", "keep") if _flag(entry, key)}
-        yield entry, part | ({"require": {name: entry.name("require")}} if entry.text("require") else {})
+        yield entry, {"move": [{key: _cell(entry, key, heading.kind) for key, heading in form.columns.items()}]}
 
 
-def _read_moves(rows: list[Entry]) -> Iterator[tuple[Entry, Keys]]:
-    for entry in rows:
-        move: Keys = {key: entry.name(key) for key in ("input", "from", "to")}
-        yield entry, {"move": [move | {"cost": entry.number("cost")}]}
-
-
-def _grouped(rows: list[Entry], column: str) -> Mapping[str, list[Entry]]:
+def _grouped(rows: list[SheetRow], column: str) -> Mapping[str, list[SheetRow]]:
     """Rows by the name in ``column``. One that leaves it empty continues the row above."""
-    groups: dict[str, list[Entry]] = defaultdict(list)
+    groups: dict[str, list[SheetRow]] = defaultdict(list)
     names: dict[str, str] = {}
     name = ""
     for entry in rows:
@@ -156,7 +162,7 @@ def _grouped(rows: list[Entry], column: str) -> Mapping[str, list[Entry]]:
     return groups
 
 
-def _read_actions(rows: list[Entry]) -> Iterator[tuple[Entry, Keys]]:
+def _read_actions(rows: list[SheetRow], form: Form) -> Parts:
     for name, group in _grouped(rows, "action").items():
         priced = [entry for entry in group if entry.text("cost")] or group
         action: Keys = {"name": name, "cost": priced[0].number("cost")}
@@ -165,24 +171,79 @@ def _read_actions(rows: list[Entry]) -> Iterator[tuple[Entry, Keys]]:
                 raise InputError(f'{entry.place}: "{name}" has another cost above. An action has one price in all.')
             if entry.text("input") and not (entry.text("set") or entry.text("steps")):
                 raise InputError(f'{entry.place}: say what happens to this input under "set" or "steps".')
-            for key, read in (("set", Entry.name), ("steps", Entry.number)):
+            for key, heading in form.optional.items():
                 if entry.text(key):
-                    action.setdefault(key, {})[entry.name("input")] = read(entry, key)
+                    action.setdefault(key, {})[entry.name("input")] = _cell(entry, key, heading.kind)
         yield group[0], {"action": [action]}
 
 
-def _read_forbidden(rows: list[Entry]) -> Iterator[tuple[Entry, Keys]]:
+def _read_forbidden(rows: list[SheetRow], _: Form) -> Parts:
     for group in _grouped(rows, "combination").values():
         yield group[0], {"forbid": [{entry.name("input"): _names(entry, "values") for entry in group}]}
 
 
+_NAME, _INPUT, _VALUE = Heading("name"), Heading("input"), Heading("value")
 FORMS = {
-    "Scenario": Form(("setting", "value"), (), _read_settings),
-    "Inputs": Form(("input",), ("fix", "cost", "cost better", "cost worse", "only", "allow", "measure"), _read_inputs),
-    "Aggregates": Form(("aggregate",), ("fix", "keep", "require"), _read_aggregates),
-    "Moves": Form(("input", "from", "to", "cost"), (), _read_moves),
-    "Actions": Form(("action", "cost", "input"), ("set", "steps"), _read_actions),
-    "Forbid": Form(("combination", "input", "values"), (), _read_forbidden),
+    "Scenario": Form(
+        "What to aim for. This sheet and those after it are optional.",
+        {"setting": _NAME, "value": _NAME},
+        {},
+        _read_settings,
+    ),
+    "Inputs": Form(
+        "What each input costs to change, and which cannot change.",
+        {"input": _INPUT},
+        {
+            "fix": Heading("flag", "yes: this input cannot change."),
+            "cost": Heading("number", "The cost of one step along the scale. Empty: 1."),
+            "cost better": Heading("number", "The cost of a step up, if it differs. inf forbids it."),
+            "cost worse": Heading("number", "The cost of a step down, if it differs. inf forbids it."),
+            "only": Heading("direction", "The one direction in which this input may move."),
+            "allow": Heading("values", "The values that it may move to, with ; between them. Empty: all."),
+            "measure": Heading("number", "What finding it out costs, where it is unknown. Empty: 1."),
+        },
+        _read_attributes,
+    ),
+    "Aggregates": Form(
+        "What must not get worse, and further goals.",
+        {"aggregate": Heading("aggregate")},
+        {
+            "fix": Heading("flag", "yes: none of the inputs under it can change."),
+            "keep": Heading("flag", "yes: it must not get worse."),
+            "require": Heading("value", "It must end at this value or better."),
+        },
+        _read_attributes,
+    ),
+    "Moves": Form(
+        "Prices of particular changes, which replace the cost per step.",
+        {
+            "input": _INPUT,
+            "from": _VALUE,
+            "to": _VALUE,
+            "cost": Heading("number", "The price of this change. inf forbids it."),
+        },
+        {},
+        _read_moves,
+    ),
+    "Actions": Form(
+        "Several inputs moved together at one price. Use one row for each input, and give the price once.",
+        {"action": _NAME, "cost": Heading("number", "The price of the whole action."), "input": _INPUT},
+        {
+            "set": Heading("value", "The value that the action gives this input."),
+            "steps": Heading("number", "Or the steps that it moves it: 1 is one better, -1 one worse."),
+        },
+        _read_actions,
+    ),
+    "Forbid": Form(
+        "Values that cannot go together. Rows with the same number make one combination.",
+        {
+            "combination": Heading("number"),
+            "input": _INPUT,
+            "values": Heading("values", "One value, or several with ; between them."),
+        },
+        {},
+        _read_forbidden,
+    ),
 }
 
 
@@ -190,7 +251,10 @@ def scenario_rows(scenario: Scenario) -> dict[str, list[dict[str, Cell]]]:
     """The settings, moves, actions and forbidden combinations, as the rows of their sheets."""
     keys = scenario.to_mapping()
     return {
-        "Scenario": [{"setting": key, "value": "yes" if keys.get(key) is True else keys.get(key)} for key in SETTINGS],
+        "Scenario": [
+            {"setting": name, "value": "yes" if keys.get(name) is True else keys.get(name), "help": key.help}
+            for name, key in SETTINGS.items()
+        ],
         "Moves": [dict(move) for move in scenario.move],
         "Actions": [row for action in scenario.action for row in _action_rows(action)],
         "Forbid": [
@@ -209,13 +273,10 @@ def _action_rows(action: Mapping[str, Any]) -> list[dict[str, Cell]]:
 
 def attribute_cells(scenario: Scenario) -> Iterator[tuple[str, str, Cell]]:
     """The rest of a scenario: an attribute, a column of its sheet, and the cell there."""
-    for key in ("fix", "keep"):
-        yield from ((name, key, "yes") for name in getattr(scenario, key))
-    for key in ("require", "only", "measure"):
-        yield from ((name, key, value) for name, value in getattr(scenario, key).items())
-    yield from ((name, "allow", _listed(values)) for name, values in scenario.allow.items())
-    for name, cost in scenario.cost.items():
-        if isinstance(cost, Mapping):
-            yield from ((name, f"cost {way}", price) for way, price in cost.items())
-        else:
-            yield name, "cost", cost
+    for key, given in scenario.to_mapping().items():
+        if key in FORMS["Inputs"].optional or key in FORMS["Aggregates"].optional:
+            for name, entry in (given if isinstance(given, Mapping) else dict.fromkeys(given, "yes")).items():
+                if isinstance(entry, Mapping):
+                    yield from ((name, f"{key} {way}", price) for way, price in entry.items())
+                else:
+                    yield name, key, _listed(entry) if isinstance(entry, tuple) else entry

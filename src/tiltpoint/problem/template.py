@@ -11,50 +11,18 @@ from tiltpoint.model.attribute import Node
 from tiltpoint.model.mapping import FIX, NAMES
 from tiltpoint.model.model import Model
 from tiltpoint.problem.scenario import Scenario
-from tiltpoint.problem.scenario_sheets import FORMS, OTHER_SHEETS, attribute_cells, scenario_rows
+from tiltpoint.problem.scenario_sheets import FORMS, OTHER_SHEETS, SETTINGS, attribute_cells, scenario_rows
 from tiltpoint.tables.table import Cell, Table
 from tiltpoint.tables.workbook import check_fits, new_workbook, write_cell
 
 _READ_ME, _ALTERNATIVES, _LISTS = OTHER_SHEETS
 _LAST_ROW = 1_048_575
-_YES_NO = ["yes", "no"]
-_NUMBERS = ("cost", "cost better", "cost worse", "measure", "steps", "combination")
 _WIDTHS = {"description": 70, "help": 90, "scale": 50, "action": 34, "value": 30, "values": 34, "allow": 24}
-_GUIDE = {
-    _ALTERNATIVES: "One row for each farm, system or option. Leave a cell empty if it is unknown, or list what it "
-    "may be, as in low;medium. Add columns of your own freely.",
-    "Scenario": "What to aim for. This sheet and those after it are optional.",
-    "Inputs": "What each input costs to change, and which cannot change.",
-    "Aggregates": "What must not get worse, and further goals.",
-    "Moves": "Prices of particular changes, which replace the cost per step.",
-    "Actions": "Several inputs moved together at one price. Use one row for each input, and give the price once.",
-    "Forbid": "Values that cannot go together. Rows with the same number make one combination.",
-}
-_HELP = {
-    "goal": "The aggregate to improve. Empty: the model's own goal.",
-    "to": "better, best, worse, worst, or a value, meaning that value or better. Empty: better.",
-    "or_worse": "yes: a value under 'to' means that value or worse.",
-    "one_sided": "yes: steps against the wanted direction are free.",
-    "max_changes": "The most changes that a plan may make. Empty: no limit.",
-}
-_PROMPTS = {
-    (_ALTERNATIVES, FIX): "Attributes that cannot change in this row, with ; between them.",
-    ("Inputs", "fix"): "yes: this input cannot change.",
-    ("Inputs", "cost"): "The cost of one step along the scale. Empty: 1.",
-    ("Inputs", "cost better"): "The cost of a step up, if it differs. inf forbids it.",
-    ("Inputs", "cost worse"): "The cost of a step down, if it differs. inf forbids it.",
-    ("Inputs", "only"): "The one direction in which this input may move.",
-    ("Inputs", "allow"): "The values that it may move to, with ; between them. Empty: all.",
-    ("Inputs", "measure"): "What finding it out costs, where it is unknown. Empty: 1.",
-    ("Aggregates", "fix"): "yes: none of the inputs under it can change.",
-    ("Aggregates", "keep"): "yes: it must not get worse.",
-    ("Aggregates", "require"): "It must end at this value or better.",
-    ("Moves", "cost"): "The price of this change. inf forbids it.",
-    ("Actions", "cost"): "The price of the whole action.",
-    ("Actions", "set"): "The value that the action gives this input.",
-    ("Actions", "steps"): "Or the steps that it moves it: 1 is one better, -1 one worse.",
-    ("Forbid", "values"): "One value, or several with ; between them.",
-}
+_ALTERNATIVES_GUIDE = (
+    "One row for each farm, system or option. Leave a cell empty if it is unknown, or list what it "
+    "may be, as in low;medium. Add columns of your own freely."
+)
+_FIX_PROMPT = "Attributes that cannot change in this row, with ; between them."
 
 Row = dict[str, Cell]
 
@@ -91,7 +59,8 @@ class _Template:
         rows = [
             ("Model", f"{self._model.name}\n{self._model.description}".strip()[:600]),
             ("", ""),
-            *_GUIDE.items(),
+            (_ALTERNATIVES, _ALTERNATIVES_GUIDE),
+            *((name, form.guide) for name, form in FORMS.items()),
             ("", ""),
             ("Then run", "tiltpoint reach MODEL.dxi THIS.xlsx"),
         ]
@@ -116,14 +85,12 @@ class _Template:
                 prompt = "\n".join([node.description, *meanings, _scale(node) if continuous else ""]).strip()
                 _offer(sheet, place, None if continuous else self._values(node), prompt)
             else:
-                _offer(sheet, place, None, _PROMPTS.get((_ALTERNATIVES, name), ""))
+                _offer(sheet, place, None, _FIX_PROMPT if name == FIX else "")
             for number, cell in enumerate(given[name].values() if name in given else (), 1):
                 write_cell(sheet, number, place, cell)
 
     def write_scenario(self, scenario: Scenario) -> None:
         rows = scenario_rows(scenario) | self._attribute_rows(scenario)
-        for row in rows["Scenario"]:
-            row["help"] = _HELP[str(row["setting"])]
         notes = {"Scenario": ["help"], "Inputs": ["scale", "description"], "Aggregates": ["scale", "description"]}
         longest = max((len(node.name) for node in self._listed), default=0)
         widths = _WIDTHS | dict.fromkeys(("input", "aggregate"), min(max(longest + 2, 14), 60))
@@ -131,13 +98,14 @@ class _Template:
             header = [*form.columns, *notes.get(name, ())]
             sheet = self._sheet(name, header)
             for place, column in enumerate(header):
-                style = self._note if column not in form.columns else None if column in _NUMBERS else self._text
+                kind, prompt = form.columns.get(column, ("note", ""))
+                style = {"note": self._note, "number": None}.get(kind, self._text)
                 sheet.set_column(place, place, widths.get(column, 13), style)
-                _offer(sheet, place, self._choices(header, column), _PROMPTS.get((name, column), ""))
+                _offer(sheet, place, self._choices(kind, header), prompt)
                 for number, row in enumerate(rows[name], 1):
                     write_cell(sheet, number, place, row.get(column))
-            if name == "Scenario":
-                self._offer_settings(sheet, [str(row["setting"]) for row in rows[name]])
+            for number, key in enumerate(SETTINGS.values() if name == "Scenario" else (), 1):
+                _offer(sheet, 1, self._choices(key.kind, header), "", rows=(number, number))
 
     def write_lists(self) -> None:
         """What the drop-downs read: a row for each attribute with its name, its number of values, and those."""
@@ -176,29 +144,20 @@ class _Template:
     def _names(self, nodes: Sequence[Node]) -> str | None:
         return f"={_LISTS}!{xl_range_abs(self._listed[nodes[0]], 0, self._listed[nodes[-1]], 0)}" if nodes else None
 
-    def _choices(self, header: Sequence[str], column: str) -> str | list[str] | None:
-        if column in ("allow", "require", "from", "to", "set", "values"):
-            owner = xl_col_to_name(header.index("aggregate" if column == "require" else "input"))
+    def _choices(self, kind: str, header: Sequence[str]) -> str | list[str] | None:
+        """The drop-down for a kind of cell. Values are those of the attribute that the row names."""
+        if kind in ("value", "values"):
+            owner = xl_col_to_name(header.index("input" if "input" in header else "aggregate"))
             row = f"MATCH(${owner}2,{_LISTS}!$A:$A,0)"
             return f"=OFFSET({_LISTS}!$C$1,{row}-1,0,1,INDEX({_LISTS}!$B:$B,{row}))"
         fixed: dict[str, str | list[str] | None] = {
             "input": self._names(self._inputs),
             "aggregate": self._names(self._aggregates),
-            "fix": _YES_NO,
-            "keep": _YES_NO,
-            "only": ["better", "worse"],
+            "flag": ["yes", "no"],
+            "direction": ["better", "worse"],
+            "target": ["better", "best", "worse", "worst"],
         }
-        return fixed.get(column)
-
-    def _offer_settings(self, sheet: Any, settings: Sequence[str]) -> None:
-        choices = {
-            "goal": self._names(self._aggregates),
-            "to": ["better", "best", "worse", "worst"],
-            "or_worse": _YES_NO,
-            "one_sided": _YES_NO,
-        }
-        for row, setting in enumerate(settings, 1):
-            _offer(sheet, 1, choices.get(setting), "", rows=(row, row))
+        return fixed.get(kind)
 
 
 def _offer(
@@ -217,5 +176,5 @@ def _scale(node: Node) -> str:
     scale = node.scale
     if scale.thresholds is not None:
         return f"A number: {'; '.join(scale.values)}"
-    worst_first = sorted(scale.values, key=lambda value: scale.ranks[scale.values.index(value)])
+    worst_first = (scale.values[value] for value in scale.worst_first)
     return f"{'Worst to best' if scale.ordered else 'Unordered'}: {'; '.join(worst_first)}"

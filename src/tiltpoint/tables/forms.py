@@ -10,7 +10,7 @@ from tiltpoint.base.errors import InputError, at
 from tiltpoint.base.names import choose, fold, listing
 from tiltpoint.base.text import FilePath, decode, open_input, read_limited
 from tiltpoint.tables.cells import cell_text, decimal_mark, read_number
-from tiltpoint.tables.files import is_workbook, parse_table
+from tiltpoint.tables.files import is_workbook
 from tiltpoint.tables.table import Cell, Table
 
 MAX_TOML_BYTES = 2_000_000
@@ -44,7 +44,7 @@ def parse_toml(data: bytes, source: str) -> dict[str, Any]:
         ) from None
 
 
-class Entry(NamedTuple):
+class SheetRow(NamedTuple):
     """One row of a sheet of settings."""
 
     place: str
@@ -71,7 +71,7 @@ class Entry(NamedTuple):
             return read_number(self.cells[column], self.decimal)
 
 
-def entries(table: Table, columns: Collection[str], required: Collection[str]) -> list[Entry]:
+def sheet_rows(table: Table, columns: Collection[str], required: Collection[str]) -> list[SheetRow]:
     """A sheet's rows under the names of ``columns``. Apart from those, only columns of notes may be there."""
     found: dict[str, list[Cell]] = {}
     with at(table.source):
@@ -84,12 +84,7 @@ def entries(table: Table, columns: Collection[str], required: Collection[str]) -
             raise InputError(f"There is no column {listing(missing)}. The columns are: {listing(columns)}.")
     decimal = decimal_mark(table, (cell for cells in found.values() for cell in cells))
     rows = (
-        Entry(f"{table.source}, row {line}", {name: cells[row] for name, cells in found.items()}, decimal)
+        SheetRow(f"{table.source}, row {line}", {name: cells[row] for name, cells in found.items()}, decimal)
         for row, line in enumerate(table.numbers)
     )
-    return [entry for entry in rows if any(map(entry.text, found))]
-
-
-def parse_entries(data: bytes, source: str, columns: Collection[str], required: Collection[str]) -> list[Entry]:
-    """The rows of the one sheet that has these ``columns``."""
-    return entries(parse_table(data, source, expected=columns), columns, required)
+    return [row for row in rows if any(map(row.text, found))]

@@ -160,10 +160,10 @@ class _Shape(NamedTuple):
         whole = self.width if len(self.kept) == self.width else -1
         dropped = sorted(set(range(self.width)) - set(self.kept))
         for line, row in enumerate(rows, first_line):
-            if not any(map(_filled, row)):
-                continue
-            if len(row) == whole:
+            if len(row) == whole and (_filled(row[0]) or any(map(_filled, row))):
                 yield line, row
+                continue
+            if not any(map(_filled, row)):
                 continue
             padded = [*row, *[""] * (self.width - len(row))]
             if len(row) < self.named or any(map(_filled, padded[self.width :])):

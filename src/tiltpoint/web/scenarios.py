@@ -49,14 +49,15 @@ def for_page(model: Model, scenario: Scenario) -> Keys:
     keys = scenario.to_mapping()
     if scenario.goal is not None:
         keys["goal"] = attribute(scenario.goal)
-    for key in keys.keys() & {"fix", "keep"}:
-        keys[key] = [attribute(name) for name in keys[key]]
-    for key in keys.keys() & {"cost", "only", "measure"}:
-        keys[key] = {attribute(name): entry for name, entry in keys[key].items()}
+    for key, entry in keys.items():
+        # Every list of names, and every table, is one of attributes.
+        if isinstance(entry, Mapping):
+            keys[key] = {attribute(name): given for name, given in entry.items()}
+        elif isinstance(entry, tuple) and isinstance(entry[0], str):
+            keys[key] = [attribute(name) for name in entry]
     if scenario.allow:
         keys["allow"] = {attribute(name): [value(name, v) for v in values] for name, values in scenario.allow.items()}
-    required = {attribute(name): value(name, written) for name, written in scenario.require.items()}
-    # Two spellings of one attribute are two requirements, and both must stay.
-    if required and len(required) == len(scenario.require):
-        keys["require"] = required
+    if required := {attribute(name): value(name, written) for name, written in scenario.require.items()}:
+        # Two spellings of one attribute are two requirements, and both must stay.
+        keys["require"] = required if len(required) == len(scenario.require) else scenario.require
     return keys

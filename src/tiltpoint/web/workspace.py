@@ -10,7 +10,7 @@ from tiltpoint.base.names import unique_names
 from tiltpoint.model.alternatives import Alternative, Alternatives, encode_stored
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.columns import expected_columns
-from tiltpoint.model.mapping import parse_mapping
+from tiltpoint.model.mapping import TableMapping, parse_mapping
 from tiltpoint.model.model import Model
 from tiltpoint.model.reader import Reader, alternatives_table, editable_table
 from tiltpoint.tables.files import parse_table
@@ -86,9 +86,8 @@ class Workspace:
         return editable_table(self._reader(()), rows.table, rows.alternatives)
 
     def _reader(self, needed: Collection[Node]) -> Reader:
-        if self.mapping is None:
-            return Reader(self.model, needed)
-        return Reader(self.model, needed, parse_mapping(self.mapping.data, self.mapping.name, self.model))
+        mapping = self.mapping and parse_mapping(self.mapping.data, self.mapping.name, self.model)
+        return Reader(self.model, needed, mapping or TableMapping())
 
     @cached_property
     def _rows(self) -> Rows | str:
@@ -108,11 +107,7 @@ class Workspace:
         given = reader.roles(table).inputs
         if not given:
             raise InputError(f"{table.source}: no column is named after an input of {model.name}. Open its own model.")
-        if not len(table):
-            raise InputError(f"{table.source}: there are no alternatives under the header. Add a row for each.")
-        alternatives = reader.read(table)
-        if reader.is_from_dexi(table):
-            table = editable_table(reader, table, alternatives)
+        table, alternatives = reader.read_rows(table)
         absent = {node for position, node in enumerate(model.inputs) if position not in given}
         return Rows(table, alternatives, _distinct_names(alternatives), absent)
 
