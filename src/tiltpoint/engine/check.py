@@ -51,7 +51,12 @@ class Checker(Judge):
         self._tops, self._clock = tops, clock
         self._today = self.lookup.one(start.values)
         self._known = VAGUE not in [self._today[top.index] for top in tops]
+        self._unchanged = _Followed(self._today, Futures(self._today, self._today))
         self._latest: tuple[Choice, _Followed | None] | None = None
+
+    def today(self, case: Case) -> Sequence[int]:
+        """Every node's value in ``case``, before any plan."""
+        return self._today if self._known else case.values(self.lookup)
 
     def possible(self, node: Node, choice: Choice) -> list[int] | None:
         """The values that an aggregate can have after ``choice``; ``None`` where too much is unknown to tell."""
@@ -90,7 +95,7 @@ class Checker(Judge):
     def _followed(self, choice: Choice) -> _Followed | None:
         """``None`` where too much is uncertain at once."""
         if not choice.moves and not choice.actions and self._known:
-            return _Followed(self._today, Futures(self._today, self._today))
+            return self._unchanged
         if self._latest is None or self._latest[0] != choice:
             try:
                 self._latest = choice, self._follow(choice)

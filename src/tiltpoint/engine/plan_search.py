@@ -39,7 +39,7 @@ class PlanSearch:
         if circuit is None:
             self._proposer = self._solver(0)
         else:
-            self._proposer = Branching(question, options, circuit, checker.lookup, self._case, clock)
+            self._proposer = Branching(question, options, circuit, checker.today, self._case, clock)
             for pattern in self._patterns:
                 self._proposer.exclude(pattern)
 

@@ -71,14 +71,19 @@ class Alternatives:
         """Gather single alternatives."""
 
         def columns(found: list[Mapping[int, float]]) -> dict[int, NDArray[np.float64]]:
-            return {p: np.array([row.get(p, math.nan) for row in found]) for p in set().union(*found)}
+            return (
+                {p: np.array([row.get(p, math.nan) for row in found]) for p in set().union(*found)}
+                if any(found)
+                else {}
+            )
 
+        values = np.frombuffer(bytearray().join([bytes(row.values) for row in rows]), np.uint8)
         return cls(
-            np.array([row.values for row in rows], np.uint8).reshape(len(rows), len(model.inputs)).T.copy(),
+            np.ascontiguousarray(values.reshape(len(rows), len(model.inputs)).T),
             names,
             {
                 position: ([row.vague.get(position, ()) for row in rows], np.arange(len(rows)))
-                for position in set().union(*(row.vague for row in rows))
+                for position in set().union(*[row.vague for row in rows])
             },
             columns([row.step_costs for row in rows]),
             columns([row.numbers for row in rows]),
@@ -90,7 +95,11 @@ class Alternatives:
 
     def __getitem__(self, row: int) -> Alternative:
         def present(columns: Mapping[int, NDArray[np.float64]]) -> dict[int, float]:
-            return {p: float(column[row]) for p, column in columns.items() if not math.isnan(column[row])}
+            return (
+                {p: float(column[row]) for p, column in columns.items() if not math.isnan(column[row])}
+                if columns
+                else {}
+            )
 
         values = self.values[:, row].tolist()
         vague = {p: weights[at[row]] for p, (weights, at) in self.vague.items() if values[p] == VAGUE}

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import ClassVar, NamedTuple, Self, TypeVar
@@ -53,11 +53,11 @@ class Answers:
     kinds: Sequence[Advice]
     kind: Indices
     """Row ``r`` has the advice ``kinds[kind[r]]``, less the changes and effects that are kept apart."""
-    changes: ChangesByRow = field(default_factory=ChangesByRow)
+    changes: ChangesByRow = ChangesByRow()  # noqa: RUF009
     """Of the rows that were answered together, each of which has one plan."""
     ends: NDArray[np.uint8] | None = None
     """Inputs by rows, after those plans."""
-    lifts: Counter[tuple[str, str | None, float]] = field(default_factory=Counter)
+    lifts: Counter[tuple[str, str | None, float]] | None = None
     """If levers were asked for: how many rows each lifts, by its name, its value and its cost."""
 
     @classmethod

@@ -57,7 +57,7 @@ class Tally:
             self.add(answers)
 
     def add(self, answers: Answers) -> None:
-        self._lifts += answers.lifts
+        self._lifts.update(answers.lifts)
         self.own_terms |= bool(answers.alternatives.step_costs)
         self.own_costs |= answers.alternatives.priced
         for advice, count in answers.counted():

@@ -29,7 +29,7 @@ def solve(question: Question, alternatives: Alternatives, effort: Effort, progre
     shared = None
     if total - detailed > _FEW and effort.engine == "auto":
         shared = solve_together(question, alternatives, detailed, effort.ties, lambda done: progress(done, total))
-    kinds, kind = ([], np.full(total, -1)) if shared is None else (list(shared.kinds), shared.kind)
+    kinds, kind = ([], np.empty(total, np.intp)) if shared is None else (list(shared.kinds), shared.kind)
     alone = range(total) if shared is None else np.flatnonzero(kind < 0).tolist()
     for done, row in enumerate(alone, total - len(alone) + 1):
         kind[row] = len(kinds)

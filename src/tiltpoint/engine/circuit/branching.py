@@ -7,7 +7,7 @@ branch into parts that together hold everything else (Lawler, 1972). Most questi
 
 import heapq
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -19,7 +19,6 @@ from tiltpoint.engine.circuit.cheapest import Lightest
 from tiltpoint.engine.circuit.compile import counted
 from tiltpoint.engine.circuit.joins import TooLargeError
 from tiltpoint.engine.circuit.passes import Circuit
-from tiltpoint.engine.evaluate.lookup import Lookup
 from tiltpoint.problem.case import Case
 from tiltpoint.problem.moves import Mask
 from tiltpoint.problem.options import Choice, Options, Pattern
@@ -47,9 +46,15 @@ class Branching:
     """Raises ``TooLargeError`` where the question is one for the solver."""
 
     def __init__(
-        self, question: Question, options: Options, circuit: Circuit, lookup: Lookup, case: Case, clock: Clock
+        self,
+        question: Question,
+        options: Options,
+        circuit: Circuit,
+        today: Callable[[Case], Sequence[int]],
+        case: Case,
+        clock: Clock,
     ) -> None:
-        self._question, self._options, self._circuit, self._lookup = question, options, circuit, lookup
+        self._question, self._options, self._circuit, self._values_in = question, options, circuit, today
         self._first_case, self._clock = case, clock
         self._action_sets = options.action_sets.listed
         self._opened = 0
@@ -174,7 +179,7 @@ class Branching:
     ) -> tuple[Lightest, Choice | None]:
         self._work += len(circuit) + _ROWS_PER_PASS
         if case not in self._today:
-            values = case.values(self._lookup)
+            values = self._values_in(case)
             self._today[case] = [values[node.index] for node in self._question.kept]
         positions, values_of, rules = self._circuit.leaves
         here = np.array(
