@@ -9,6 +9,7 @@ from dexipy import analyse, dexi
 from dexipy.eval import compare_two_alternatives
 
 import tiltpoint
+from tests.analyses.enumeration import cases
 from tests.generate import random_alternative, random_model
 from tiltpoint import Attribute, Model
 
@@ -137,3 +138,24 @@ def test_scale_ends_are_the_points_of_a_model_without_groups():
         ("c", 1, False),
     ]
     assert [(p.attribute, p.depth, p.parent) for p in found.strong] == [("b", 0, "top")]
+
+
+def test_effects_claim_only_what_holds_in_every_case():
+    seen = set()
+    for seed in range(200):
+        rng = random.Random(seed)
+        model = random_model(rng, intervals=seed % 2)
+        start, goal = random_alternative(rng, model, unknown=seed % 2), model.goal()
+        before = {values[goal.index] for _, values in cases(model, start)}
+        for entry in tiltpoint.plus_minus(model, start).variations:
+            after = {values[goal.index] for _, values in cases(model, start | {entry.attribute: entry.value})}
+            rises = {goal.scale.ranks[new] - goal.scale.ranks[old] for old in before for new in after}
+            holds = {
+                "same": len(before | after) == 1,
+                "better": min(rises) > 0,
+                "worse": max(rises) < 0,
+                "different": not goal.scale.ordered and before.isdisjoint(after),
+            }
+            assert entry.effect == next((effect for effect in holds if holds[effect]), "unclear"), seed
+            seen.add(entry.effect)
+    assert len(seen) == 5

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from tiltpoint.base.atomic import atomic_write
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.text import FilePath
@@ -46,7 +44,8 @@ def _evaluated(model: Model, alternatives: Alternatives) -> dict[int, Spread]:
     found = {}
     for node, column in values.items():
         if node.is_input:
-            found[node.index] = given_weights(model, alternatives, node, np.arange(len(alternatives)))
+            listed, places = given_weights(model, alternatives, node)
+            found[node.index] = listed[:, places]
         else:
             found[node.index] = certain(node, column)
             found[node.index][:, column == VAGUE] = weights.get(node, 0)

@@ -1,7 +1,8 @@
 """Exact outcome distributions and Sobol sensitivity indices, with independent inputs and links honoured.
 
 The total index uses Jansen's identity: it is half the mean squared change in the outcome when one input is drawn
-again, over the variance. Both draws are followed at once, in a twin model whose values are pairs.
+again, over the variance. Both draws are followed at once, in a twin model whose values are pairs. Two worlds
+of the evaluator's pass would do the same, but on a model with many links only a circuit's order of joins fits.
 """
 
 import math

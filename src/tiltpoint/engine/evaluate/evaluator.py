@@ -12,7 +12,7 @@ from tiltpoint.engine.circuit.passes import Values
 from tiltpoint.engine.evaluate.lookup import lookup
 from tiltpoint.engine.evaluate.methods import METHODS, Method, Spread
 from tiltpoint.engine.evaluate.single import Possible, Single
-from tiltpoint.engine.evaluate.weigh import certain, weigh
+from tiltpoint.engine.evaluate.weigh import weigh
 from tiltpoint.model.alternatives import Alternative, Alternatives
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.model import Model
@@ -113,11 +113,11 @@ class Evaluator:
         found: dict[int, Possible] = {}
         if VAGUE not in alternative.values and self._lookup.crisp and not self._faint:
             return values, found
-        given = {}
+        given, vague, scaled = {}, alternative.vague, self._single.scaled
         for index, position in self._lookup.inputs:
             if values[index] == VAGUE:
-                given[index] = alternative.vague.get(position) or (1.0,) * len(self.model.nodes[index].scale)
-                found[index] = self._single.scaled(given[index])
+                given[index] = weights = vague.get(position) or (1.0,) * len(self.model.nodes[index].scale)
+                found[index] = scaled(weights)
         if self._faint or self._like_dexi:
             left = self._faint or [node for node in self._lookup.aggregates if values[node.index] == VAGUE]
         else:
@@ -143,16 +143,13 @@ class Evaluator:
         parts: dict[Node, list[Spread]] = {node: [] for node in set(doubtful).intersection(self._finished)}
         steps = [node for node in doubtful if node.children and (node in parts or self._like_dexi)]
         rows = np.flatnonzero(np.any([values[node] == VAGUE for node in doubtful], axis=0))
+        given = {node.index: given_weights(self.model, alternatives, node) for node in doubtful if node.is_input}
         for begin in range(0, len(rows), _BLOCK_ROWS):
             block = rows[begin : begin + _BLOCK_ROWS]
             known = np.zeros((len(self.model.nodes), 1, len(block)), np.uint8)
             for node, column in values.items():
                 known[node.index, 0] = column[block]
-            inputs = {
-                node.index: self._logic.scaled(given_weights(self.model, alternatives, node, block))
-                for node in doubtful
-                if node.is_input
-            }
+            inputs = {index: self._logic.scaled(table.take(at[block], 1)) for index, (table, at) in given.items()}
             spreads = inputs | weigh(self.model, steps, known, inputs, self._logic, self._like_dexi)
             for node, found in parts.items():
                 found.append(spreads[node.index][:, known[node.index, 0] == VAGUE])
@@ -161,17 +158,13 @@ class Evaluator:
         return values, {node: np.hstack(found) for node, found in parts.items()}
 
 
-def given_weights(model: Model, alternatives: Alternatives, node: Node, rows: NDArray[np.intp]) -> Spread:
-    """An input's weights in these rows, as the user wrote them. One that was not given is unknown."""
-    position, unknown = model.position[node.index], (1.0,) * len(node.scale)
-    values = alternatives.values[position, rows]
-    spread, vague = certain(node, values), np.flatnonzero(values == VAGUE)
-    spread[:, vague] = 1
-    if len(vague) and position in alternatives.vague:
-        listed, places = alternatives.vague[position]
-        used, codes = np.unique(places[rows[vague]], return_inverse=True)
-        spread[:, vague] = np.array([listed[place] or unknown for place in used.tolist()])[codes].T
-    return spread
+def given_weights(model: Model, alternatives: Alternatives, node: Node) -> tuple[Spread, NDArray[np.integer]]:
+    """The weights that an input is given, as written, and each row's place among them. Not given is unknown."""
+    position, size = model.position[node.index], len(node.scale)
+    values = alternatives.values[position]
+    listed, places = alternatives.vague.get(position, ([()], np.zeros(1, np.intp)))
+    weights = np.concatenate([np.eye(size), [each or (1.0,) * size for each in listed or [()]]])
+    return weights.T, np.where(values == VAGUE, places + np.int32(size), values)
 
 
 def marginals(model: Model, alternative: Alternative, nodes: Sequence[Node], method: Method) -> list[Values]:

@@ -29,7 +29,7 @@ from tiltpoint.model.rules import VAGUE, Rules
 MAX_GROUP_CELLS = 30_000_000
 _WEIGHT_CELLS = 8
 
-Known = NDArray[np.uint8]
+Certainties = NDArray[np.uint8]
 """Nodes by worlds by rows: each value that is certain, and else ``VAGUE``."""
 
 
@@ -65,7 +65,7 @@ class Joint:
     def __init__(
         self,
         model: Model,
-        known: Known,
+        known: Certainties,
         inputs: Mapping[int, Group],
         arithmetic: Arithmetic,
         table: Callable[[Rules], Values],

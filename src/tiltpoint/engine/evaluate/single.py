@@ -20,8 +20,9 @@ Possible = dict[int, float]
 _ON_FLOATS: dict[np.ufunc, Callable[[float, float], float]] = {
     np.add: operator.add,
     np.multiply: operator.mul,
-    np.maximum: max,
-    np.minimum: min,
+    # The built-in max and min take twice as long.
+    np.maximum: lambda first, second: first if first > second else second,
+    np.minimum: lambda first, second: first if first < second else second,
 }
 
 
@@ -29,7 +30,9 @@ class Single:
     """Evaluates the aggregates among ``nodes``, which are finished and in evaluation order. No rule is faint."""
 
     def __init__(self, nodes: Sequence[Node], logic: Logic) -> None:
-        self._logic, self._shared = logic, used_twice(nodes)
+        self._nodes, self._shared = {node.index: node for node in nodes}, used_twice(nodes)
+        self._weighted = logic.weighted
+        self._whole = None if not logic.normalised else sum if logic.arithmetic.plus is np.add else max
         self._plus, self._times = _ON_FLOATS[logic.arithmetic.plus], _ON_FLOATS[logic.arithmetic.times]
         self._steps = []
         for node in nodes:
@@ -37,13 +40,13 @@ class Single:
                 strides = accumulate(reversed(rules.shape[1:]), operator.mul, initial=1)
                 arguments = tuple(zip(reversed(node.arguments), strides, strict=True))
                 table = None if rules.plain else logic.table(rules)
-                self._steps.append((node, node.index, arguments, rules.results.tobytes(), table))
+                self._steps.append((node.index, arguments, rules.results.tobytes(), table))
 
     def scaled(self, weights: Sequence[float]) -> Possible:
         """``Logic.scaled``, without the zeros."""
-        if not self._logic.weighted:
+        if not self._weighted:
             return {value: 1.0 for value, weight in enumerate(weights) if weight}
-        whole = 1.0 if not self._logic.normalised else max(weights) if self._plus is max else sum(weights)
+        whole = self._whole(weights) if self._whole else 1.0
         return {value: weight / whole for value, weight in enumerate(weights) if weight}
 
     def fill(self, values: list[int], found: dict[int, Possible]) -> list[Node]:
@@ -54,8 +57,7 @@ class Single:
         for which it is untrue are returned.
         """
         plus, times = self._plus, self._times
-        uncertain = []
-        for node, index, arguments, results, table in self._steps:
+        for index, arguments, results, table in self._steps:
             if values[index] != VAGUE:
                 continue
             base = 0
@@ -79,19 +81,18 @@ class Single:
                     for value, share in enumerate(table[base + row].tolist()):
                         if share:
                             result[value] = plus(result.get(value, 0.0), times(weight, share))
-            if len(result) == 1 and (times is not min or 1 in result.values()):
+            if len(result) == 1 and (times is operator.mul or 1 in result.values()):
                 (values[index],) = result
             else:
                 found[index] = result
-                uncertain.append(node)
-        return [] if self._shared.isdisjoint(found) else self._tangled(uncertain, found)
+        return [] if self._shared.isdisjoint(found) else self._tangled(found)
 
-    def _tangled(self, uncertain: Sequence[Node], found: dict[int, Possible]) -> list[Node]:
-        """Those that something uncertain reaches along two paths, and those above them."""
-        sources = {index: {index} for index in self._shared.intersection(found)}
+    def _tangled(self, found: dict[int, Possible]) -> list[Node]:
+        """The aggregates that something uncertain reaches along two paths, and those above them."""
+        sources: dict[int, set[int]] = {}
         tangled: dict[int, Node] = {}
-        for node in uncertain:
-            reached = sources.setdefault(node.index, set())
+        for node in map(self._nodes.__getitem__, found):
+            reached = sources[node.index] = {node.index} & self._shared
             for index in node.arguments:
                 if index in tangled or not reached.isdisjoint(sources.get(index, ())):
                     tangled[node.index] = node

@@ -14,7 +14,7 @@ from tiltpoint.engine.circuit.compile import compiled
 from tiltpoint.engine.circuit.joins import TooLargeError
 from tiltpoint.engine.circuit.passes import MAX_MIN, SUM_PRODUCT, Leaves, Values
 from tiltpoint.engine.evaluate import joint
-from tiltpoint.engine.evaluate.joint import Group, Joint, Known
+from tiltpoint.engine.evaluate.joint import Certainties, Group, Joint
 from tiltpoint.engine.evaluate.methods import Logic, Spread
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.model import Model
@@ -26,7 +26,7 @@ a lone row does, so that little is spent on attempts that fail."""
 
 
 def weigh(
-    model: Model, nodes: Sequence[Node], known: Known, inputs: Mapping[int, Spread], logic: Logic, like_dexi: bool
+    model: Model, nodes: Sequence[Node], known: Certainties, inputs: Mapping[int, Spread], logic: Logic, like_dexi: bool
 ) -> dict[int, Spread]:
     """By node index, the weights of ``nodes``: aggregates that are ``VAGUE`` in some row, in evaluation order.
 
@@ -68,7 +68,7 @@ def leaf_weights(model: Model, inputs: Mapping[Node, Values], logic: Logic, leav
 
 
 def _with_links(
-    model: Model, nodes: Sequence[Node], known: Known, inputs: Mapping[int, Spread], logic: Logic, room: float
+    model: Model, nodes: Sequence[Node], known: Certainties, inputs: Mapping[int, Spread], logic: Logic, room: float
 ) -> dict[int, Spread]:
     """Exact weights, in which a linked attribute has one value."""
     groups = {index: Group.of(index, spread) for index, spread in inputs.items()}
@@ -91,18 +91,20 @@ def _with_links(
     # A membership that peaks below 1 caps all that shares its group, so then each attribute needs a pass of its own.
     if not capped or not used_twice(model.cone(*nodes)):
         follow(nodes, room)
-    for node in nodes:
-        if node.index not in found and known[node.index].max() != VAGUE:
+    outgrown: set[int] = set()
+    for node in (node for node in nodes if node.index not in found):
+        if known[node.index].max() != VAGUE:
             found[node.index] = certain(node, known[node.index, 0])
-        if node.index not in found:
+        elif outgrown.isdisjoint(node.arguments):
             # Without links, no group is larger than a rule table.
             follow([node], room if known.shape[2] > 1 or used_twice(model.cone(node)) else math.inf)
         if node.index not in found:
+            outgrown.add(node.index)
             found[node.index] = _by_circuit(model, node, known, inputs, logic)
     return found
 
 
-def _by_circuit(model: Model, node: Node, known: Known, inputs: Mapping[int, Spread], logic: Logic) -> Spread:
+def _by_circuit(model: Model, node: Node, known: Certainties, inputs: Mapping[int, Spread], logic: Logic) -> Spread:
     """One row's weights. Compiling takes long, but finds a far better order than the pass's."""
     circuit = compiled(model, [node])
     if circuit is None:
@@ -118,7 +120,7 @@ def _by_circuit(model: Model, node: Node, known: Known, inputs: Mapping[int, Spr
 
 
 def _without_links(
-    model: Model, nodes: Sequence[Node], known: Known, inputs: Mapping[int, Spread], logic: Logic, room: float
+    model: Model, nodes: Sequence[Node], known: Certainties, inputs: Mapping[int, Spread], logic: Logic, room: float
 ) -> dict[int, Spread]:
     """DEXiLibrary's weights, in which each link is an independent copy. ``nodes`` lack no uncertain aggregate.
 
