@@ -1,7 +1,9 @@
+import io
+
 import pytest
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.running.log import LogReader, open_log
+from tiltpoint.running.log import open_log, read_log
 
 RECORDS = [{"name": "črna\nprst", "seconds": 0.1}, {"name": "a\udcff\u2028"}, {"nested": {"a": [1]}}]
 
@@ -27,19 +29,14 @@ def test_a_kill_at_any_byte_loses_only_the_unfinished_record(path):
         with opened(path) as log:
             assert list(log.earlier) == kept
             log.append({"more": 1})
-        assert LogReader(path, kind="test").read() == [*kept, {"more": 1}]
+        assert read_log(io.BytesIO(path.read_bytes()), "log", kind="test").records == [*kept, {"more": 1}]
 
 
-def test_a_follower_gets_each_record_once_however_the_bytes_arrive(path, tmp_path):
-    header, _, body = path.read_bytes().partition(b"\n")
-    growing = tmp_path / "growing.jsonl"
-    reader = LogReader(growing, kind="test")
-    seen = reader.read()
-    for length in range(len(body) + 1):
-        growing.write_bytes(header + b"\n" + body[:length])
-        seen += reader.read()
-    assert seen == RECORDS
-    assert reader.run == {"limit": [1, 2]}
+def test_an_empty_file_starts_a_log(path):
+    path.write_bytes(b"")
+    with opened(path) as log:
+        log.append(*RECORDS)
+    assert read_log(io.BytesIO(path.read_bytes()), "log", kind="test")[:2] == ({"limit": [1, 2]}, RECORDS)
 
 
 def test_a_log_resaved_by_notepad_still_resumes(path):

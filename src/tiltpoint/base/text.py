@@ -37,8 +37,9 @@ def as_text(stream: BinaryIO, source: str) -> Iterator[io.TextIOWrapper]:
 
     detector = chardet.UniversalDetector(encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
     for block in iter(partial(stream.read, _BLOCK), b""):
-        # chardet tells code pages apart by the first 16 kB that it is fed, and plain ASCII text fits them all.
-        if not block.isascii() or b"\0" in block:
+        # chardet tells code pages apart by the first 16 kB that it is fed, and plain ASCII fits them all.
+        # Nulls and escapes are signs of UTF-16, or of no text at all.
+        if not block.isascii() or b"\0" in block or b"\x1b" in block:
             detector.feed(block)
     if (encoding := detector.close()["encoding"]) is None:
         raise InputError(f"{source}: this is not a text file. Check the file's name.")

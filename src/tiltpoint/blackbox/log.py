@@ -12,14 +12,13 @@ import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.blackbox.history import BoxCall
 from tiltpoint.blackbox.inputs import is_number, plain
 from tiltpoint.blackbox.task import Task
 from tiltpoint.blackbox.wanted import outcome_text
-from tiltpoint.running.log import LogReader, Record
+from tiltpoint.running.log import Record, read_log
 
 KIND = "search"
 
@@ -90,8 +89,7 @@ def _damaged(record: Record, source: str) -> InputError:
 
 def parse_log(data: bytes, source: str) -> tuple[Record, list[LoggedCall]]:
     """The run and the calls in the bytes of a log, which may be cut off in the middle of its last line."""
-    reader = LogReader(Path(source), kind=KIND)
-    calls = [_read_call(record, source) for record in reader.read_from(io.BytesIO(data))]
-    if reader.run is None or not isinstance(reader.run.get("start"), dict):
+    run, records, _ = read_log(io.BytesIO(data), source, kind=KIND)
+    if not isinstance(run.get("start"), dict):
         raise InputError(f'{source}: this is not a Tiltpoint "{KIND}" log. Choose another file.')
-    return reader.run, calls
+    return run, [_read_call(record, source) for record in records]

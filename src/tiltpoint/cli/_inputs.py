@@ -2,7 +2,6 @@
 
 import argparse
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ from tiltpoint.model.attribute import Node
 from tiltpoint.model.columns import expected_columns
 from tiltpoint.model.dexi.reading import load
 from tiltpoint.model.mapping import load_mapping
-from tiltpoint.model.reader import BASES, Reader, alternatives_table, editable_table
+from tiltpoint.model.reader import BASES, Reader, alternatives_table
 from tiltpoint.tables.files import CHUNK_ROWS, read_chunks
 from tiltpoint.tables.layout import take
 from tiltpoint.tables.table import Table
@@ -92,16 +91,9 @@ class Inputs:
             if self._args.alternative:
                 names = reader.names(table)
                 chosen = self._chosen(names, table.source)
-                table = take(table, chosen)
-                alternatives = replace(reader.read(table), names=[names[row] for row in chosen])
+                yield Given(*reader.read_rows(take(table, chosen), [names[row] for row in chosen]))
             else:
-                alternatives = reader.read(table)
-            if not len(table):
-                raise InputError(f"{table.source}: there are no alternatives under the header. Add a row for each.")
-            if reader.is_from_dexi(table):
-                # Positions and stale aggregates would mislead beside results.
-                table = editable_table(reader, table, alternatives)
-            yield Given(table, alternatives)
+                yield Given(*reader.read_rows(table))
 
     def _chosen(self, names: Sequence[str], source: object) -> NDArray[np.intp]:
         index = NameIndex(names)

@@ -58,7 +58,7 @@ class Reader:
     def read_frame(self, frame: Any) -> Alternatives:
         """The alternatives in a polars or pandas frame, without their names."""
         header = column_names(frame)
-        roles = self._roles(header, "frame")
+        roles = assign(self.model, header, self.needed, self.mapping, "frame")
         roles.special.pop(NAMES, None)
         used = sorted({*roles.inputs.values(), *roles.costs.values(), *roles.special.values()})
         scales = ((header[place], self.model.inputs[p].declared_scale) for p, place in roles.inputs.items())
@@ -79,21 +79,17 @@ class Reader:
         if not len(table):
             raise InputError(f"{table.source}: there are no alternatives under the header. Add a row for each.")
         # Positions and stale aggregates would mislead beside results.
-        return editable_table(self, table, alternatives) if self.is_from_dexi(table) else table, alternatives
+        return editable_table(self, table, alternatives) if self._is_from_dexi(table) else table, alternatives
 
-    def is_from_dexi(self, table: Table) -> bool:
+    def _is_from_dexi(self, table: Table) -> bool:
         """Whether a table lists attributes, or numbers their values, as DEXi's data files do."""
-        header = [column.name for column in table.columns]
-        if header[:1] != [""]:
+        if table.header[:1] != [""]:
             return False
-        return bool(dexi_listing(self.model, header)) or self._base(table, self.roles(table)) is not None
+        return bool(dexi_listing(self.model, table.header)) or self._base(table, self.roles(table)) is not None
 
     def roles(self, table: Table) -> Roles:
         """What each of a table's columns holds."""
-        return self._roles([column.name for column in table.columns], table.source)
-
-    def _roles(self, header: Sequence[str], source: str) -> Roles:
-        return assign(self.model, header, self.needed, self.mapping, source)
+        return assign(self.model, table.header, self.needed, self.mapping, table.source)
 
     def _names(self, table: Table, roles: Roles) -> Sequence[str] | None:
         place = roles.special.get(NAMES, 0 if roles.others[:1] == [0] and _starts_with_names(table) else None)
@@ -249,7 +245,7 @@ def _starts_with_names(table: Table) -> bool:
 
 def _has_dexi_layout(model: Model, table: Table) -> bool:
     """R and pandas leave the corner empty too, and their numbers are not positions, so it takes two signs."""
-    header = [column.name for column in table.columns]
+    header = table.header
     if table.opening is None or header[:1] not in ([""], ["name"]):
         return False
     listed = bool(dexi_listing(model, header))

@@ -66,7 +66,7 @@ def _tables(data: bytes, source: str) -> Iterator[tuple[str, Table]]:
     columns = list(dict.fromkeys(column for form in FORMS.values() for column in form.columns))
     if not is_workbook(data):
         table = parse_table(data, source, expected=columns)
-        if name := _recognise([column.name for column in table.columns]):
+        if name := _recognise(table.header):
             yield name, table
         return
     book, match, names = Workbook(data, source), matcher(columns), NameIndex(list(FORMS))

@@ -15,7 +15,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 from tiltpoint.base.atomic import atomic_write
 from tiltpoint.base.errors import InputError
@@ -28,54 +28,34 @@ _VERSION = 1
 _SYNC_SECONDS = 1.0
 
 
-class LogReader:
-    """Reads a log, also while another process writes it."""
+class LogContents(NamedTuple):
+    run: Record
+    """What the log belongs to."""
+    records: list[Record]
+    size: int
+    """The number of bytes that they take, without a last line that is cut short."""
 
-    def __init__(self, path: Path, *, kind: str) -> None:
-        self.path = path
-        self.kind = kind
-        self.run: Record | None = None
-        """What the log belongs to, once its first line has been read."""
-        self.offset = 0
-        """The number of bytes read so far."""
-        self._line = 1
 
-    def read(self) -> list[Record]:
-        """The records added since the last call; none while the file does not exist."""
-        if not self.path.exists():
-            return []
-        with self.path.open("rb") as stream:
-            return self.read_from(stream)
-
-    def read_from(self, stream: BinaryIO) -> list[Record]:
-        """Like ``read``, from a stream of the log's bytes."""
-        records = []
-        stream.seek(self.offset)
-        for line in stream:
-            whole = line.endswith(b"\n")
-            record = _decode(line)
-            if self.run is None:
-                self.run = self._header(record or {})
-            elif record is not None:
-                records.append(record)
-            elif not whole:
-                break
-            elif line.strip():
-                raise InputError(
-                    f"{self.path}, line {self._line}: this line is damaged. "
-                    "Delete it, and the work that it recorded is done again."
-                )
-            self.offset += len(line)
-            self._line += whole
-        return records
-
-    def _header(self, header: Record) -> Record:
-        run = header.get("run")
-        if header.get("format") == _FORMAT and header.get("version") != _VERSION:
-            raise InputError(f"{self.path}: a later release wrote this log. Upgrade Tiltpoint to read it.")
-        if header.get("format") != _FORMAT or header.get("kind") != self.kind or not isinstance(run, dict):
-            raise InputError(f'{self.path}: this is not a Tiltpoint "{self.kind}" log. Choose another file.')
-        return run
+def read_log(stream: BinaryIO, source: str, *, kind: str) -> LogContents:
+    """What a log holds so far. Another process may still be writing it."""
+    first = stream.readline()
+    header, records, size = _decode(first) or {}, [], len(first)
+    if header.get("format") == _FORMAT and header.get("version") != _VERSION:
+        raise InputError(f"{source}: a later release wrote this log. Upgrade Tiltpoint to read it.")
+    if header.get("format") != _FORMAT or header.get("kind") != kind or not isinstance(header.get("run"), dict):
+        raise InputError(f'{source}: this is not a Tiltpoint "{kind}" log. Choose another file.')
+    for number, line in enumerate(stream, 2):
+        if (record := _decode(line)) is not None:
+            records.append(record)
+        elif not line.endswith(b"\n"):
+            break
+        elif line.strip():
+            raise InputError(
+                f"{source}, line {number}: this line is damaged. "
+                "Delete it, and the work that it recorded is done again."
+            )
+        size += len(line)
+    return LogContents(header["run"], records, size)
 
 
 class Log:
@@ -113,17 +93,14 @@ def open_log(path: Path, *, kind: str, run: Mapping[str, Any]) -> Iterator[Log]:
     except Timeout as error:
         raise InputError(f"{path}: another run is writing this log. Wait for it, or choose another.") from error
     with lock:
-        reader = LogReader(path, kind=kind)
-        earlier = reader.read()
-        if reader.run is None:
+        if not path.exists() or not path.stat().st_size:
             with atomic_write(path) as stream:
                 stream.write(_encode({"format": _FORMAT, "version": _VERSION, "kind": kind, "run": run}))
-            reader.read()
-        else:
-            _check_same_run(path, reader.run, json.loads(_encode(run)))
         with path.open("r+b") as stream:
-            stream.truncate(reader.offset)
-            stream.seek(reader.offset - 1)
+            logged, earlier, size = read_log(stream, str(path), kind=kind)
+            _check_same_run(path, logged, json.loads(_encode(run)))
+            stream.truncate(size)
+            stream.seek(size - 1)
             if stream.read(1) != b"\n":
                 stream.write(b"\n")
             try:

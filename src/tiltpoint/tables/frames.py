@@ -65,7 +65,7 @@ def take_rows(frame: _Frame, rows: Sequence[int] | np.ndarray[Any, Any]) -> _Fra
 
 def joined(table: Table, columns: Sequence[Column]) -> Table:
     """``table`` with result ``columns`` added. A column of the same name stays too, as "name (input)"."""
-    renamed = _renaming([column.name for column in table.columns], columns)
+    renamed = _renaming(table.header, columns)
     kept = (Column(renamed.get(column.name, column.name), column.cells, column.codes) for column in table.columns)
     return Table((*kept, *columns), table.source, table.lines)
 

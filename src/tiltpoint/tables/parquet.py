@@ -39,7 +39,7 @@ def write(chunks: Iterable[Table], stream: BinaryIO, separator: str) -> None:
     with tempfile.TemporaryDirectory() as folder, _writing():
         parts = []
         for number, table in enumerate(chunks):
-            names = unique_names(column.name for column in table.columns)
+            names = unique_names(table.header)
             frame = pl.DataFrame(dict(zip(names, map(polars_series, table.columns), strict=True)))
             frame.write_parquet(part := Path(folder, f"{number}.parquet"))
             parts.append(pl.scan_parquet(part, glob=False))

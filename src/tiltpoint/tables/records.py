@@ -91,7 +91,7 @@ _encode = msgspec.json.Encoder(enc_hook=_plain).encode
 
 def to_records(table: Table) -> Iterable[dict[str, Cell]]:
     """One mapping for each row, with dates and times as text."""
-    names = unique_names(column.name for column in table.columns)
+    names = unique_names(table.header)
     values = ([str(cell) if isinstance(cell, _TIMES) else cell for cell in column.values()] for column in table.columns)
     rows = zip(*values, strict=True)
     return (dict(zip(names, row, strict=True)) for row in rows)

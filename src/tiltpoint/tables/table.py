@@ -96,6 +96,11 @@ class Table:
         return len(self.columns[0].codes) if self.columns else 0
 
     @property
+    def header(self) -> list[str]:
+        """The columns' names."""
+        return [column.name for column in self.columns]
+
+    @property
     def numbers(self) -> Sequence[int]:
         """``lines``, or its default."""
         return self.lines or range(1, len(self) + 1)
