@@ -17,7 +17,7 @@ def main():
         page = browser.new_page(viewport={"width": 1360, "height": 860}, device_scale_factor=1.5)
         page.goto(served.workbench.address)
         page.get_by_label("Parts of Economy").click()
-        page.locator(".variation").first.wait_for()
+        page.locator(".insights td .value").first.wait_for()
         page.locator(".ladder", has_text="cost").wait_for()
         page.mouse.click(680, 20)
         page.screenshot(path=PICTURE)

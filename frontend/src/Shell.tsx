@@ -1,7 +1,7 @@
 /** What surrounds the views: the bar at the top, notices, dropped files and shortcuts. */
 import { useEffect, useErrorBoundary, useRef, useState } from "preact/hooks";
 import { connection, save } from "./api";
-import { tasks, useAnswer } from "./asking";
+import { tasks, useAnswer } from "./requests";
 import { choose, close, drop, openExample } from "./files";
 import { IconButton, Menu, Tabs } from "./parts/controls";
 import { Empty, Problem, Progress } from "./parts/feedback";

@@ -1,7 +1,7 @@
 /** Opening files, and noticing when they are saved again. */
 import { batch } from "@preact/signals";
 import { ask, post, Refusal, type Sending } from "./api";
-import { exportFile, perform } from "./asking";
+import { exportFile, perform } from "./requests";
 import { message, NO_DRAFT, opened, revise, scenario, scenarioUnsaved, update, work, type Work } from "./store";
 import type { Opened, Role, Scenario } from "./types";
 import { unsavedTrials } from "./views/trials/state";
@@ -105,7 +105,7 @@ async function upload(files: File[], roles: Role[], again: boolean, sending?: Se
   const body = new Blob(await Promise.all(files.map((file) => file.arrayBuffer())));
   const parts = files.map(({ name, size }, place) => ({ name, size, role: roles[place] }));
   const query = new URLSearchParams({ fields: JSON.stringify({ parts, again, goal: scenario.value.goal }) });
-  return (await post(`open?${query}`, body, { ...sending, revision: undefined })).json();
+  return (await post(`upload?${query}`, body, { ...sending, revision: undefined })).json();
 }
 
 /** Brings the work into line with the files now open. */

@@ -2,7 +2,7 @@
 import { computed } from "@preact/signals";
 import { entry } from "./records";
 import { opened, scenario } from "./store";
-import type { Place, ScaleValue } from "./types";
+import type { Outcome, Place, ScaleValue } from "./types";
 
 export interface Attribute extends Place {
   /** Where the model defines it, among all its lines. */
@@ -44,6 +44,14 @@ export const lacksTarget = computed(
 
 export const worstFirst = (place: Place): ScaleValue[] =>
   place.order === "descending" ? place.values.toReversed() : place.values;
+
+/** The value that a document's text stands for, so that it looks as it does in the tree. Other text stays as it is. */
+export function valueCalled(place: Place | undefined, text: string): Outcome {
+  const named = (said: string) => place?.values.find(({ name }) => name.trim() === said.trim())?.name;
+  if (place?.continuous && text && !isNaN(Number(text))) return Number(text);
+  const several = text.split(" or ").map(named);
+  return named(text) ?? (several.every((name) => name !== undefined) ? several : text);
+}
 
 const marked = computed(() => [...attributes.value.values()].some(({ values }) => values.some(({ group }) => group)));
 

@@ -112,7 +112,7 @@ interface Pulse {
 
 /** Catches up with files that were saved again, and with work done before a reload or in another tab. */
 async function pulse(): Promise<void> {
-  const asked = version;
+  const sent = version;
   const news = await ask<Pulse>("pulse", { revision: opened.value?.revision ?? null, version });
   batch(() => {
     if (news.opened && news.opened.revision > (opened.value?.revision ?? -1)) {
@@ -125,7 +125,7 @@ async function pulse(): Promise<void> {
       work.value = news.work;
     } else if (news.scenario && !version) {
       update({ draft: { ...NO_DRAFT, scenario: news.scenario }, saved: news.scenario });
-    } else if (news.version < version && version === asked) update({});
+    } else if (news.version < version && version === sent) update({});
   });
 }
 

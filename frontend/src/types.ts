@@ -27,9 +27,6 @@ export interface Description {
   name: string;
   description: string;
   goal: string | null;
-  inputs: number;
-  aggregates: number;
-  links: number;
   attributes: Place[];
   findings: { attribute: string; kind: string; message: string }[];
 }
@@ -38,29 +35,13 @@ export interface Change {
   attribute: string;
   from: Outcome;
   to: Outcome;
-  worsens?: boolean;
-  threshold?: string;
-  actions?: string[];
 }
 
+/** What the page needs to light a plan's path and to apply it. Its card says the rest. */
 export interface Plan {
-  cost: number;
   changes: Change[];
-  actions?: string[];
-  outcome?: Outcome;
   effects?: Change[];
-  chance?: number;
-}
-
-export interface Advice {
-  status: "optimal" | "reached" | "impossible" | "best found" | "undecided";
-  plans: Plan[];
   outcome?: Outcome;
-  reason?: string;
-  lower_bound?: number;
-  ties: number | null;
-  unknown?: string[];
-  might?: Plan;
 }
 
 /** Null is infinite, which forbids. */

@@ -14,7 +14,7 @@ from tiltpoint.present.html import fragment
 from tiltpoint.trials.terms import Terms
 from tiltpoint.trials.wording.advice import Display, plan_document
 from tiltpoint.trials.wording.runs import report_document
-from tiltpoint.web.fields import field
+from tiltpoint.web.fields import trial_field
 
 PAID = {"uses": 500, "cost": 60, "value": 4, "lower_is_better": True}
 
@@ -67,14 +67,14 @@ def test_each_interface_spells_a_setting_its_own_way(example, cli, function, com
         function(trials.read_observations("suppliers.csv"), **PAID | changes)
     printed = cli("trials", command, "suppliers.csv", *flags(PAID | changes)).err
     for said, spelling in zip(
-        [str(refused.value), printed, spelled(refused.value.text, field)], spellings, strict=True
+        [str(refused.value), printed, spelled(refused.value.text, trial_field)], spellings, strict=True
     ):
         assert message.format(spelling) in said
 
 
 def test_the_page_has_a_label_for_every_term_that_it_sends():
     """A sentence that names a setting without one would vanish from the page's errors."""
-    unlabelled = {each.name for each in fields(Terms) if field(each.name, "") is None}
+    unlabelled = {each.name for each in fields(Terms) if trial_field(each.name, "") is None}
     assert unlabelled == {"lower_is_better", "time", "discount"}
 
 
@@ -83,7 +83,7 @@ def test_advice_that_an_interface_cannot_follow_is_left_out(example, cli):
     with pytest.raises(InputError, match=r'Call it "outcome"\. Or name it with outcome=\. The columns') as refused:
         trials.read_observations("t.csv")
     assert "Or name it with --outcome-column." in cli("trials", "plan", "t.csv", *flags(PAID)).err
-    assert 'Call it "outcome". The columns are: height, weight.' in spelled(refused.value.text, field)
+    assert 'Call it "outcome". The columns are: height, weight.' in spelled(refused.value.text, trial_field)
 
 
 def test_a_run_names_keywords_in_python(example):
@@ -107,4 +107,4 @@ def test_a_long_list_keeps_the_alternatives_that_get_trials():
     plan = trials.plan(beliefs, uses=1000, cost=1, lower_is_better=False, trials={"0": 2})
     _, grid, rest, _ = plan_document(plan, Display(rows=3))
     assert [row[0] for row in grid.rows] == ["0", "39", "38"]
-    assert spelled(rest.text, field) == "And 37 more."
+    assert spelled(rest.text, trial_field) == "And 37 more."

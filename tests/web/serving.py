@@ -34,7 +34,7 @@ class Served:
         parts = [{"role": role, "name": name, "size": len(data)} for role, (name, data) in files.items()]
         fields = json.dumps({"parts": parts, "again": again})
         body = b"".join(data for _, data in files.values())
-        return self._answer(self.client.post("/api/open", params={"fields": fields}, content=body))
+        return self._answer(self.client.post("/api/upload", params={"fields": fields}, content=body))
 
     def opened(self):
         return self.ask("pulse", revision=None, version=0)["opened"]

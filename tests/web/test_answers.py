@@ -33,9 +33,29 @@ def test_plans_are_the_commands(served, cli):
     ran = cli("reach", *EXAMPLE.values(), "--scenario", SCENARIO, "--format", "json")
     for expected in json.loads(ran.out):
         asked = {"name": expected.pop("alternative"), "edits": {}}
-        advice = served.ask("alternative/plans", alternative=asked, scenario=served.scenario, count=3)["advice"]
-        assert advice["status"] == expected["status"]
-        assert [plan["cost"] for plan in advice["plans"][:1]] == [plan["cost"] for plan in expected["plans"][:1]]
+        advice = served.ask("alternative/plans", alternative=asked, scenario=served.scenario, count=3)
+        cards = [block for block in advice["document"] if block.get("title") == "Plan 1"]
+        assert advice["standing"] == {"optimal": "reachable", "impossible": "already best"}[expected["status"]]
+        assert [(card["tag"], card["subject"]["cost"]) for card in cards] == [
+            ("proven cheapest", plan["cost"]) for plan in expected["plans"][:1]
+        ]
+
+
+def test_settings_are_spelled_as_the_fields_of_the_view_that_asks(serve):
+    served = serve(**EXAMPLE, observations=SUPPLIERS)
+    advice = served.ask("alternative/plans", alternative={"name": "", "edits": {}}, scenario={}, count=1)
+    assert "Give your own with “Step cost” or “Scenario”." in advice["document"][-1]["text"]
+    with pytest.raises(RefusedError, match="price of a trial with “Cost of a trial”"):
+        served.ask("trials/plan", terms=TERMS | {"cost": None}, handed=[])
+
+
+def test_notices_and_problems_leave_out_settings_that_the_page_lacks(serve):
+    served, table = serve(**EXAMPLE), EXAMPLE["table"].read_bytes()
+    served.upload(again=True, table=("farms.csv", table.replace(b",loam,", b",2,", 1)))
+    problem = served.opened()["problem"]
+    assert '"Soil type"' in problem
+    assert problem.isascii() and "from-0" not in problem
+    assert "from-0" in served.session.opened.workspace.problem
 
 
 def test_edits_may_be_numbers_sets_or_unknown(served):
@@ -87,11 +107,11 @@ def test_a_hundred_thousand_rows_can_be_browsed(serve, tmp_path):
 
 def test_reports_follow_the_edits_and_the_filter(served):
     asked = {"name": "Ashby Grange", "edits": {"Cover crops": "most"}}
-    report = served.ask("report/alternative", alternative=asked, scenario=served.scenario, language="fr").decode()
+    report = served.ask("alternative/report", alternative=asked, scenario=served.scenario, language="fr").decode()
     assert 'lang="fr"' in report
     assert "Ashby Grange (changed)" in report
     narrowing = EVERYTHING | {"equal": {"Region": "South"}}
-    archive = served.ask("report/archive", scenario=served.scenario, narrowing=narrowing, language="en")
+    archive = served.ask("portfolio/archive", scenario=served.scenario, narrowing=narrowing, language="en")
     assert zipfile.ZipFile(io.BytesIO(archive)).namelist() == ["Glebe Fields.html", "Hazel Down.html", "Oak Heath.html"]
 
 
@@ -124,7 +144,7 @@ def test_work_shows_its_progress_and_stops_when_the_page_hangs_up(served, monkey
 def test_the_trial_plan_is_the_commands(serve, cli):
     planned = serve(observations=SUPPLIERS).ask("trials/plan", terms=TERMS, handed=[])
     expected = json.loads(cli("trials", "plan", SUPPLIERS, *OPTIONS).out)
-    summary, estimates, charts, stakes = planned["document"]
+    summary, estimates, charts, stakes = planned
     assert [(row[0], int(row[-1])) for row in estimates["rows"]] == [
         (row["alternative"], row["trials"]) for row in expected
     ]
@@ -135,13 +155,13 @@ def test_the_trial_plan_is_the_commands(serve, cli):
 
 def test_a_campaign_goes_back_and_forth_between_the_page_and_the_command(serve, cli, tmp_path):
     served = serve(observations=SUPPLIERS)
-    handed = served.ask("trials/next", terms=TERMS, handed=[], count=3)
+    handed = served.ask("trials/hand-out", terms=TERMS, handed=[], count=3)
     handed[0]["outcome"] = 40.5
     saved = tmp_path / "campaign.csv"
     saved.write_bytes(served.ask("trials/file", handed=handed, format="csv"))
 
     expected = json.loads(cli("trials", "next", saved, *OPTIONS).out)
-    (following,) = served.ask("trials/next", terms=TERMS, handed=handed, count=1)
+    (following,) = served.ask("trials/hand-out", terms=TERMS, handed=handed, count=1)
     assert [(row["alternative"], *row["next"]) for row in expected if row["next"]] == [
         (following["alternative"], following["instance"])
     ]

@@ -15,6 +15,8 @@ import tiltpoint
 from tests.browser import chromium, serious_findings
 from tests.web.serving import EXAMPLE, random_farms
 from tests.web.test_files import EVERY_KEY
+from tiltpoint.plans.advice import Plan
+from tiltpoint.plans.wording.phrases import Wording
 from tiltpoint.problem.scenario_files import parse_scenario
 from tiltpoint.web.views import portfolio
 
@@ -177,7 +179,7 @@ def test_the_example_from_an_empty_page_with_no_serious_axe_finding(visit):
     click(page, "Try the example farms")
     row(page, "Cover crops").locator("select").select_option(label="most")
     expect(page.locator(".headline")).to_contain_text("Ashby Grange is fair with your changes, and weak without")
-    check(".variation")
+    check(".insights td .value")
     assert "Ashby Grange (changed)" in export(page, "Export", "Slovenščina").read_text("utf-8")
 
     # A folded tree spares axe from going through it again for each analysis.
@@ -186,9 +188,9 @@ def test_the_example_from_an_empty_page_with_no_serious_axe_finding(visit):
     row(page, "Advice").locator("select").select_option(label="unknown")
     for tab, said in {
         "Weak points": "Sales channel",
-        "Why": "whatever the other inputs are",
-        "Choices": "In every cheapest plan",
-        "Margin": "Slip 1",
+        "Why": "whatever the others are",
+        "Choices": "every cheapest plan",
+        "Margin": "Case 1",
         "Measure next": "Advice",
         "Compare": "better",
     }.items():
@@ -198,7 +200,7 @@ def test_the_example_from_an_empty_page_with_no_serious_axe_finding(visit):
 
     enter(page.get_by_label("Most changes"), "1")
     page.get_by_title("Aim at excellent").click()
-    expect(page.locator(".limits")).to_contain_text("The cap of 1 on changes")
+    expect(page.locator("#plans")).to_contain_text("the cap of 1 on changes")
     row(page, "Advice").locator(".name").click()
     check("dialog")
     page.keyboard.press("Escape")
@@ -217,6 +219,28 @@ def test_the_example_from_an_empty_page_with_no_serious_axe_finding(visit):
     check("[aria-label=Rules]")
     click(page, "Search")
     check(".empty")
+
+
+def test_the_page_shows_the_documents_count_of_changes_and_shares(visit, monkeypatch):
+    """With wording that no page could arrive at by itself."""
+    monkeypatch.setattr(Plan, "size", property(lambda plan: 40 + len(plan.changes)))
+    monkeypatch.setattr(Wording, "chance", lambda words, share: f"{round(12 * share)} in 12")
+    page = visit(**EXAMPLE)
+    model, farms = tiltpoint.load(EXAMPLE["model"]), csv.DictReader(EXAMPLE["table"].read_text("utf-8").splitlines())
+    plans = tiltpoint.reach(model, next(farms), plans=3, varied=True).plans
+    expect(page.locator("#plans .cost small")).to_have_text([f"{40 + len(plan.changes)} changes" for plan in plans])
+    expect(page.locator("#plans")).to_contain_text("Give your own with “Step cost” or “Scenario”.")
+    click(page, "Portfolio")
+    expect(page.locator(".figure dd")).to_have_text(["1 (1 in 12)", "11 (11 in 12)", "0 (0 in 12)"])
+
+
+def test_a_plan_among_the_choices_can_be_applied(visit):
+    page = visit(**EXAMPLE)
+    click(page, "Choices")
+    enter(page.get_by_placeholder("budget"), "100")
+    click(page, "Apply excellent")
+    expect(page.locator(".headline b")).to_have_text("excellent")
+    expect(page.locator("#plans")).to_contain_text("Already best")
 
 
 def test_trials_from_pasted_results(visit, cli, tmp_path):
@@ -369,14 +393,14 @@ def test_dropped_files_whose_names_look_like_markup_stay_text(visit):
 
 
 def test_long_work_shows_progress_and_can_be_cancelled(visit, monkeypatch):
-    def endless(question, alternatives, *, progress):
+    def endless(question, alternatives, effort, progress):
         while True:
             progress(3, 12)
             time.sleep(0.01)
 
     page = visit(**EXAMPLE)
     with monkeypatch.context() as patch:
-        patch.setattr(portfolio, "advise_all", endless)
+        patch.setattr(portfolio, "solve", endless)
         page.get_by_role("button", name="Portfolio").click()
         expect(page.locator(".progress")).to_contain_text("3 of 12")
         page.locator(".progress button").click()
@@ -403,7 +427,7 @@ def test_no_view_spills_out_of_a_narrow_window(visit):
     page.set_viewport_size({"width": 360, "height": 740})
     shown = {
         "Model": ".bar",
-        "Alternative": ".variation",
+        "Alternative": ".insights td .value",
         "Portfolio": ".chart svg",
         "Trials": ".terms",
         "Search": "pre",

@@ -73,7 +73,7 @@ def test_only_the_pages_own_files_are_served(served):
 
 def test_an_uploads_name_is_never_a_path(served):
     response = served.client.post(
-        "/api/open",
+        "/api/upload",
         params={
             "fields": json.dumps(
                 {"parts": [{"role": "model", "name": str(EXAMPLE["model"]), "size": 0}], "again": False}
@@ -86,7 +86,7 @@ def test_an_uploads_name_is_never_a_path(served):
 def test_an_upload_past_the_limit_is_refused_before_it_is_sent(served):
     connection = http.client.HTTPConnection(urlsplit(served.workbench.origin).netloc, timeout=30)
     headers = {"Authorization": f"Bearer {served.workbench.key}", "Content-Length": str(MAX_UPLOAD_BYTES + 1)}
-    connection.request("POST", "/api/open", headers=headers)
+    connection.request("POST", "/api/upload", headers=headers)
     response = connection.getresponse()
     assert (response.status, b"200 MB" in response.read()) == (413, True)
     connection.close()

@@ -1,8 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { attributes, isOrdered, tone, worstFirst } from "../model";
 import { outcomeText } from "../text";
-import type { Change, Outcome, Place } from "../types";
-import { Icon } from "./Icon";
+import type { Outcome, Place } from "../types";
 
 export function valueText(place: Place | undefined, outcome: Outcome): string {
   if (typeof outcome === "number") return `${outcome} ${place?.unit ?? ""}`.trim();
@@ -11,14 +10,15 @@ export function valueText(place: Place | undefined, outcome: Outcome): string {
 }
 
 interface ValueProps {
-  of: string;
+  of: string | undefined;
   is: Outcome;
+  meaning?: string;
   children?: ComponentChildren;
 }
 
 /** An attribute's value. Its place on the scale shows as rising bars as well as in colour. */
-export function Value({ of, is, children }: ValueProps) {
-  const place = attributes.value.get(of);
+export function Value({ of, is, meaning, children }: ValueProps) {
+  const place = attributes.value.get(of ?? "");
   const ranked = place ? worstFirst(place) : [];
   const possible = ranked.filter(({ name }) => (Array.isArray(is) ? is.includes(name) : is === name));
   const tones = new Set(possible.map((value) => tone(place!, value)));
@@ -27,7 +27,7 @@ export function Value({ of, is, children }: ValueProps) {
   return (
     <span
       class={`value ${tones.size === 1 ? [...tones][0] : "neutral"} ${is === null || Array.isArray(is) ? "vague" : ""}`}
-      title={text}
+      title={meaning ?? text}
     >
       {possible.length > 0 && isOrdered(place!) && <Pips size={ranked.length} sure={rank(0)} maybe={rank(-1)} />}
       <span aria-hidden={!!children}>{text}</span>
@@ -52,16 +52,5 @@ function Pips({ size, sure, maybe }: { size: number; sure: number; maybe: number
       {maybe > sure && <path d={bars(maybe)} fill-opacity="0.4" />}
       <path d={bars(sure)} />
     </svg>
-  );
-}
-
-export function Move({ change }: { change: Change }) {
-  return (
-    <span class="move">
-      <span>
-        {valueText(attributes.value.get(change.attribute), change.from)} <Icon name="arrow" label="to" />
-      </span>
-      <Value of={change.attribute} is={change.to} />
-    </span>
   );
 }

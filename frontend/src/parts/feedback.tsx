@@ -2,7 +2,7 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { ask } from "../api";
-import type { Answer, Running } from "../asking";
+import type { Answer, Running } from "../requests";
 import { whole } from "../text";
 import { Icon } from "./Icon";
 
@@ -82,27 +82,6 @@ export function Empty({ title, children }: { title: string; children: ComponentC
       <h2>{title}</h2>
       {children}
     </section>
-  );
-}
-
-export function Figure({ label, children, note }: { label: string; children: ComponentChildren; note?: string }) {
-  return (
-    <div class="figure">
-      <dt>{label}</dt>
-      <dd>
-        {children} {note && <small>({note})</small>}
-      </dd>
-    </div>
-  );
-}
-
-/** A share from 0 to 1, beside its figure. */
-export function Bar({ share, children }: { share: number; children: ComponentChildren }) {
-  return (
-    <span class="bar">
-      <i style={{ "--share": share }} />
-      <span>{children}</span>
-    </span>
   );
 }
 

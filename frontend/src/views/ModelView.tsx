@@ -1,24 +1,18 @@
 import { useState } from "preact/hooks";
-import { useAnswer } from "../asking";
+import { useAnswer } from "../requests";
 import { attributes, goal, worstFirst, type Attribute } from "../model";
 import { Check, Pager } from "../parts/controls";
-import { Await, Bar, Figure, Table } from "../parts/feedback";
+import type { Block } from "../document";
+import { AwaitDocument, Name } from "../parts/Document";
+import { Await, Table } from "../parts/feedback";
 import { Icon } from "../parts/Icon";
 import { Tree } from "../parts/Tree";
 import { Value } from "../parts/Value";
 import { remembered } from "../store";
-import { count, whole } from "../text";
+import { count } from "../text";
 import type { Description, Outcome } from "../types";
 
 const RULES_A_PAGE = 100;
-const HEAVIEST = 10;
-
-interface Weight {
-  attribute: string;
-  parent: string;
-  local_weight: number;
-  total_weight: number;
-}
 
 interface Rules {
   arguments: string[];
@@ -28,13 +22,10 @@ interface Rules {
 
 type Pick = (attribute: string | null) => void;
 
-const percent = (weight: number) => `${weight.toFixed(weight < 10 ? 1 : 0)}%`;
-
 export function ModelView({ model }: { model: Description }) {
   const [picked, pick] = remembered<string | null>("model picked", null);
   const attribute = picked === null ? undefined : attributes.value.get(picked);
-  const usable = goal.value !== null && attributes.value.get(goal.value)?.evaluable;
-  const weights = useAnswer<Weight[]>("model/weights", usable ? { goal: goal.value } : null).data ?? [];
+  const usable = attributes.value.get(goal.value ?? "")?.evaluable ? goal.value : null;
   const suspect = new Set(model.findings.map((finding) => finding.attribute));
   return (
     <div class="split model">
@@ -69,60 +60,28 @@ export function ModelView({ model }: { model: Description }) {
       </section>
       <section id="details" class="card pane padded stack" aria-label="Details" tabIndex={0}>
         {attribute ? (
-          <Details key={picked} attribute={attribute} model={model} weights={weights} pick={pick} />
+          <Details key={picked} attribute={attribute} model={model} goal={usable} pick={pick} />
         ) : (
-          <Overview model={model} weights={weights} pick={pick} />
+          <Overview model={model} goal={usable} pick={pick} />
         )}
       </section>
     </div>
   );
 }
 
-function Name({ of, pick }: { of: string; pick: Pick }) {
-  return (
-    <button type="button" class="link lines" onClick={() => pick(of)}>
-      {of}
-    </button>
-  );
+interface DetailsProps {
+  model: Description;
+  /** Null where none can be evaluated. */
+  goal: string | null;
+  pick: Pick;
 }
 
-function Overview({ model, weights, pick }: { model: Description; weights: Weight[]; pick: Pick }) {
-  const totals = new Map(weights.map((weight) => [weight.attribute, weight.total_weight]));
-  const inputs = [...totals].filter(([name]) => attributes.value.get(name)?.kind === "input");
-  const heaviest = inputs.sort(([, one], [, other]) => other - one).slice(0, HEAVIEST);
+function Overview({ model, goal, pick }: DetailsProps) {
+  const answer = useAnswer<Block[]>("model/overview", { goal });
   return (
     <>
       <h2 class="title">{model.name}</h2>
-      <dl class="figures">
-        <Figure label="Inputs">{whole(model.inputs)}</Figure>
-        <Figure label="Aggregates">{whole(model.aggregates)}</Figure>
-        <Figure label="Links">{whole(model.links)}</Figure>
-        <Figure label="Rules">{whole(model.attributes.reduce((sum, { rules }) => sum + rules, 0))}</Figure>
-      </dl>
-      {heaviest.length > 0 && (
-        <>
-          <h3>The inputs that weigh most in {goal.value}</h3>
-          <Table label="Heaviest inputs" head={["Input", "Weight"]}>
-            {heaviest.map(([name, weight]) => (
-              <tr>
-                <td>
-                  <Name of={name} pick={pick} />
-                </td>
-                <td>
-                  <Bar share={weight / (heaviest[0]![1] || 1)}>{percent(weight)}</Bar>
-                </td>
-              </tr>
-            ))}
-          </Table>
-        </>
-      )}
-      <h3>Worth checking</h3>
-      {!model.findings.length && <p class="quiet">Nothing. Every table of rules is complete and monotone.</p>}
-      {model.findings.map((finding) => (
-        <p>
-          <Name of={finding.attribute} pick={pick} /> <span class="tag">{finding.kind}</span> {finding.message}
-        </p>
-      ))}
+      <AwaitDocument answer={answer} label="Weighing the inputs" onPick={pick} />
       {model.description && (
         <>
           <h3>Description</h3>
@@ -133,12 +92,9 @@ function Overview({ model, weights, pick }: { model: Description; weights: Weigh
   );
 }
 
-function Details(props: { attribute: Attribute; model: Description; weights: Weight[]; pick: Pick }) {
-  const { attribute, model, weights, pick } = props;
+function Details({ attribute, model, goal, pick }: DetailsProps & { attribute: Attribute }) {
   const name = attribute.attribute;
-  const total = weights.find((weight) => weight.attribute === name)?.total_weight;
-  const own = useAnswer<Weight[]>("model/weights", attribute.rules && attribute.evaluable ? { goal: name } : null);
-  const parts = own.data?.filter(({ parent }) => parent === name) ?? [];
+  const weights = useAnswer<Block[]>("model/attribute", { name, goal });
   const described = attribute.values.some(({ description }) => description);
   return (
     <>
@@ -148,7 +104,6 @@ function Details(props: { attribute: Attribute; model: Description; weights: Wei
       <div class="row">
         <h2 class="title">{name}</h2>
         <span class="tag">{attribute.continuous ? "continuous input" : attribute.kind}</span>
-        {total !== undefined && <span class="tag">{`${percent(total)} of the goal's weight`}</span>}
       </div>
       {attribute.description && <p class="lines">{attribute.description}</p>}
       {model.findings
@@ -159,14 +114,7 @@ function Details(props: { attribute: Attribute; model: Description; weights: Wei
             <p>{finding.message}</p>
           </div>
         ))}
-      {attribute.usedBy.length > 0 && (
-        <p class="row">
-          <span class="quiet">Feeds into</span>
-          {attribute.usedBy.map((parent) => (
-            <Name of={parent} pick={pick} />
-          ))}
-        </p>
-      )}
+      {attribute.usedBy.length > 0 && <Related label="Feeds into" names={attribute.usedBy} pick={pick} />}
       {attribute.values.length > 0 && (
         <h3>{attribute.order === "unordered" ? "Scale, in no order" : "Scale, worst first"}</h3>
       )}
@@ -177,20 +125,23 @@ function Details(props: { attribute: Attribute; model: Description; weights: Wei
           </li>
         ))}
       </ul>
-      {attribute.arguments.length > 0 && (
-        <Table label="Arguments" head={["Made from", "Weight"]}>
-          {attribute.arguments.map((argument, at) => (
-            <tr>
-              <td>
-                <Name of={argument} pick={pick} />
-              </td>
-              <td>{parts[at] && <Bar share={parts[at].local_weight / 100}>{percent(parts[at].local_weight)}</Bar>}</td>
-            </tr>
-          ))}
-        </Table>
+      <AwaitDocument answer={weights} label="Weighing the arguments" onPick={pick} />
+      {attribute.arguments.length > 0 && !attribute.evaluable && (
+        <Related label="Made from" names={attribute.arguments} pick={pick} />
       )}
       {attribute.rules > 0 && <RuleTable attribute={attribute} />}
     </>
+  );
+}
+
+function Related({ label, names, pick }: { label: string; names: string[]; pick: Pick }) {
+  return (
+    <p class="row">
+      <span class="quiet">{label}</span>
+      {names.map((name) => (
+        <Name of={name} onPick={pick} />
+      ))}
+    </p>
   );
 }
 

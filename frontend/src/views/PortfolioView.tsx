@@ -1,25 +1,22 @@
-import { exportFile, useAnswer } from "../asking";
+import { exportFile, useAnswer } from "../requests";
 import { choose } from "../files";
-import { attributes, goal as chosenGoal, lacksTarget } from "../model";
-import { Chart, type Specification } from "../parts/Chart";
+import { attributes, goal as chosenGoal, lacksTarget, valueCalled } from "../model";
+import type { Block } from "../document";
+import { Document } from "../parts/Document";
 import { Menu, Pager, SearchField } from "../parts/controls";
-import { Await, Empty, Figure } from "../parts/feedback";
+import { Await, Empty } from "../parts/feedback";
 import { Icon } from "../parts/Icon";
 import { Value } from "../parts/Value";
 import { entry, withEntry } from "../records";
 import { opened, remembered, scenario, showAlternative, work } from "../store";
-import { chance, exact, sentence, whole } from "../text";
+import { sentence } from "../text";
 import { NoGoal, NoTarget, QuestionBar } from "./QuestionBar";
 import { ReportItems } from "./ReportItems";
 
 const ROWS_A_PAGE = 50;
 
 interface Summary {
-  target: string;
-  total: number;
-  counts: Record<string, number>;
-  cost: number;
-  charts: Specification[];
+  document: Block[];
   columns: { name: string; choices: string[] | null }[];
 }
 
@@ -58,27 +55,12 @@ export function PortfolioView() {
       {ready && !lacksTarget.value && (
         <div class="page">
           <Await answer={summary} label="Finding plans">
-            {({ total, counts, cost, charts, columns }) => (
+            {({ document, columns }) => (
               <>
-                <dl class="figures card">
-                  <Figure label="Alternatives">{whole(total)}</Figure>
-                  {Object.entries(counts).map(([standing, number]) => (
-                    <Figure label={sentence(standing)} note={chance(number / total)}>
-                      {whole(number)}
-                    </Figure>
-                  ))}
-                  <Figure label="Cost of all the plans">{exact(cost)}</Figure>
-                </dl>
                 {Object.keys(work.value.draft.edits).length > 0 && (
                   <p class="note">This is the table as it was opened, without your changes to single alternatives.</p>
                 )}
-                <div class="halves">
-                  {charts.map((chart) => (
-                    <div class="card padded">
-                      <Chart specification={chart} />
-                    </div>
-                  ))}
-                </div>
+                <Document blocks={document} />
                 <Rows goal={goal.attribute} columns={columns} waiting={summary.stale} />
               </>
             )}
@@ -129,11 +111,11 @@ function Exports() {
       {table("xlsx", "Excel")}
       {table("csv", "CSV")}
       <hr />
-      <ReportItems label="Report on the whole table" name="report/portfolio" fields={fields} />
+      <ReportItems label="Report on the whole table" name="portfolio/report" fields={fields} />
       <hr />
       <ReportItems
         label={`A report for each ${filtered ? "filtered " : ""}row`}
-        name="report/archive"
+        name="portfolio/archive"
         kind="ZIP"
         fields={{ ...fields, narrowing }}
       />
@@ -187,8 +169,7 @@ function Rows({ goal, columns, waiting }: { goal: string; columns: Summary["colu
 
   function cell(column: string, text: string) {
     if (text && (column === "outcome before" || column === "outcome after")) {
-      const name = attributes.value.get(goal)!.values.find((value) => value.name.trim() === text)?.name;
-      return <Value of={goal} is={name ?? text} />;
+      return <Value of={goal} is={valueCalled(attributes.value.get(goal), text)} />;
     }
     return column === "standing" ? <span class={`tag ${text.replace(" ", "-")}`}>{text}</span> : text;
   }

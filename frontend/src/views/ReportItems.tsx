@@ -1,4 +1,4 @@
-import { exportFile } from "../asking";
+import { exportFile } from "../requests";
 
 const LANGUAGES = { en: "English", fr: "Français", sl: "Slovenščina" };
 

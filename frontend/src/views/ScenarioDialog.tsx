@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { ask } from "../api";
-import { useAnswer } from "../asking";
+import { useAnswer } from "../requests";
 import { choose, saveScenario } from "../files";
 import { Check, Dialog, IconButton, Tabs } from "../parts/controls";
 import { Await, Problem } from "../parts/feedback";

@@ -1,25 +1,16 @@
 import { useEffect } from "preact/hooks";
-import { useAnswer } from "../asking";
+import { useAnswer } from "../requests";
 import { choose } from "../files";
-import { Chart, type Specification } from "../parts/Chart";
-import { Empty, Figure, Problem, Table } from "../parts/feedback";
+import type { Block } from "../document";
+import { Document } from "../parts/Document";
+import { Empty, Problem } from "../parts/feedback";
 import { opened } from "../store";
-import { exact, outcomeText, whole } from "../text";
-import type { Outcome, Plan } from "../types";
 
 const FOLLOW_MS = 1000;
 
-interface Course {
-  calls: number;
-  accepted: number;
-  outcome: Outcome;
-  best: Plan | null;
-  chart: Specification;
-}
-
 export function SearchView() {
   const name = opened.value!.files.log;
-  const { data: course, error, stale, again } = useAnswer<Course | null>("search/course", name ? {} : null);
+  const { data: course, error, stale, again } = useAnswer<Block[] | null>("search/course", name ? {} : null);
   useEffect(() => {
     if (stale) return;
     const timer = setTimeout(again, FOLLOW_MS);
@@ -44,48 +35,11 @@ export function SearchView() {
       </div>
       {error && <Problem text={error} />}
       {course && (
-        <>
-          <dl class="figures card">
-            <Figure label="Calls">{whole(course.calls)}</Figure>
-            <Figure label="Accepted">{whole(course.accepted)}</Figure>
-            <Figure label="Outcome at the start">{outcomeText(course.outcome)}</Figure>
-            <Figure label="Least cost so far">{course.best ? exact(course.best.cost) : "none yet"}</Figure>
-          </dl>
-          <div class="halves">
-            <div class="card padded">
-              <Chart specification={course.chart} />
-            </div>
-            <section class="card padded stack">
-              <h3>The best plan so far</h3>
-              <Best plan={course.best} />
-            </section>
-          </div>
-        </>
+        <div class="answer stack">
+          <Document blocks={course} foreign />
+        </div>
       )}
     </div>
-  );
-}
-
-function Best({ plan }: { plan: Plan | null }) {
-  if (!plan) return <p class="quiet">No alternative has been accepted yet.</p>;
-  if (!plan.changes.length) return <p>The start is accepted as it is.</p>;
-  return (
-    <>
-      <Table label="Changes" head={["Input", "From", "To"]}>
-        {plan.changes.map((change) => (
-          <tr>
-            <th scope="row">{change.attribute}</th>
-            <td class="quiet">{outcomeText(change.from)}</td>
-            <td>
-              <b>{outcomeText(change.to)}</b>
-            </td>
-          </tr>
-        ))}
-      </Table>
-      <p>
-        Its outcome is <b>{outcomeText(plan.outcome ?? null)}</b>. A log does not prove that no plan is cheaper.
-      </p>
-    </>
   );
 }
 

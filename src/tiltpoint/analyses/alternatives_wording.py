@@ -45,10 +45,10 @@ def plus_minus_document(found: PlusMinus, name: str = "", *, everything: bool = 
     rows: list[list[str | Styled]] = [
         [
             entry.attribute,
-            outcome_text(found.inputs[entry.attribute]),
-            entry.value,
+            _value(entry.attribute, found.inputs[entry.attribute]),
+            _value(entry.attribute, entry.value),
             "" if entry.steps is None else f"{entry.steps:+}",
-            outcome_text(entry.outcome),
+            _value(found.goal, entry.outcome),
             Styled(entry.effect, tone=_TONES.get(entry.effect, "")),
         ]
         for entry in found.variations
@@ -89,7 +89,7 @@ def points_document(found: Points, name: str = "") -> Document:
         rows: list[list[str | Styled]] = [
             [
                 Styled(point.attribute, depth=point.depth),
-                Styled(outcome_text(point.value) + " (perhaps)" * (not point.certain), tone=tone),
+                Styled(outcome_text(point.value) + " (perhaps)" * (not point.certain), tone=tone, of=point.attribute),
                 point.parent or "",
             ]
             for point in points
@@ -127,6 +127,21 @@ def comparison_document(found: Sequence[Compared], names: Sequence[str] = ()) ->
     yield Text(f"Better and worse are against {names[0]}. {below}", "quiet")
 
 
+def differences_document(found: Sequence[Compared], names: Sequence[str]) -> Document:
+    """Only the attributes in which two alternatives differ, each once even if it is linked."""
+    differing = {line.attribute: line for line in found if line.base != line.others[0]}
+    rows: list[list[str | Styled]] = [
+        [
+            name,
+            _value(name, line.base),
+            _value(name, line.others[0]),
+            Styled(line.relations[0], tone=_TONES.get(line.relations[0], "")),
+        ]
+        for name, line in differing.items()
+    ]
+    yield Grid(["Attribute", *names, "Difference"], rows) if rows else Text("No difference.", "quiet")
+
+
 def comparison_records(names: Sequence[str], found: Sequence[Compared]) -> Iterator[dict[str, Any]]:
     """One JSON object for each alternative after the first."""
     for place, name in enumerate(names[1:]):
@@ -152,6 +167,10 @@ def comparison_table(model: Model, names: Sequence[str], found: Sequence[Compare
         for line in found
     )
     return table_of_rows(["alternative", "base", "attribute", "value", "base value", "relation"], rows)
+
+
+def _value(attribute: str, outcome: Outcome) -> Styled:
+    return Styled(outcome_text(outcome), of=attribute)
 
 
 def _heading(found: PlusMinus | Points, name: str) -> Text:

@@ -17,12 +17,13 @@ from tiltpoint.base.settings import setting
 from tiltpoint.model.cells import write_value
 from tiltpoint.model.model import Model
 from tiltpoint.model.scale import Order
-from tiltpoint.present.document import Document, Grid, Section, Styled, Text, lines
+from tiltpoint.present.document import Document, Entry, Grid, Listing, Section, Styled, Text
 from tiltpoint.present.notebook import shows
 from tiltpoint.tables.layout import distinct
 from tiltpoint.tables.table import Table
 
 _MARKS = {"bad": " (-)", "good": " (+)", "": ""}
+_HEAVIEST = 10
 _BETWEEN = {Order.ASCENDING: " < ", Order.DESCENDING: " > ", Order.UNORDERED: ", "}
 _ASSUMED = Text(
     f"Inputs are taken to be independent and, unless {setting('given')}, equally likely to have any of their values.",
@@ -48,8 +49,27 @@ def description_document(found: Description | Model) -> Document:
     yield Grid(["Attribute", "Scale", "Description"][:columns], rows)
     yield Text("worse < better; (-) bad, (+) good. A link has the value of the attribute of the same name.", "quiet")
     if found.findings:
-        notes = (f"{finding.attribute} ({finding.kind}): {finding.message}" for finding in found.findings)
-        yield Section("Worth knowing", [lines("", notes)])
+        yield _findings(found)
+
+
+def overview_document(found: Description, weights: Sequence[Weight]) -> Document:
+    """Beside a tree that is already shown: its size, the inputs with the most of these ``weights``, and findings."""
+    rules = sum(place.rules for place in found.attributes)
+    sizes = {"Inputs": found.inputs, "Aggregates": found.aggregates, "Links": found.links, "Rules": rules}
+    yield Listing("", [Entry(f"{name}: {n:,}", name=name, value=f"{n:,}") for name, n in sizes.items()], "tiles")
+    inputs = {place.attribute for place in found.attributes if place.kind == "input"}
+    if totals := {weight.attribute: weight.total_weight for weight in weights if weight.attribute in inputs}:
+        heaviest = sorted(totals, key=lambda name: -totals[name])[:_HEAVIEST]
+        rows = [(name, _weight(totals[name], totals[heaviest[0]])) for name in heaviest]
+        yield Grid(["Input", "Weight"], rows, f"The inputs that weigh most in {weights[0].parent}")
+    yield _findings(found)
+
+
+def attribute_document(name: str, in_goal: Sequence[Weight], in_itself: Sequence[Weight]) -> Document:
+    """What an attribute weighs in the goal, and what its arguments weigh in it."""
+    if own := next((weight for weight in in_goal if weight.attribute == name), None):
+        yield Text(f"It has {_weight(own.total_weight).text} of the weight in {in_goal[0].parent}.", "quiet")
+    yield Grid(["Made from", "Weight"], [(w.attribute, _weight(w.local_weight)) for w in in_itself if w.depth == 1])
 
 
 def description_table(found: Description) -> Table:
@@ -155,6 +175,19 @@ def sensitivity_document(found: Sensitivity, *, total: bool = False) -> Document
 def sensitivity_table(found: Sensitivity) -> Table:
     """One row for each input that varies."""
     return table_of_rows(["attribute", "first_order", "total"], map(astuple, found.inputs))
+
+
+def _findings(found: Description) -> Section:
+    entries = [
+        Entry(f"{f.attribute} ({f.kind}): {f.message}", name=f.attribute, warning=f.kind, meaning=f.message)
+        for f in found.findings
+    ]
+    nothing = Text("Nothing. Every table of rules is complete and monotone.", "quiet")
+    return Section("Worth knowing", [Listing("", entries) if entries else nothing])
+
+
+def _weight(weight: float, longest: float = 100) -> Styled:
+    return Styled(f"{weight:.1f}%", share=weight / (longest or 1))
 
 
 def _chances(chances: Mapping[str, float]) -> str:

@@ -7,12 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from tiltpoint.base.settings import setting
+from tiltpoint.blackbox.charts import Course
 from tiltpoint.blackbox.task import Task
 from tiltpoint.plans.advice import Advice
-from tiltpoint.plans.wording.advice import advice_section, costs_text
+from tiltpoint.plans.wording.advice import advice_section, costs_text, plan_card
 from tiltpoint.plans.wording.columns import plan_columns
-from tiltpoint.plans.wording.phrases import Wording
-from tiltpoint.present.document import Block, Section, Text
+from tiltpoint.plans.wording.phrases import Wording, capitalised
+from tiltpoint.present.document import Block, Entry, Listing, Picture, Section, Text
 from tiltpoint.tables.table import Column, Table
 
 
@@ -29,6 +30,23 @@ def found_section(words: Wording, advice: Advice, name: str, most: int) -> Secti
     return advice_section(
         words, replace(advice, plans=advice.plans[:most]), name, Text(more * (len(advice.plans) > most))
     )
+
+
+def course_document(words: Wording, course: Course) -> Iterator[Block]:
+    """How far a search has come: its counts, its chart and its best plan."""
+    say, best = words.say, course.best
+    figures = {
+        capitalised(say("column.calls")): say.number(course.calls),
+        say("search.accepted"): say.number(course.accepted),
+        say("search.start"): words.value(course.outcome),
+        say("search.cost"): say.number(best.cost) if best else say("search.no_plan"),
+    }
+    tiles = [Entry(words.pair(name, value), name=name, value=value) for name, value in figures.items()]
+    yield Section("", [Listing("", tiles, "tiles")])
+    found: list[Block] = [Text(say("search.as_it_is" if best else "search.no_plan"))]
+    if best and best.changes:
+        found = [plan_card(words, best, say("search.best")), Text(say("search.unproven"), "quiet")]
+    yield Section("", [Picture(course.chart), Section("", found)], layout="columns")
 
 
 def found_table(words: Wording, advice: Advice, name: str, most: int) -> Table:

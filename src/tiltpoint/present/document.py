@@ -35,6 +35,8 @@ class Entry:
     warning: str = ""
     marks: Sequence[str] = ()
     """How far something has come: "on" for each step that is sure, "maybe" for one that is not, then "off"."""
+    parts: Sequence["Entry"] = ()
+    """What it follows from, such as the conditions of a rule."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +60,9 @@ class Styled:
     depth: int = 0
     """In a tree."""
     share: float | None = None
-    """The length of a bar beside it, from 0 to 1."""
+    """The length of a bar beside it, from 0 to 1. The terminal draws one only where there is no text."""
+    of: str = ""
+    """The name of the thing whose value it is, for a page that knows the thing's scale."""
     link: str = ""
     """The ``anchor`` of a section."""
     blocks: Sequence["Block"] = ()
@@ -92,6 +96,8 @@ class Card:
     _: KW_ONLY
     detail: str = ""
     tag: str = ""
+    tone: Tone = ""
+    """Of the tag."""
     doubtful: bool = False
     subject: object = None
     """The result that it describes, for an interface that lets users act on it."""

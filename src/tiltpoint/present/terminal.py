@@ -97,7 +97,7 @@ class _Printer:
 def _cell(cell: str | Styled) -> str:
     if isinstance(cell, str):
         return cell
-    bar = "" if cell.share is None else " " + "#" * round(_BAR * cell.share)
+    bar = "" if cell.share is None or cell.text else " " + "#" * round(_BAR * cell.share)
     return ". " * cell.depth + cell.text + bar
 
 

@@ -15,12 +15,12 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.base.settings import spelled
-from tiltpoint.plans.wording.records import to_record
-from tiltpoint.web.fields import field
+from tiltpoint.base.settings import Spelling, spelled
+from tiltpoint.web.fields import plan_field, trial_field
 from tiltpoint.web.guard import API, Guard
+from tiltpoint.web.sending import sendable
 from tiltpoint.web.session import MAX_UPLOAD_BYTES, Call, Session
-from tiltpoint.web.views import alternative, files, insights, model, portfolio, reports, scenario, search, trials
+from tiltpoint.web.views import alternative, files, insights, model, portfolio, scenario, search, trials
 from tiltpoint.web.work import AbandonedError, Work
 from tiltpoint.web.workspace import File
 
@@ -38,44 +38,10 @@ _OUTDATED = 205
 
 Handler = Callable[..., object]
 _HANDLERS: dict[str, Handler] = {
-    "pulse": files.pulse,
-    "keep": files.keep,
-    "progress": files.progress,
-    "open": files.open_upload,
-    "example": files.open_example,
-    "close": files.close,
-    "model/rules": model.rule_page,
-    "model/weights": model.goal_weights,
-    "model/outline": model.goal_outline,
-    "scenario/text": scenario.as_text,
-    "scenario/read": scenario.from_text,
-    "scenario/file": scenario.as_file,
-    "alternative/find": alternative.find,
-    "alternative/values": alternative.values,
-    "alternative/plans": alternative.plans,
-    "alternative/levels": alternative.level_costs,
-    "alternative/obstacles": alternative.obstacles,
-    "alternative/file": alternative.changed_file,
-    "insights/rules": insights.rules,
-    "insights/settled": insights.settled,
-    "insights/choices": insights.further_choices,
-    "insights/margin": partial(alternative.plans, margin=True),
-    "insights/measure": insights.measurements,
-    "insights/plus-minus": insights.plus_minus,
-    "insights/points": insights.points,
-    "insights/compare": insights.compare,
-    "portfolio/summary": portfolio.summary,
-    "portfolio/rows": portfolio.rows,
-    "portfolio/file": portfolio.as_file,
-    "report/alternative": reports.on_alternative,
-    "report/portfolio": reports.on_portfolio,
-    "report/archive": reports.on_each_row,
-    "trials/contents": trials.contents,
-    "trials/plan": trials.one_shot,
-    "trials/campaign": trials.standing,
-    "trials/next": trials.next_trials,
-    "trials/file": trials.as_file,
-    "search/course": search.course,
+    f"{view.__name__.rpartition('.')[2]}/{name.replace('_', '-')}".removeprefix("files/"): handler
+    for view in (alternative, files, insights, model, portfolio, scenario, search, trials)
+    for name, handler in inspect.getmembers(view, inspect.isfunction)
+    if handler.__module__ == view.__name__ and not name.startswith("_")
 }
 
 
@@ -118,12 +84,13 @@ async def _answer(session: Session, handler: Handler, request: Request) -> Respo
 
     name = request.headers.get("Tiltpoint-Job", "")
     session.running[name] = call.work
+    spelling = trial_field if handler.__module__ == trials.__name__ else plan_field
     try:
-        return await call.work.run(lambda: _response(handler(call, **fields)), until=request.receive())
+        return await call.work.run(lambda: _response(handler(call, **fields), spelling), until=request.receive())
     except AbandonedError:
         return Response(status_code=204)
     except InputError as error:
-        return JSONResponse({"error": spelled(error.text, field)}, headers={"Tiltpoint-Refused": "input"})
+        return JSONResponse({"error": spelled(error.text, spelling)}, headers={"Tiltpoint-Refused": "input"})
     except MemoryError:
         return _error("Out of memory. Close other programs, or split the table.", 507)
     finally:
@@ -135,13 +102,13 @@ def _fields(body: bytes, beside: str | None) -> Any:
     return json.loads(body) if beside is None else {**json.loads(beside), "data": body}
 
 
-def _response(result: object) -> Response:
+def _response(result: object, spelling: Spelling) -> Response:
     if isinstance(result, File):
         disposition = f"attachment; filename*=UTF-8''{quote(result.name, safe='')}"
         return Response(
             result.data, media_type="application/octet-stream", headers={"Content-Disposition": disposition}
         )
-    return Response(json.dumps(to_record(result)), media_type="application/json")
+    return Response(json.dumps(sendable(result, spelling)), media_type="application/json")
 
 
 def _error(text: str, status: int) -> Response:

@@ -1,17 +1,20 @@
 """How the page spells the settings that messages name: by the labels of its fields."""
 
-_LABELS = {
+_OF_TRIALS = {
     "budget": "Budget",
     "cost": "Cost of a trial",
-    "goal": "Goal",
     "max_trials": "Most trials",
     "price": "Prices that differ",
-    "to": "Target",
     "trials_count": "A trial is one of the uses",
     "uses": "Times the choice will be used",
     "value": "Money per unit of outcome",
 }
+_OF_PLANS = {"cost": "Step cost", "goal": "Goal", "scenario": "Scenario", "to": "Target"}
 
 
-def field(name: str, value: str) -> str | None:
-    return f"“{_LABELS[name]}”" if name in _LABELS else None
+def trial_field(name: str, value: str) -> str | None:
+    return f"“{_OF_TRIALS[name]}”" if name in _OF_TRIALS else None
+
+
+def plan_field(name: str, value: str) -> str | None:
+    return f"“{_OF_PLANS[name]}”" if name in _OF_PLANS else None

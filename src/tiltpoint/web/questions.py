@@ -4,11 +4,14 @@ import threading
 from collections.abc import Collection, Mapping
 from typing import Any, TypedDict
 
+from tiltpoint.analyses.tree import Description, describe
 from tiltpoint.engine.circuit.accept import circuit_of
 from tiltpoint.model.alternatives import Alternative, encode
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.cells import Value
-from tiltpoint.plans.planner import Effort, Planner
+from tiltpoint.model.model import Model
+from tiltpoint.plans.planner import FOR_PEOPLE, Effort, Planner
+from tiltpoint.plans.report.reporter import Reporter
 from tiltpoint.plans.wording.phrases import Wording
 from tiltpoint.problem.margin import margin_question
 from tiltpoint.problem.question import Question, resolve
@@ -48,11 +51,19 @@ def question_of(call: Call, scenario: Keys, *, margin: bool = False) -> Question
     return question
 
 
-def planner_for(call: Call, alternative: Edited, scenario: Keys, *, margin: bool = False, **effort: Any) -> Planner:
+def planner_for(
+    call: Call, alternative: Edited, scenario: Keys, *, margin: bool = False, **effort: Any
+) -> tuple[Wording, Planner]:
     """Its work ends when the page hangs up."""
     question = question_of(call, scenario, margin=margin)
-    return Planner(question, edited(call, alternative, question.inputs), Effort(check=call.work.check, **effort))
+    start = edited(call, alternative, question.inputs)
+    return Wording("en", question, start.thresholds), Planner(question, start, Effort(check=call.work.check, **effort))
 
 
-def wording(planner: Planner) -> Wording:
-    return Wording("en", planner.question, planner.start.thresholds)
+def reporter_for(call: Call, question: Question, language: str) -> Reporter:
+    effort = Effort(plans=FOR_PEOPLE, varied=True, check=call.work.check)
+    return Reporter(question, effort, language, call.work.progress)
+
+
+def description_of(model: Model) -> Description:
+    return model.memo("description", lambda: describe(model))

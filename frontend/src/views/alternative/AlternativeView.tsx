@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
-import { exportFile, useAnswer } from "../../asking";
+import { plansIn } from "../../document";
+import { exportFile, useAnswer } from "../../requests";
 import { attributes, goal as chosenGoal, lacksTarget } from "../../model";
 import { IconButton, Menu } from "../../parts/controls";
 import { Problem } from "../../parts/feedback";
@@ -7,7 +8,7 @@ import { Icon } from "../../parts/Icon";
 import { alternative, edits, scenario, setEdits, showAlternative, work } from "../../store";
 import { NoGoal, NoTarget, QuestionBar } from "../QuestionBar";
 import { ReportItems } from "../ReportItems";
-import { nameText, PLANS, type Asked, type Planned, type Values } from "./asked";
+import { nameText, PLANS, type Question, type Advice, type Values } from "./state";
 import { InputTree } from "./InputTree";
 import { Insights } from "./Insights";
 import { Ladder } from "./Ladder";
@@ -16,22 +17,21 @@ import { Plans } from "./Plans";
 
 export function AlternativeView() {
   const goal = attributes.value.get(chosenGoal.value ?? "");
-  const asked: Asked = { alternative: { name: alternative.value, edits: edits.value }, scenario: scenario.value };
+  const question: Question = { alternative: { name: alternative.value, edits: edits.value }, scenario: scenario.value };
   const ready = goal?.kind === "aggregate" && goal.evaluable;
   const aimed = ready && !lacksTarget.value;
   const values = useAnswer<Values>(
     "alternative/values",
-    ready ? { alternative: asked.alternative, goal: goal.attribute } : null,
+    ready ? { alternative: question.alternative, goal: goal.attribute } : null,
   );
-  const planned = useAnswer<Planned>("alternative/plans", aimed ? { ...asked, count: PLANS } : null);
-  const waiting = aimed && planned.stale;
+  const advice = useAnswer<Advice>("alternative/plans", aimed ? { ...question, count: PLANS } : null);
+  const waiting = aimed && advice.stale;
   const [picking, setPicking] = useState(false);
 
   // The choice of a plan ends with the answer that it belongs to.
-  const [choice, setChoice] = useState<{ among?: Planned; at: number }>({ at: 0 });
-  const advice = aimed ? planned.data?.advice : undefined;
-  const plans = advice ? [...advice.plans, ...(advice.might ? [advice.might] : [])] : [];
-  const selected = plans[choice.among === planned.data ? choice.at : 0];
+  const [choice, setChoice] = useState<{ among?: Advice; at: number }>({ at: 0 });
+  const plans = aimed && advice.data ? plansIn(advice.data.document) : [];
+  const selected = plans[choice.among === advice.data ? choice.at : 0];
 
   const step = (name: string | null | undefined) => ({ disabled: !name, onClick: () => showAlternative(name!) });
   const chooser = (
@@ -56,7 +56,7 @@ export function AlternativeView() {
 
   return (
     <>
-      <QuestionBar before={chooser}>{ready && <Exports asked={asked} />}</QuestionBar>
+      <QuestionBar before={chooser}>{ready && <Exports question={question} />}</QuestionBar>
       {picking && <Picker title="Choose an alternative" onPick={showAlternative} onClose={() => setPicking(false)} />}
       {!ready && <NoGoal />}
       {values.error && (
@@ -72,19 +72,19 @@ export function AlternativeView() {
         <div class="split alternative">
           <div class="pane results">
             <section class="card padded stack" aria-label="Outcome and plans">
-              <Ladder goal={goal} asked={asked} values={values.data} planned={planned} plan={selected} />
+              <Ladder goal={goal} question={question} values={values.data} advice={advice} plan={selected} />
               {aimed ? (
                 <Plans
-                  asked={asked}
-                  planned={planned}
+                  question={question}
+                  advice={advice}
                   selected={selected}
-                  onSelect={(plan) => setChoice({ among: planned.data, at: plans.indexOf(plan) })}
+                  onSelect={(plan) => setChoice({ among: advice.data, at: plans.indexOf(plan) })}
                 />
               ) : (
                 <NoTarget />
               )}
             </section>
-            <Insights asked={asked} goal={goal.attribute} waiting={waiting} plan={selected} />
+            <Insights question={question} goal={goal.attribute} waiting={waiting} plan={selected} />
           </div>
           <InputTree goal={goal.attribute} values={values} plan={selected} stale={waiting} />
         </div>
@@ -93,13 +93,13 @@ export function AlternativeView() {
   );
 }
 
-function Exports({ asked }: { asked: Asked }) {
+function Exports({ question }: { question: Question }) {
   const changed = Object.entries(work.value.draft.edits).map(([name, own]) => ({ name, edits: own }));
   const saveAs = (format: string) =>
     exportFile("Saving the changes", "alternative/file", { alternatives: changed, format });
   return (
     <Menu label="Export" icon="download">
-      <ReportItems label="Report on this alternative" name="report/alternative" fields={asked} />
+      <ReportItems label="Report on this alternative" name="alternative/report" fields={question} />
       <hr />
       <button type="button" disabled={!changed.length} onClick={() => saveAs("xlsx")}>
         Changed alternatives <small>Excel</small>

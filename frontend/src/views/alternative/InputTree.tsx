@@ -1,5 +1,5 @@
 import { useMemo, useState } from "preact/hooks";
-import { useAnswer, type Answer } from "../../asking";
+import { useAnswer, type Answer } from "../../requests";
 import { attributes, fixedBy, worstFirst, type Attribute } from "../../model";
 import { Check, IconButton, NumberField } from "../../parts/controls";
 import { Progress } from "../../parts/feedback";
@@ -11,7 +11,7 @@ import { entry, same, withEntry, withMember } from "../../records";
 import { amend, edits, remembered, scenario, setEdits } from "../../store";
 import { count, exact } from "../../text";
 import type { Cost, Outcome, Plan } from "../../types";
-import type { Values } from "./asked";
+import type { Values } from "./state";
 import { AttributeDialog } from "./AttributeDialog";
 
 interface InputTreeProps {

@@ -1,33 +1,28 @@
-import { useAnswer, type Answer } from "../../asking";
+import type { Listing } from "../../document";
+import { useAnswer, type Answer } from "../../requests";
 import { isOrdered, lacksTarget, tone, worstFirst } from "../../model";
 import { Icon } from "../../parts/Icon";
 import { entry, same } from "../../records";
 import { amend } from "../../store";
-import { exact, outcomeText } from "../../text";
-import type { Advice, Outcome, Place, Plan } from "../../types";
+import { outcomeText } from "../../text";
+import type { Outcome, Place, Plan } from "../../types";
 import { valueTarget } from "../QuestionBar";
-import { nameText, type Asked, type Planned, type Values } from "./asked";
-
-interface Level {
-  value: string;
-  status: Advice["status"];
-  cost: number | null;
-}
+import { nameText, type Question, type Advice, type Values } from "./state";
 
 interface LadderProps {
   goal: Place;
-  asked: Asked;
+  question: Question;
   values: Values | undefined;
-  planned: Answer<Planned>;
+  advice: Answer<Advice>;
   plan: Plan | undefined;
 }
 
 const holds = (outcome: Outcome | undefined, name: string) => [outcome].flat().includes(name);
 
 /** The goal's scale: where the alternative stands, what each other value would cost, and a way to aim at it. */
-export function Ladder({ goal, asked, values, planned, plan }: LadderProps) {
-  const levels = useAnswer<Level[]>("alternative/levels", planned.stale || !planned.data ? null : asked);
-  const priced = planned.data && !lacksTarget.value ? levels.data : undefined;
+export function Ladder({ goal, question, values, advice, plan }: LadderProps) {
+  const levels = useAnswer<Listing>("alternative/levels", advice.stale || !advice.data ? null : question);
+  const priced = advice.data && !lacksTarget.value ? levels.data : undefined;
   const now = entry(values?.now, goal.attribute);
   const original = entry(values?.original, goal.attribute);
   const ranked = worstFirst(goal);
@@ -35,12 +30,8 @@ export function Ladder({ goal, asked, values, planned, plan }: LadderProps) {
 
   function caption(name: string): string {
     if (now === name) return "now";
-    const level = priced?.find(({ value }) => value === name);
-    const cost = level?.cost == null ? "" : exact(level.cost) + (level.status === "optimal" ? "" : " or less");
-    if (holds(now, name)) return cost ? `maybe now, sure for ${cost}` : "maybe now";
-    if (cost) return `cost ${cost}`;
-    if (level?.status === "impossible") return planned.data?.advice.unknown ? "no sure plan" : "out of reach";
-    return level?.status === "undecided" ? "undecided" : "";
+    const cost = priced?.entries.find((level) => level.name === name)?.text;
+    return [holds(now, name) && "maybe now", cost].filter(Boolean).join(", ");
   }
 
   return (

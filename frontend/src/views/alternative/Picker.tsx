@@ -1,11 +1,11 @@
 import { useEffect, useState } from "preact/hooks";
-import { useAnswer } from "../../asking";
+import { useAnswer } from "../../requests";
 import { Dialog, SearchField } from "../../parts/controls";
 import { Await } from "../../parts/feedback";
 import { entry } from "../../records";
 import { work } from "../../store";
 import { whole } from "../../text";
-import { nameText } from "./asked";
+import { nameText } from "./state";
 
 export function Picker({ title, onPick, onClose }: { title: string; onPick(name: string): void; onClose(): void }) {
   const [text, setText] = useState("");

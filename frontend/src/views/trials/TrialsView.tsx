@@ -1,18 +1,18 @@
 import { useState } from "preact/hooks";
 import { ask } from "../../api";
-import { exportFile, perform, useAnswer } from "../../asking";
+import { exportFile, perform, useAnswer } from "../../requests";
 import { close } from "../../files";
-import { Chart } from "../../parts/Chart";
+import type { Block } from "../../document";
+import { AwaitDocument, Document } from "../../parts/Document";
 import { IconButton, Menu, NumberField, Tabs } from "../../parts/controls";
-import { Await, Bar, Problem, Table } from "../../parts/feedback";
+import { Await, Problem, Table } from "../../parts/feedback";
 import { opened, remembered } from "../../store";
 import { count, whole } from "../../text";
 import { Start } from "./Start";
-import { HANDED, SAVED, unsavedTrials, useForm, type Advised, type Contents, type Handed } from "./state";
+import { HANDED, SAVED, unsavedTrials, useForm, type Contents, type Handed } from "./state";
 import { TermsForm, termsOf } from "./TermsForm";
 
 const MODES = ["Buy all at once", "One step at a time"] as const;
-const MOST_LISTED = 100;
 
 export function TrialsView() {
   const name = opened.value!.files.observations;
@@ -87,46 +87,44 @@ function Trials({ name, contents }: { name: string; contents: Contents }) {
 }
 
 function OneShot({ terms, handed }: { terms: object; handed: Handed[] }) {
-  const answer = useAnswer<Advised>("trials/plan", { terms, handed });
+  const answer = useAnswer<Block[]>("trials/plan", { terms, handed });
   return (
-    <Await answer={answer} label="Planning">
-      {(advised) => (
-        <>
-          <Summary advised={advised} />
-          {handed.length > 0 && (
-            <p class="note">
-              This plan uses every result so far. It counts the uses, the budget and the most trials afresh.
-            </p>
-          )}
-          <Beliefs advised={advised} />
-        </>
+    <>
+      {handed.length > 0 && (
+        <p class="note">
+          This plan uses every result so far. It counts the uses, the budget and the most trials afresh.
+        </p>
       )}
-    </Await>
+      <AwaitDocument answer={answer} label="Planning" />
+    </>
   );
 }
 
 function Campaign(props: { terms: object; handed: Handed[]; setHanded(next: Handed[]): void; outcome: string }) {
   const { terms, handed, setHanded } = props;
-  const answer = useAnswer<Advised>("trials/campaign", { terms, handed });
+  const answer = useAnswer<{ document: Block[]; more: boolean }>("trials/campaign", { terms, handed });
+  // The page's own list, where results are typed, stands in for the document's.
+  const blocks = answer.data?.document ?? [];
+  const list = blocks.findIndex((block) => block.kind === "Section" && block.anchor === "outstanding");
   const [batch, setBatch] = useState(1);
-  const [asking, setAsking] = useState(false);
-  const ready = !answer.stale && !asking && !!answer.data?.more;
+  const [choosing, setChoosing] = useState(false);
+  const ready = !answer.stale && !choosing && !!answer.data?.more;
 
   async function handOut() {
     if (!ready) return;
-    setAsking(true);
+    setChoosing(true);
     await perform("Choosing trials", async (sending) => {
-      const fresh = await ask<Handed[]>("trials/next", { terms, handed, count: batch }, sending);
+      const fresh = await ask<Handed[]>("trials/hand-out", { terms, handed, count: batch }, sending);
       // A result may have been entered meanwhile.
       setHanded([...remembered(HANDED, handed)[0], ...fresh]);
     });
-    setAsking(false);
+    setChoosing(false);
   }
 
   return (
     <>
       <Await answer={answer} label="Weighing the results">
-        {(advised) => <Summary advised={advised} />}
+        {() => <Document blocks={blocks.slice(0, list)} />}
       </Await>
       <div class="row">
         <button type="button" class="primary" aria-disabled={!ready} onClick={handOut}>
@@ -173,64 +171,9 @@ function Campaign(props: { terms: object; handed: Handed[]; setHanded(next: Hand
       )}
       {answer.data && (
         <div class="answer stack" aria-busy={answer.stale}>
-          <Beliefs advised={answer.data} />
+          <Document blocks={blocks.slice(list + 1)} />
         </div>
       )}
-    </>
-  );
-}
-
-function Summary({ advised: { summary, terms } }: { advised: Advised }) {
-  return (
-    <div class="summary" aria-live="polite">
-      <h3 class="title">{summary[0]}</h3>
-      <p>{summary.slice(1).join(" ")}</p>
-      <p class="quiet">{terms}</p>
-    </div>
-  );
-}
-
-function Beliefs({ advised: { estimates, charts } }: { advised: Advised }) {
-  if (!estimates.length) return null;
-  const planned = estimates[0]!.trials !== undefined;
-  const notable = estimates.toSorted(
-    (one, other) => (other.trials ?? 0) - (one.trials ?? 0) || other.chance - one.chance,
-  );
-  const listed = notable.filter(({ trials }, at) => trials || at < MOST_LISTED);
-  return (
-    <>
-      <Table
-        label="Beliefs"
-        head={[
-          "Alternative",
-          ...(planned ? ["Trials to buy"] : []),
-          "Results",
-          "Average",
-          "Estimated mean",
-          "Chance of being best",
-        ]}
-      >
-        {listed.map((estimate) => (
-          <tr>
-            <th scope="row">{estimate.name}</th>
-            {planned && <td>{estimate.trials ? <b>{whole(estimate.trials)}</b> : "0"}</td>}
-            <td>{whole(estimate.results)}</td>
-            <td>{estimate.average}</td>
-            <td>{estimate.mean}</td>
-            <td>
-              <Bar share={estimate.chance}>{estimate.chance_text}</Bar>
-            </td>
-          </tr>
-        ))}
-      </Table>
-      {listed.length < estimates.length && (
-        <p class="quiet">And {whole(estimates.length - listed.length)} with lower chances.</p>
-      )}
-      <div class="halves charts">
-        {charts.map((chart) => (
-          <Chart specification={chart} />
-        ))}
-      </div>
     </>
   );
 }

@@ -1,5 +1,4 @@
 /** What the parts of the Trials view share. */
-import type { Specification } from "../../parts/Chart";
 import { same } from "../../records";
 import { remembered } from "../../store";
 
@@ -17,24 +16,6 @@ export interface Contents {
   beliefs: boolean;
   notes: string[];
   outstanding: Handed[];
-}
-
-export interface Advised {
-  /** The advice, and then the sentences that back it. */
-  summary: string[];
-  terms: string;
-  estimates: {
-    name: string;
-    results: number;
-    average: string;
-    mean: string;
-    chance: number;
-    chance_text: string;
-    trials?: number;
-  }[];
-  charts: Specification[];
-  /** Whether a campaign would hand out another trial. */
-  more?: boolean;
 }
 
 /** The terms as far as they have been filled in. */

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -111,7 +112,8 @@ def advice_document(words: Wording, advice: Advice, *, reason: bool = True) -> I
     """The plans, what is in doubt, and a plan that only might work. ``reason`` says why there is no plan or proof."""
     say = words.say
     for number, plan in enumerate(advice.plans, 1):
-        yield numbered_card(words, plan, number, say(f"verdict.{advice.status}") * (number == 1))
+        card = numbered_card(words, plan, number, say(f"verdict.{advice.status}") * (number == 1))
+        yield replace(card, tone="good" if advice.proven else "warning")
     yield Text(words.reason(advice) * reason, "good" if advice.standing is Standing.ALREADY_BEST else "warning")
     yield Text(" ".join(words.doubts(advice)))
     if advice.might is not None:

@@ -96,19 +96,24 @@ def draw_levers(words: Wording, portfolio: Portfolio, most: int) -> Chart:
     return _bars(say, say("chart.levers"), about, groups or [(say("chart.no_levers"), [])])
 
 
+def level_text(words: Wording, level: Level) -> str:
+    """The cost of a value that is not reached yet, or why it has none."""
+    say, advice = words.say, level.advice
+    if not advice.plans:
+        return say("chart.not_sure" if advice.cause is Cause.NOT_SURE else f"chart.{advice.status}")
+    return say.number(level.cost) if advice.proven else say("chart.unproven", cost=level.cost)
+
+
 def draw_levels(words: Wording, levels: Sequence[Level]) -> Chart:
     say = words.say
 
     def group(level: Level) -> _Group:
-        label, status = words.value(level.value), level.advice.status
+        label, text = words.value(level.value), level_text(words, level)
         if not level.advice.plans:
-            return label, [
-                _Bar(0, say("chart.not_sure" if level.advice.cause is Cause.NOT_SURE else f"chart.{status}"))
-            ]
+            return label, [_Bar(0, text)]
         plan = level.advice.plans[0]
         if isinstance(plan.outcome, str) and plan.outcome != level.value:
             label = say("chart.gives", value=label, outcome=words.value(plan.outcome))
-        text = say.number(plan.cost) if status is Status.OPTIMAL else say("chart.unproven", cost=plan.cost)
         return label, [_Bar(plan.cost, text)]
 
     groups = [group(level) for level in reversed(levels) if level.advice.status is not Status.REACHED]

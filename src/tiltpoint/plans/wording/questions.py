@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from tiltpoint.plans.advice import Status
 from tiltpoint.plans.choices import Affordable, Choices, Level, SharedChanges, TradeOff
@@ -12,7 +13,7 @@ from tiltpoint.plans.settled import Settled
 from tiltpoint.plans.why import Explanation
 from tiltpoint.plans.wording.advice import advice_section, header, plan_card
 from tiltpoint.plans.wording.phrases import Wording
-from tiltpoint.present.document import Block, Entry, Grid, Listing, Section, Text, inline, lines
+from tiltpoint.present.document import Block, Entry, Grid, Listing, Section, Styled, Text, inline
 from tiltpoint.problem.moves import Known
 
 
@@ -21,11 +22,11 @@ def choices_section(words: Wording, choices: Choices, name: str) -> Section:
     return Section(words.pair(name, words.value(choices.levels[0].advice.outcome)), blocks)
 
 
-def choices_document(words: Wording, choices: Choices) -> Iterator[Block]:
+def choices_document(words: Wording, choices: Choices, *, brief: bool = True) -> Iterator[Block]:
     """All but the levels."""
     if choices.affordable is not None:
-        yield from budget_document(words, choices.affordable)
-    yield from trade_off_document(words, choices.trade_off)
+        yield from budget_document(words, choices.affordable, brief=brief)
+    yield from trade_off_document(words, choices.trade_off, brief=brief)
     if choices.trade_off.points:
         yield from shared_document(words, choices.shared)
 
@@ -39,10 +40,10 @@ def levels_document(words: Wording, levels: Sequence[Level]) -> Iterator[Block]:
     yield Grid(header(words, "outcome", "status", "cost", "cheapest plan"), [row(level) for level in levels])
 
 
-def budget_document(words: Wording, affordable: Affordable) -> Iterator[Block]:
+def budget_document(words: Wording, affordable: Affordable, *, brief: bool = True) -> Iterator[Block]:
     yield Text(budget_text(words, affordable))
     if (level := affordable.level) is not None:
-        yield from (plan_card(words, plan, words.value(level.value), brief=True) for plan in level.advice.plans)
+        yield from (plan_card(words, plan, words.value(level.value), brief=brief) for plan in level.advice.plans)
 
 
 def budget_text(words: Wording, affordable: Affordable) -> str:
@@ -55,9 +56,9 @@ def budget_text(words: Wording, affordable: Affordable) -> str:
     return f"{text} {unfinished(words, affordable.proven)}".rstrip()
 
 
-def trade_off_document(words: Wording, trade_off: TradeOff) -> Iterator[Block]:
+def trade_off_document(words: Wording, trade_off: TradeOff, *, brief: bool = True) -> Iterator[Block]:
     say, points = words.say, trade_off.points
-    cards = [plan_card(words, plan, say("word.changes", count=size), brief=True) for size, plan in points]
+    cards = [plan_card(words, plan, say("word.changes", count=size), brief=brief) for size, plan in points]
     alone = len(points) == 1 and trade_off.proven
     yield (
         Section(say("choices.fewest" if alone else "choices.fewer"), cards)
@@ -85,20 +86,26 @@ def explanation_section(words: Wording, found: Explanation, name: str) -> Sectio
 
 
 def rules_document(words: Wording, rules: Sequence[FiredRule]) -> Iterator[Block]:
-    yield lines(words.label("why.rules"), (rule_text(words, rule) for rule in rules))
+    yield Listing(words.label("why.rules"), [rule_entry(words, rule) for rule in rules])
 
 
 def rule_text(words: Wording, rule: FiredRule) -> str:
+    return rule_entry(words, rule).text
+
+
+def rule_entry(words: Wording, rule: FiredRule) -> Entry:
     """Such as "Profit, rule 7: if Yield is high (was medium) and Costs is low, then high (was medium)"."""
     say = words.say
 
-    def value(name: str, before: Known, after: Known) -> str:
-        now = words.value(after, name)
-        return now if before == after else say("why.was", value=now, before=words.value(before, name))
+    def clause(name: str, before: Known, after: Known) -> Entry:
+        was, now = words.value(before, name) * (before != after), words.value(after, name)
+        return Entry(say("why.was", value=now, before=was) if was else now, name=name, before=was, value=now)
 
-    when = say("word.and").join(say("why.is", name=c.attribute, value=value(*c[:3])) for c in rule.when)
-    name = rule.attribute if rule.number is None else say("why.numbered", name=rule.attribute, number=str(rule.number))
-    return words.pair(name, say("why.rule", when=when, then=value(rule.attribute, rule.before, rule.after)))
+    parts, then = [clause(*change[:3]) for change in rule.when], clause(rule.attribute, rule.before, rule.after)
+    when = say("word.and").join(say("why.is", name=part.name, value=part.text) for part in parts)
+    number = [] if rule.number is None else [say("why.number", number=str(rule.number))]
+    text = words.pair(", ".join([rule.attribute, *number]), say("why.rule", when=when, then=then.text))
+    return replace(then, text=text, remarks=number, parts=parts)
 
 
 def obstacles_document(words: Wording, obstacles: Obstacles) -> Iterator[Block]:
@@ -145,12 +152,12 @@ def measurements_document(words: Wording, found: Measurements) -> Iterator[Block
         yield Text(say("measure.sure", cost=found.cost) if sure else say("measure.not_sure"))
     elif not found.irrelevant:
         yield Text(say("measure.all_known"))
-    rows = [
+    rows: list[list[str | Styled]] = [
         [
             each.attribute,
             say.number(each.price),
             words.mean(each.saving) if sure else words.chance(each.opens),
-            words.chance(each.clarity),
+            Styled(words.chance(each.clarity), share=each.clarity),
             ", ".join(cost(value, each.attribute, then) for value, then in each.costs.items()),
         ]
         for each in found.ranked

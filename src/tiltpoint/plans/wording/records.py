@@ -8,7 +8,6 @@ from typing import Any
 from tiltpoint.plans.advice import Advice, Plan
 from tiltpoint.plans.answers import Answers
 from tiltpoint.plans.wording.phrases import Wording
-from tiltpoint.present.document import Block
 from tiltpoint.problem.moves import Change
 
 
@@ -52,7 +51,7 @@ def advice_record(advice: Advice) -> dict[str, Any]:
 
 
 def to_record(result: object) -> Any:
-    """Any result or document, ready for JSON. An infinite cost becomes null."""
+    """Any result, ready for JSON. An infinite cost becomes null."""
     if isinstance(result, str):
         return result
     if isinstance(result, Advice):
@@ -61,8 +60,6 @@ def to_record(result: object) -> Any:
         return plan_record(result)
     if isinstance(result, Change):
         return change_record(result)
-    if isinstance(result, Block):
-        return {"kind": type(result).__name__} | {f.name: to_record(getattr(result, f.name)) for f in fields(result)}
     if is_dataclass(result):
         return {field.name: to_record(getattr(result, field.name)) for field in fields(result)}
     if hasattr(result, "_asdict"):

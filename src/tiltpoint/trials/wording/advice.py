@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tiltpoint.base.names import listing
 from tiltpoint.base.settings import setting
-from tiltpoint.present.document import Document, Grid, Picture, Section, Text
+from tiltpoint.present.document import Document, Grid, Picture, Section, Styled, Text
 from tiltpoint.present.notebook import shows
 from tiltpoint.trials.beliefs.estimates import Estimate
 from tiltpoint.trials.campaigns.campaign import Campaign, Stop, Trial
@@ -81,19 +81,20 @@ def estimates_document(
         estimates = sorted(estimates, key=lambda each: (-counts.get(each.name, 0), -each.chance))[: display.rows]
     unit = f" ({display.unit})" if display.unit else ""
     header = ["Alternative", "Results", f"Average{unit}", f"Estimated mean{unit}", "Chance best"]
-    rows = [_cells(each) + ([f"{counts[each.name]:,}"] if counts else []) for each in estimates]
+    rows = [[*_cells(each), *([f"{counts[each.name]:,}"] if counts else [])] for each in estimates]
     yield Grid(header + ["Trials"] * bool(counts), rows)
     if left_out > 0:
         yield Text(f"And {left_out:,} more. {setting('format', 'csv')} lists them all.", "quiet")
 
 
-def _cells(estimate: Estimate) -> list[str]:
+def _cells(estimate: Estimate) -> list[str | Styled]:
     def rounded(value: float) -> str:
         return figure(value, estimate.sd) if estimate.sd else f"{value:,.9g}"
 
     average = "" if estimate.average is None else rounded(estimate.average)
     mean = rounded(estimate.mean) + (f" ± {rounded(estimate.sd)}" if estimate.sd else "")
-    return [estimate.name, f"{estimate.observations:,}", average, mean, chance_text(estimate.chance)]
+    chance = Styled(chance_text(estimate.chance), share=estimate.chance)
+    return [estimate.name, f"{estimate.observations:,}", average, mean, chance]
 
 
 def _summary(advice: str, *reasons: str) -> Section:

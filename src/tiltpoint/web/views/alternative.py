@@ -1,6 +1,5 @@
 """The Alternative view: its tree and its plans."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,14 +8,15 @@ from tiltpoint.base.names import without_accents
 from tiltpoint.engine.evaluate.evaluator import evaluator_of_all
 from tiltpoint.model.alternatives import Alternatives
 from tiltpoint.model.reader import alternatives_table
-from tiltpoint.plans.choices import levels
+from tiltpoint.plans import choices
 from tiltpoint.plans.obstacles import why_not
+from tiltpoint.plans.report.file_names import file_name
 from tiltpoint.plans.solve import solve_one
-from tiltpoint.plans.wording.advice import advice_section, question_document
 from tiltpoint.plans.wording.questions import obstacles_document
-from tiltpoint.present.document import Document, Section
+from tiltpoint.plans.wording.workbench import levels_listing, plans_document
+from tiltpoint.present.document import Document, Listing, Section
 from tiltpoint.tables.files import table_bytes
-from tiltpoint.web.questions import Edited, edited, planner_for, title, wording
+from tiltpoint.web.questions import Edited, edited, planner_for, question_of, reporter_for, title
 from tiltpoint.web.scenarios import Keys
 from tiltpoint.web.session import Call
 from tiltpoint.web.workspace import SCRATCH, File
@@ -47,25 +47,28 @@ def values(call: Call, *, alternative: Edited, goal: str) -> dict[str, Any]:
 
 
 def plans(call: Call, *, alternative: Edited, scenario: Keys, count: int, margin: bool = False) -> dict[str, Any]:
-    planner = planner_for(call, alternative, scenario, margin=margin, plans=count, varied=True)
-    question, words = planner.question, wording(planner)
-    advice = solve_one(question, planner.start, planner.effort)
-    terms = question_document(words, question, own_costs=any(map(math.isfinite, planner.start.step_costs.values())))
-    document = [advice_section(words, advice), Section("", list(terms))]
-    return {"advice": advice, "standing": advice.standing, "document": document}
+    words, planner = planner_for(call, alternative, scenario, margin=margin, plans=count, varied=True)
+    advice = solve_one(planner.question, planner.start, planner.effort)
+    return {"standing": advice.standing, "document": plans_document(words, planner, advice)}
 
 
-def level_costs(call: Call, *, alternative: Edited, scenario: Keys) -> list[dict[str, Any]]:
-    found = levels(planner_for(call, alternative, scenario))
-    return [{"value": x.value, "status": x.advice.status, "cost": x.cost if x.advice.plans else None} for x in found]
+def levels(call: Call, *, alternative: Edited, scenario: Keys) -> Listing:
+    words, planner = planner_for(call, alternative, scenario)
+    return levels_listing(words, choices.levels(planner))
 
 
 def obstacles(call: Call, *, alternative: Edited, scenario: Keys) -> Document:
-    planner = planner_for(call, alternative, scenario)
-    return list(obstacles_document(wording(planner), why_not(planner)))
+    words, planner = planner_for(call, alternative, scenario)
+    yield Section(words.say("blocked.title"), list(obstacles_document(words, why_not(planner))))
 
 
-def changed_file(call: Call, *, alternatives: Sequence[Edited], format: str) -> File:
+def report(call: Call, *, alternative: Edited, scenario: Keys, language: str) -> File:
+    question, name = question_of(call, scenario), title(alternative)
+    one = Alternatives.of(question.model, [edited(call, alternative, question.inputs)], [name])
+    return File(file_name(name), reporter_for(call, question, language).html([one]).encode())
+
+
+def file(call: Call, *, alternatives: Sequence[Edited], format: str) -> File:
     """The changed alternatives as a table, or added to a copy of the model."""
     model = call.workspace.model
     names = [title(alternative) for alternative in alternatives]

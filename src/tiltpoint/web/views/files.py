@@ -3,10 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
-from tiltpoint.analyses.tree import describe
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.examples import example_path
-from tiltpoint.model.model import Model
+from tiltpoint.web.questions import description_of
 from tiltpoint.web.session import MAX_UPLOAD_BYTES, Call, Opened, Role, read_file
 from tiltpoint.web.workspace import File
 
@@ -42,7 +41,7 @@ def progress(call: Call, *, job: str) -> dict[str, int | None]:
     return {"done": running.done, "total": running.total}
 
 
-def open_upload(
+def upload(
     call: Call, *, parts: Sequence[Mapping[str, Any]], again: bool, data: bytes, goal: str | None = None
 ) -> dict[str, Any]:
     """``data`` holds the files end to end. ``again`` says that they are new contents of open ones."""
@@ -63,7 +62,7 @@ def open_upload(
     return {}
 
 
-def open_example(call: Call, *, roles: Sequence[Role]) -> dict[str, Any]:
+def example(call: Call, *, roles: Sequence[Role]) -> dict[str, Any]:
     return _open(call, {role: read_file(example_path(name)) for role, name in _EXAMPLES.items() if role in roles})
 
 
@@ -77,22 +76,18 @@ def _open(call: Call, files: Mapping[Role, File], goal: str | None = None) -> di
     return {"opened": _summary(call.session.opened), "roles": list(files), "scenario": scenario}
 
 
-def _written_names(model: Model) -> dict[str, str]:
-    """The short names of attributes that go by a path, which a tree already shows."""
-    return {node.name: node.written_name for node in model.order if node.name != node.written_name}
-
-
 def _summary(opened: Opened) -> dict[str, Any]:
     workspace = opened.workspace
+    model = workspace and workspace.model
     names = workspace.rows().names if workspace and not workspace.problem else ()
     return {
         "revision": opened.revision,
         "files": {role: file.name for role, file in opened.files.items()},
-        "model": workspace and workspace.model.memo("description", lambda: describe(workspace.model)),
-        "written": workspace and _written_names(workspace.model),
+        "model": model and description_of(model),
+        "written": model and {node.name: node.written_name for node in model.order if node.name != node.written_name},
         "rows": len(names),
         "first": names[0] if names else None,
         "problem": workspace and workspace.problem,
-        "notice": opened.notice,
+        "notice": opened.notice and opened.notice._asdict(),
         "upload_limit": MAX_UPLOAD_BYTES,
     }

@@ -24,7 +24,7 @@ from tiltpoint.tables.frames import joined
 from tiltpoint.tables.layout import take
 from tiltpoint.tables.table import Column, Table
 from tiltpoint.web.grid import GridColumn, Narrowing, narrowed
-from tiltpoint.web.questions import question_of
+from tiltpoint.web.questions import question_of, reporter_for
 from tiltpoint.web.scenarios import Keys
 from tiltpoint.web.session import Call
 from tiltpoint.web.workspace import File
@@ -50,7 +50,7 @@ def summary(call: Call, *, scenario: Keys) -> dict[str, Any]:
 
 def rows(call: Call, *, scenario: Keys, narrowing: Narrowing, start: int, size: int) -> dict[str, Any]:
     answered = _answered(call, scenario)
-    found = chosen_rows(call, scenario, narrowing)
+    found = _chosen_rows(call, scenario, narrowing)
     start = start if start < len(found) else 0
     page = found[start : start + size].tolist()
     names = call.workspace.rows().names
@@ -62,8 +62,8 @@ def rows(call: Call, *, scenario: Keys, narrowing: Narrowing, start: int, size: 
     }
 
 
-def as_file(call: Call, *, scenario: Keys, narrowing: Narrowing, format: str) -> File:
-    table, chosen = _answered(call, scenario).table, chosen_rows(call, scenario, narrowing)
+def file(call: Call, *, scenario: Keys, narrowing: Narrowing, format: str) -> File:
+    table, chosen = _answered(call, scenario).table, _chosen_rows(call, scenario, narrowing)
 
     def chunks() -> Iterator[Table]:
         for start in range(0, len(chosen) or 1, _WRITTEN_AT_ONCE):
@@ -76,7 +76,19 @@ def as_file(call: Call, *, scenario: Keys, narrowing: Narrowing, format: str) ->
     return File(f"plans.{format}", stream.getvalue())
 
 
-def chosen_rows(call: Call, scenario: Keys, narrowing: Narrowing) -> NDArray[np.intp]:
+def report(call: Call, *, scenario: Keys, language: str) -> File:
+    question = question_of(call, scenario)
+    alternatives = call.workspace.rows(question.inputs).alternatives
+    return File("portfolio.html", reporter_for(call, question, language).html([alternatives], pages=0).encode())
+
+
+def archive(call: Call, *, scenario: Keys, narrowing: Narrowing, language: str) -> File:
+    question = question_of(call, scenario)
+    alternatives = call.workspace.rows(question.inputs).alternatives.take(_chosen_rows(call, scenario, narrowing))
+    return File("reports.zip", reporter_for(call, question, language).archive([alternatives]))
+
+
+def _chosen_rows(call: Call, scenario: Keys, narrowing: Narrowing) -> NDArray[np.intp]:
     answered = _answered(call, scenario)
     return narrowed(answered.columns, len(answered.table), narrowing)
 

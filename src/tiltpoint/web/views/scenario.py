@@ -6,18 +6,18 @@ from tiltpoint.web.session import Call
 from tiltpoint.web.workspace import File
 
 
-def as_text(call: Call, *, scenario: Keys) -> str:
+def text(call: Call, *, scenario: Keys) -> str:
     return scenario_toml(from_page(scenario))
 
 
-def from_text(call: Call, *, text: str) -> Keys:
+def read(call: Call, *, text: str) -> Keys:
     return for_page(call.workspace.model, parse_scenario(text.encode(), "scenario"))
 
 
-def as_file(call: Call, *, scenario: Keys, format: str) -> File:
+def file(call: Call, *, scenario: Keys, format: str) -> File:
     """TOML, or the template workbook with the scenario and the alternatives filled in."""
     if format == "toml":
-        return File("scenario.toml", as_text(call, scenario=scenario).encode())
+        return File("scenario.toml", text(call, scenario=scenario).encode())
     from tiltpoint.problem.template import template_bytes
 
     workspace = call.workspace

@@ -9,10 +9,11 @@ from itertools import islice
 from typing import Any, TypedDict
 
 from tiltpoint.base.errors import InputError
+from tiltpoint.present.document import Document
 from tiltpoint.tables.files import table_bytes
 from tiltpoint.trials.files.campaign_table import campaign_table, resume
 from tiltpoint.trials.files.observations import OutcomeCell
-from tiltpoint.trials.planning.plan import plan
+from tiltpoint.trials.planning.plan import plan as find_plan
 from tiltpoint.trials.wording.advice import Display, campaign_document, plan_document
 from tiltpoint.web.session import Call
 from tiltpoint.web.workspace import File
@@ -41,28 +42,28 @@ def contents(call: Call) -> dict[str, Any]:
     }
 
 
-def one_shot(call: Call, *, terms: Mapping[str, Any], handed: Sequence[Handed]) -> dict[str, Any]:
+def plan(call: Call, *, terms: Mapping[str, Any], handed: Sequence[Handed]) -> Document:
     observed = call.observations.with_trials(_cells(handed))
-    found = plan(observed.observations, alternatives=observed.names, beliefs=observed.beliefs, **terms)
+    found = find_plan(observed.observations, alternatives=observed.names, beliefs=observed.beliefs, **terms)
     # The page has no other place that lists the trials to buy.
     rows = max(_ROWS, sum(map(bool, found.trials.values())))
-    return {"document": tuple(plan_document(found, Display(observed.outcome, rows=rows, charts=True)))}
+    return plan_document(found, Display(observed.outcome, rows=rows, charts=True))
 
 
-def standing(call: Call, *, terms: Mapping[str, Any], handed: Sequence[Handed]) -> dict[str, Any]:
-    campaign = resume(call.observations.with_trials(_cells(handed)), **terms)
+def campaign(call: Call, *, terms: Mapping[str, Any], handed: Sequence[Handed]) -> dict[str, Any]:
+    resumed = resume(call.observations.with_trials(_cells(handed)), **terms)
     display = Display(call.observations.outcome, rows=_ROWS, charts=True)
-    return {"document": tuple(campaign_document(campaign, display)), "more": campaign.stop is None}
+    return {"document": list(campaign_document(resumed, display)), "more": resumed.stop is None}
 
 
-def next_trials(call: Call, *, terms: Mapping[str, Any], handed: Sequence[Handed], count: int) -> list[Handed]:
+def hand_out(call: Call, *, terms: Mapping[str, Any], handed: Sequence[Handed], count: int) -> list[Handed]:
     if not 1 <= count <= _MOST_AT_ONCE:
         raise InputError(f"Ask for 1 to {_MOST_AT_ONCE} trials at once, not {count}.")
-    campaign = resume(call.observations.with_trials(_cells(handed)), **terms)
-    return [_outstanding(name, str(instance)) for name, instance in islice(iter(campaign.ask, None), count)]
+    resumed = resume(call.observations.with_trials(_cells(handed)), **terms)
+    return [_outstanding(name, str(instance)) for name, instance in islice(iter(resumed.ask, None), count)]
 
 
-def as_file(call: Call, *, handed: Sequence[Handed], format: str) -> File:
+def file(call: Call, *, handed: Sequence[Handed], format: str) -> File:
     table = campaign_table(call.observations, _cells(handed))
     separator = ";" if call.observations.table.separator == ";" else ","
     return File(f"campaign.{format}", table_bytes(table, format, separator=separator))

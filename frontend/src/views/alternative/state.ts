@@ -1,10 +1,12 @@
 /** What the parts of the Alternative view share. */
-import type { Edits } from "../../store";
-import type { Advice, Cost, Outcome, Scenario } from "../../types";
+import type { Block } from "../../document";
+import type { Answer } from "../../requests";
+import { edits, setEdits, type Edits } from "../../store";
+import type { Cost, Outcome, Plan, Scenario } from "../../types";
 
 export const PLANS = 3;
 
-export interface Asked {
+export interface Question {
   alternative: { name: string; edits: Edits };
   scenario: Scenario;
 }
@@ -20,11 +22,15 @@ export interface Values {
   next: string | null;
 }
 
-export interface Planned {
-  advice: Advice;
+export interface Advice {
   standing: "reachable" | "blocked" | "reached" | "already best" | "already worst" | "undecided";
-  target: string;
-  priced: boolean;
+  document: Block[];
 }
+
+/** Applies a plan of this answer, unless the answer is to an earlier question. */
+export const applying = (answer: Answer<unknown>) => (plan: Plan) => {
+  const changes = Object.fromEntries(plan.changes.map(({ attribute, to }) => [attribute, to]));
+  if (!answer.stale) setEdits({ ...edits.value, ...changes });
+};
 
 export const nameText = (name: string) => name || "Scratch";
