@@ -103,7 +103,9 @@ def test_drop_downs_offer_each_scale_with_its_description():
 def test_a_models_text_stays_text_in_the_template():
     model = Model(Attribute("=A1", ["=1", "{=2}"], [Attribute("=B1", ["+", "=3"], description="=4")], ["=1", "=1"]))
     book = openpyxl.load_workbook(io.BytesIO(template_bytes(model)))
-    assert "f" not in {cell.data_type for sheet in book for row in sheet for cell in row}
+    cells = [cell for sheet in book for row in sheet for cell in row]
+    assert "f" not in {cell.data_type for cell in cells}
+    assert {cell.value for cell in cells} >= {"=A1", "=B1", "=1", "{=2}", "=3", "=4"}
 
 
 @pytest.mark.parametrize(

@@ -78,13 +78,10 @@ def test_a_table_keeps_every_value(model, name):
     assert read[0].numbers == {model.inputs.index(model.find("Nitrogen rate")): 185}
 
 
-def test_a_workbook_serves_as_table_and_scenario(cli):
-    def costs(*words):
-        return [
-            row["cost"] for row in csv.DictReader(cli("reach", "farm.dxi", *words, "--format", "csv").out.splitlines())
-        ]
-
-    assert costs("template.xlsx") == costs("farms.csv", "--scenario", "every-key.toml") != costs("farms.csv")
+@pytest.mark.parametrize("given", [["template.xlsx"], ["farms.csv", "--scenario", "every-key.toml"]])
+def test_a_scenario_gives_the_released_costs(cli, given):
+    rows = csv.DictReader(cli("reach", "farm.dxi", *given, "--format", "csv").out.splitlines())
+    assert [row["cost"] for row in rows] == ["0", "", "0", "2", "", "0", "", "", "", "", "0", ""]
 
 
 @pytest.mark.parametrize("name", ["mapping.toml", "mapping.xlsx"])

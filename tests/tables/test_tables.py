@@ -100,6 +100,16 @@ def test_any_text_is_written_as_csv_that_reads_back(texts, separator):
     assert cells(parse_table(data, "t.csv", expected=["x", "y"])) == cells(table)
 
 
+@given(st.lists(st.lists(st.text('ab ,;"\n\té', max_size=4), min_size=2, max_size=2), max_size=5))
+def test_cells_agree_with_the_csv_module(rows):
+    stream = io.StringIO()
+    csv.writer(stream).writerows(
+        [["id", "x", "y"], *([str(n), *(f"c{cell}" for cell in row)] for n, row in enumerate(rows))]
+    )
+    table = parse_table(stream.getvalue().encode(), "t.csv", expected=["x", "y"])
+    assert [column.values() for column in table.columns[1:]] == [[f"c{row[i]}" for row in rows] for i in (0, 1)]
+
+
 def test_json_is_strict_and_takes_items_that_are_encoded_already():
     items = [{"a": [math.inf, np.float64("nan"), np.int64(3)], "b": "č\udcff"}, b'{"c":1}', {"d": Path("x")}]
     write_json(items, stream := io.BytesIO())
@@ -127,6 +137,8 @@ def test_no_csv_cell_becomes_a_formula_in_any_language(written, opened):
     data = table_bytes(Table.of({"=h": FORMULAS, "x": FORMULAS}), "csv", separator=written).decode("utf-8-sig")
     found = [cell for row in csv.reader(io.StringIO(data), delimiter=opened) for cell in row]
     assert not [cell for cell in found if cell.lstrip().startswith(tuple("=+-@"))]
+    kept = csv.reader(io.StringIO(data.replace("'", "")), delimiter=written)
+    assert list(kept) == [["=h", "x"], *([formula, formula] for formula in FORMULAS)]
 
 
 def test_no_excel_cell_becomes_a_formula():
@@ -183,6 +195,7 @@ def test_two_likely_sheets_need_a_choice():
         ("t.csv", b"a," * 30_000, "20,000 columns"),
         ("t.csv", b"a" * 3_000_000, "2,000,000 characters"),
         ("t.csv", b"\x89PNG\r\n\x1a\n" + bytes(100), "not a text file"),
+        ("t.csv", b"\x1b[1ma\x1b[0m,b\n1,2\n", "not a text file"),
         ("t.csv", b"<?xml version='1.0'?><DEXi/>", "a model, not a table"),
         ("t.csv", b"<DEXi>\n<NAME>a</NAME>\n</DEXi>", "a model, not a table"),
         ("t.json", b"[1, 2]", "not a list of objects"),
