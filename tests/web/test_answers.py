@@ -146,7 +146,8 @@ def test_the_trial_plan_is_the_commands(serve, cli):
     expected = json.loads(cli("trials", "plan", SUPPLIERS, *OPTIONS).out)
     summary, estimates, charts, stakes = planned
     assert [(row[0], int(row[-1])) for row in estimates["rows"]] == [
-        (row["alternative"], row["trials"]) for row in expected
+        (row["alternative"], row["trials"])
+        for row in sorted(expected, key=lambda row: (-row["trials"], -row["chance"]))
     ]
     printed = cli("trials", "plan", SUPPLIERS, *OPTIONS[:-2]).out.splitlines()
     assert [block["text"] for block in (*summary["blocks"], stakes)] == [*printed[:4], printed[-1]]
@@ -188,5 +189,7 @@ def test_every_shared_model_opens_and_is_evaluated(serve, shared):
         if (goal := next(usable, None)) is not None:
             asked = {"name": opened["first"] or "", "edits": {}}
             assert served.ask("alternative/values", alternative=asked, goal=goal["attribute"])["now"][goal["attribute"]]
+            assert served.ask("model/overview", goal=goal["attribute"])[1]["rows"]
+            assert served.ask("model/attribute", name=goal["attribute"], goal=None)[0]["rows"]
             answered += 1
     assert answered > 50

@@ -46,7 +46,7 @@ export function ModelView({ model }: { model: Description }) {
             <>
               {line.kind === "link" && <Icon name="link" label="A link" />}
               {line.attribute === model.goal && <span class="tag">goal</span>}
-              {suspect.has(line.attribute) && <Icon name="alert" label="Worth checking" />}
+              {suspect.has(line.attribute) && <Icon name="alert" label="Worth knowing" />}
             </>
           )}
           cells={(line) => (

@@ -19,15 +19,17 @@ def plans_document(words: Wording, planner: Planner, advice: Advice) -> Iterator
         yield Section(say("plan.title_down"), [Text(say("assumed.slips"), "quiet")])
     elif advice.status is Status.REACHED:
         yield Text(say("plan.met"), "good")
-    yield from sorted(advice_document(words, advice), key=lambda block: isinstance(block, Card))
-    if advice.plans or advice.might:
+    blocks = list(advice_document(words, advice))
+    yield from (block for block in blocks if not isinstance(block, Card))
+    if cards := [block for block in blocks if isinstance(block, Card)]:
+        yield Text(say("assumed.sure") if advice.unknown else "", "quiet")
+        yield from cards
         own_costs = any(map(math.isfinite, planner.start.step_costs.values()))
         ties = ties_text(words, advice)
         terms = [
             target_text(words, question).text,
             costs_text(words, question.scenario, own_costs=own_costs).text,
             ties and f"{ties}.",
-            say("assumed.sure") if advice.unknown else "",
         ]
         yield Text(" ".join(filter(None, terms)), "quiet")
 

@@ -31,6 +31,8 @@ class Display(NamedTuple):
     """The most alternatives to list."""
     charts: bool = False
     """They take time to work out, and an extra to draw."""
+    ranked: bool = False
+    """Whether to sort even a list that is shown whole."""
 
 
 _NOTEBOOK = Display()
@@ -77,7 +79,7 @@ def estimates_document(
 ) -> Document:
     """The beliefs. Of a long list, only those with the most ``trials`` or the best chances."""
     counts, left_out = trials or {}, len(estimates) - display.rows
-    if left_out > 0:
+    if left_out > 0 or display.ranked:
         estimates = sorted(estimates, key=lambda each: (-counts.get(each.name, 0), -each.chance))[: display.rows]
     unit = f" ({display.unit})" if display.unit else ""
     header = ["Alternative", "Results", f"Average{unit}", f"Estimated mean{unit}", "Chance best"]

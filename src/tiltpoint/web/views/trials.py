@@ -47,12 +47,12 @@ def plan(call: Call, *, terms: Mapping[str, Any], handed: Sequence[Handed]) -> D
     found = find_plan(observed.observations, alternatives=observed.names, beliefs=observed.beliefs, **terms)
     # The page has no other place that lists the trials to buy.
     rows = max(_ROWS, sum(map(bool, found.trials.values())))
-    return plan_document(found, Display(observed.outcome, rows=rows, charts=True))
+    return plan_document(found, Display(observed.outcome, rows=rows, charts=True, ranked=True))
 
 
 def campaign(call: Call, *, terms: Mapping[str, Any], handed: Sequence[Handed]) -> dict[str, Any]:
     resumed = resume(call.observations.with_trials(_cells(handed)), **terms)
-    display = Display(call.observations.outcome, rows=_ROWS, charts=True)
+    display = Display(call.observations.outcome, rows=_ROWS, charts=True, ranked=True)
     return {"document": list(campaign_document(resumed, display)), "more": resumed.stop is None}
 
 
