@@ -82,7 +82,7 @@ class Output:
     def emit(
         self,
         *,
-        terminal: Callable[[], Document | None],
+        document: Callable[[], Document],
         table: Callable[[], Table | Iterable[Table]],
         json: Callable[[], Any] | None = None,
         extra: Mapping[str, Callable[[], bytes | str]] | None = None,
@@ -108,7 +108,7 @@ class Output:
                 dump_table(table(), stream, kind, separator=self.separator(like))
 
         if self.kind is None:
-            show(terminal() or ())
+            show(document())
         elif self.path is None:
             sys.stdout.flush()
             write(sys.stdout.buffer, self.kind)

@@ -118,7 +118,7 @@ class PlanCommand:
 
         with progress_bar("Working") as progress:
             self.output.emit(
-                terminal=document,
+                document=document,
                 table=lambda: table_of(words, named(lambda found: rows(words, found))),
                 json=lambda: named(lambda found: [to_record(found)]),
                 like=self.first.table,

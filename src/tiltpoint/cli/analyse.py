@@ -20,7 +20,7 @@ from tiltpoint.model.alternatives import Alternatives
 from tiltpoint.model.dexi.reading import load
 from tiltpoint.model.model import Model
 from tiltpoint.present.document import Document
-from tiltpoint.present.terminal import progress_bar, show
+from tiltpoint.present.terminal import progress_bar
 from tiltpoint.tables.records import from_records
 from tiltpoint.tables.table import Table
 
@@ -98,7 +98,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     output = Output(args)
     document, table, json = args.analysis(args)
-    output.emit(terminal=lambda: show(document), table=table, json=json)
+    output.emit(document=lambda: document, table=table, json=json)
 
 
 def _read(args: argparse.Namespace) -> tuple[Model, Alternatives]:

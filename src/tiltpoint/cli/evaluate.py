@@ -9,7 +9,7 @@ from tiltpoint.cli._inputs import Inputs, add_input_arguments
 from tiltpoint.cli._output import Output, add_output_arguments
 from tiltpoint.engine.evaluate.evaluator import evaluator_of_all
 from tiltpoint.engine.evaluate.methods import METHODS
-from tiltpoint.present.terminal import progress_bar, say, show
+from tiltpoint.present.terminal import progress_bar, say
 from tiltpoint.tables.files import CHUNK_ROWS
 from tiltpoint.tables.frames import joined
 
@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> None:
         results = ((given, evaluator.many(given.alternatives, progress)) for given in chain([first], chunks))
         document = evaluations_document(evaluator, ((g.alternatives, found) for g, found in results), tree=args.tree)
         output.emit(
-            terminal=lambda: show(document),
+            document=lambda: document,
             table=lambda: (joined(given.table, result_columns(evaluator, found)) for given, found in results),
             json=lambda: (record for given, found in results for record in records(given.alternatives, found)),
             extra={".dxi": for_dexi, ".tab": for_dexi},

@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> None:
 
     with progress_bar("Writing the report") as writing:
         command.output.emit(
-            terminal=lambda: [*command.heading(), *portfolio_document(words, summed_up(), args.levers)],
+            document=lambda: [*command.heading(), *portfolio_document(words, summed_up(), args.levers)],
             table=lambda: table_of(words, portfolio_rows(words, summed_up())),
             json=lambda: to_record(summed_up()),
             extra=report_files(

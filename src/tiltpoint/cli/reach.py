@@ -68,7 +68,7 @@ def run(args: argparse.Namespace) -> None:
         answered = (answers for _, answers in solved)
         reports = report_files(command, effort, progress, lambda: _chart(command), pages=True)
         command.output.emit(
-            terminal=lambda: _document(command, answered, effort.first),
+            document=lambda: _document(command, answered, effort.first),
             table=table,
             json=lambda: (record for answers in answered for record in answer_records(answers)),
             extra={".dxi": for_dexi, ".tab": for_dexi, **reports},

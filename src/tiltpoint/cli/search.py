@@ -122,7 +122,7 @@ def _program_task(args: argparse.Namespace, scenario: Scenario, settings: Search
 def _report(args: argparse.Namespace, output: Output, name: str, advice: Advice, calls: Sequence[BoxCall]) -> None:
     words = Wording(args.language)
     output.emit(
-        terminal=lambda: [found_section(words, advice, name, args.plans or FOR_PEOPLE)],
+        document=lambda: [found_section(words, advice, name, args.plans or FOR_PEOPLE)],
         table=lambda: found_table(words, advice, name, args.plans or 1),
         json=lambda: [{"alternative": name, **advice_record(advice)}],
         extra={".svg": lambda: to_svg(cost_chart(calls, args.language))},

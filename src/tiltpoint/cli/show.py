@@ -13,7 +13,6 @@ from tiltpoint.cli._inputs import add_model_argument
 from tiltpoint.cli._output import Output, add_output_arguments
 from tiltpoint.model.dexi.reading import load
 from tiltpoint.present.document import Document
-from tiltpoint.present.terminal import show
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -52,4 +51,4 @@ def run(args: argparse.Namespace) -> None:
             record["weights"] = [asdict(share) for share in shares]
         return record
 
-    output.emit(terminal=lambda: show(document()), table=lambda: description_table(found), json=json)
+    output.emit(document=document, table=lambda: description_table(found), json=json)

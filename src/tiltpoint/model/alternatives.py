@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from tiltpoint.base.errors import InputError, at
+from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import NameIndex, listing
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.cells import Value, Weights, read_value
@@ -149,8 +149,10 @@ def encode(model: Model, given: Mapping[str, Value], needed: Collection[Node]) -
         position = model.position[node.index]
         if values[position] != VAGUE or position in vague:
             raise InputError(f'"{node.name}" is given twice. Keep one.')
-        with at(f'Input "{node.name}"'):
+        try:
             read = read_value(node.scale, value)
+        except InputError as error:  # Entering ``at`` for each cell would make this a tenth slower.
+            raise InputError(f'Input "{node.name}": {error.text}') from None
         if isinstance(read, tuple):
             vague[position] = read
         else:

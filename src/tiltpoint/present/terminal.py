@@ -4,7 +4,7 @@ import shutil
 import sys
 import textwrap
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
@@ -133,8 +133,3 @@ def progress_bar(label: str) -> Iterator[Progress]:
 
     with ExitStack() as stack:
         yield report
-
-
-def print_table(headers: Iterable[str], rows: Iterable[Iterable[str]], *, title: str = "") -> None:
-    # REMOVE once no job prints by itself
-    show([Grid(list(headers), [list(row) for row in rows], title)])

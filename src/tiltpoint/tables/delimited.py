@@ -54,18 +54,14 @@ def _lines(text: TextIO, source: str) -> Iterator[str]:
 
 
 def _rows(lines: Iterator[str], separator: str, source: str) -> Iterator[list[str]]:
-    dialect = csv.reader((), delimiter=separator, skipinitialspace=True, strict=True).dialect
-    for number, line in enumerate(lines, 1):
-        try:
-            # Most lines have no quotes. Giving those to the csv module too makes reading a sixth slower.
-            yield (
-                next(csv.reader(chain([line], lines), dialect)) if '"' in line else line.rstrip("\r\n").split(separator)
-            )
-        except csv.Error as error:
-            raise InputError(
-                f"{source}, row {number}: this is not valid CSV ({error}). "
-                "Look for a quotation mark that is not closed."
-            ) from None
+    read = 0
+    try:
+        for read, row in enumerate(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), 1):  # noqa: B007
+            yield row
+    except csv.Error as error:
+        raise InputError(
+            f"{source}, row {read + 1}: this is not valid CSV ({error}). Look for a quotation mark that is not closed."
+        ) from None
 
 
 def _fit(head: list[str], match: Matcher, separator: str) -> tuple[int, int, int]:

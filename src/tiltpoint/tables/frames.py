@@ -35,14 +35,14 @@ def column_names(frame: Any) -> list[str]:
     return [str(name) for name in frame.columns]
 
 
-def from_frame(
-    frame: Any, names: Collection[str] | None = None, *, likely: Mapping[str, Sequence[str]] | None = None
-) -> Table:
+def from_frame(frame: Any, names: Collection[str] | None = None, *, likely: Mapping[str, Sequence[str]] = {}) -> Table:
     """The columns with these ``names``, or all. Knowing a column's ``likely`` cells only makes it quicker."""
     chosen = [(place, name) for place, name in enumerate(column_names(frame)) if names is None or name in names]
     if _is_from("polars", frame):
-        return Table(tuple(_from_polars(frame, [name for _, name in chosen], likely or {})), "frame")
-    return Table(tuple(_from_pandas(name, frame.iloc[:, place]) for place, name in chosen), "frame")
+        return Table(tuple(_from_polars(frame, [name for _, name in chosen], likely)), "frame")
+    return Table(
+        tuple(_from_pandas(name, frame.iloc[:, place], likely.get(name, ())) for place, name in chosen), "frame"
+    )
 
 
 def with_columns(frame: _Frame, columns: Sequence[Column]) -> _Frame:
@@ -53,7 +53,7 @@ def with_columns(frame: _Frame, columns: Sequence[Column]) -> _Frame:
         result = given.rename(renamed).with_columns([polars_series(column) for column in columns])
     else:
         added = {column.name: _pandas_array(column) for column in columns}
-        result = given.rename(columns=renamed).assign(**added)
+        result = (given.rename(columns=renamed) if renamed else given).assign(**added)
     return result  # type: ignore[no-any-return]
 
 
@@ -107,25 +107,23 @@ def _coded(name: str, cells: list[str], codes: "pl.Series") -> Column:
     return Column(name, cells, codes.to_numpy())
 
 
-def _from_pandas(name: str, series: "pd.Series[Any]") -> Column:
+def _from_pandas(name: str, series: "pd.Series[Any]", likely: Sequence[str] = ()) -> Column:
     import pandas as pd
 
     def cells(values: Iterable[Any]) -> list[Cell]:
         return [None if value is pd.NA or value is pd.NaT else plain_cell(value) for value in values]
 
-    if pd.api.types.is_object_dtype(series) or getattr(series.dtype, "storage", None) == "python":
-        objects = np.asarray(series.array)
-        # Addresses hash several times faster than text, which pays where equal strings are one object.
-        addresses = np.frombuffer(objects.tobytes(), np.intp)
-        shared = len(set(addresses[:200].tolist())) < 100
-        if shared or pd.api.types.infer_dtype(objects) != "string":
-            codes, different = pd.factorize(addresses, size_hint=64)
-            holders = np.empty(len(different), np.intp)
-            holders[codes] = np.arange(len(codes))
-            merged = distinct(name, cells(objects[holders].tolist()))
-            return Column(name, merged.cells, codes if len(merged.cells) == len(holders) else merged.codes[codes])
-        codes, texts = pd.factorize(objects, size_hint=64)
-        return Column(name, [*cells(texts), None], np.where(codes < 0, len(texts), codes))
+    if likely and pd.api.types.is_string_dtype(series.dtype) and pd.api.types.infer_dtype(series) == "string":
+        known = list(dict.fromkeys(likely))
+        codes = pd.Index(known, dtype=series.dtype).get_indexer(pd.Index(series.array, copy=False))
+        if not len(others := np.flatnonzero(codes < 0)):
+            return Column(name, known, codes)
+        rest = _from_pandas(name, series.iloc[others])
+        codes[others] = len(known) + rest.codes
+        return Column(name, [*known, *rest.cells], codes)
+    if pd.api.types.is_object_dtype(series):
+        # pandas would take True for 1, and cannot hash a list.
+        return distinct(name, cells(series.tolist()))
     codes, found = series.factorize(use_na_sentinel=False)
     narrow = str(series.dtype).lower().startswith("float32")
     values = pd.Index(found).to_numpy(np.float32, na_value=np.nan).astype(str).astype(float) if narrow else found

@@ -9,7 +9,7 @@ from tiltpoint.base.errors import InputError
 from tiltpoint.base.settings import setting
 from tiltpoint.cli._output import Output, add_output_arguments
 from tiltpoint.cli.trials._options import ROWS, add_terms, read_observed, terms_of
-from tiltpoint.present.terminal import say, show
+from tiltpoint.present.terminal import say
 from tiltpoint.tables.files import write_table
 from tiltpoint.tables.table import Table
 
@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> None:
     elif new and output.kind is None:
         say(f"Nothing was written. To keep these trials in a table, add {setting('save', 'FILE')}.", stderr=True)
     output.emit(
-        terminal=lambda: show(campaign_document(campaign, Display(observed.outcome, args.unit, ROWS), new)),
+        document=lambda: campaign_document(campaign, Display(observed.outcome, args.unit, ROWS), new),
         table=lambda: from_records(campaign_rows(campaign, new)),
         json=partial(campaign_rows, campaign, new),
         like=observed.table,

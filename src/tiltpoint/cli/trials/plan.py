@@ -7,7 +7,6 @@ from pathlib import Path
 from tiltpoint.cli._output import Output, add_output_arguments
 from tiltpoint.cli.trials._options import ROWS, add_terms, by_name, number, read_observed, terms_of
 from tiltpoint.present.charts import save_chart
-from tiltpoint.present.terminal import show
 from tiltpoint.tables.files import read_table
 
 
@@ -60,7 +59,7 @@ def run(args: argparse.Namespace) -> None:
     if args.chart is not None:
         save_chart(gain_chart(result), args.chart)
     output.emit(
-        terminal=lambda: show(plan_document(result, Display(observed.outcome, args.unit, ROWS))),
+        document=lambda: plan_document(result, Display(observed.outcome, args.unit, ROWS)),
         table=lambda: from_records(plan_rows(result)),
         json=partial(plan_rows, result),
         like=observed.table,

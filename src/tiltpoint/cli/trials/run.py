@@ -9,7 +9,7 @@ from tiltpoint.base.errors import InputError
 from tiltpoint.base.text import decode, open_input, read_limited
 from tiltpoint.cli._output import Output, add_output_arguments, refuse_overwriting
 from tiltpoint.cli.trials._options import keywords, number
-from tiltpoint.present.terminal import progress_bar, say, show
+from tiltpoint.present.terminal import progress_bar, say
 from tiltpoint.trials.runs import DEFAULT_LOG
 
 _NAMED = re.compile(r"(?:([\w.+-]+)=)?(.*)", re.DOTALL)
@@ -82,7 +82,7 @@ def run(args: argparse.Namespace) -> None:
     with progress_bar("Jobs" if args.uses is None else "Trials") as progress:
         report = session.run(**options, progress=progress, notify=partial(say, stderr=True))
     output.emit(
-        terminal=lambda: show(report_document(report)),
+        document=lambda: report_document(report),
         table=partial(runs_table, report),
         json=partial(report_json, report),
     )
