@@ -33,15 +33,15 @@ def solve(question: Question, alternatives: Alternatives, effort: Effort, progre
     alone = range(total) if shared is None else np.flatnonzero(kind < 0).tolist()
     for done, row in enumerate(alone, total - len(alone) + 1):
         kind[row] = len(kinds)
-        planner = Planner(question, alternatives[row], effort)
-        kinds.append(advise(planner, plans=effort.plans if row < detailed else 1, varied=effort.varied))
+        kinds.append(solve_one(question, alternatives[row], effort, detailed=row < detailed))
         progress(done, total)
     answers = Answers(question, alternatives, kinds, kind) if shared is None else replace(shared, kinds=kinds)
     return replace(answers, lifts=count_lifts(answers, effort, progress)) if effort.levers else answers
 
 
-def solve_one(question: Question, start: Alternative, effort: Effort) -> Advice:
-    return solve(question, Alternatives.of(question.model, [start]), effort)[0]
+def solve_one(question: Question, start: Alternative, effort: Effort, *, detailed: bool = True) -> Advice:
+    """What ``solve`` does for a batch of one, without the columns, which would add a fifth to its time."""
+    return advise(Planner(question, start, effort), plans=effort.plans if detailed else 1, varied=effort.varied)
 
 
 def solve_chunks(
