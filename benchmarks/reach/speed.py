@@ -139,6 +139,15 @@ def commands(folder):
     ]
     ours, numpy = map(statistics.median, zip(*pairs, strict=True))
     yield "2 rows, to the terminal", duration(ours), "", f"{ours / numpy:.1f} times `import numpy` ({duration(numpy)})"
+    frame.head(50_000).write_csv(table)
+    plain, memory = run_measured(*reach, "--output", out)
+    yield "50,000 rows, CSV to CSV", duration(plain), f"{memory:.0f} MB", ""
+    for task, words in (
+        ("to JSON", ["--output", folder / "out.json"]),
+        ("with `--plans 3`", ["--plans", 3, "-o", out]),
+    ):
+        seconds, memory = run_measured(*reach, *words)
+        yield f"The same, {task}", duration(seconds), f"{memory:.0f} MB", f"{seconds / plain:.1f} times as long"
     frame.write_csv(table)
     seconds, memory = run_measured(*reach, "--output", out)
     peer = f"DEXiPy evaluates 20,000 in {duration(dexipy_seconds(model, 20_000))}"

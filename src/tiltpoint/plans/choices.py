@@ -76,9 +76,9 @@ class Choices:
     shared: SharedChanges
 
 
-def choices(planner: Planner, budget: float | None) -> Choices:
+def choices(planner: Planner, budget: float | None, *, with_levels: bool = True) -> Choices:
     affordable = None if budget is None else best_within(planner, budget)
-    return Choices(levels(planner), affordable, trade_off(planner), shared_changes(planner))
+    return Choices(levels(planner) if with_levels else (), affordable, trade_off(planner), shared_changes(planner))
 
 
 def levels(planner: Planner) -> tuple[Level, ...]:

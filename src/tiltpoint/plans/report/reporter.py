@@ -90,11 +90,13 @@ class Reporter:
 
     def _solve(self, chunks: Iterable[Alternatives], first: int = MAX_FILES, levers: bool = False) -> Iterator[Answers]:
         effort = replace(self._effort, first=first, levers=levers, ties=self._effort.plans == 1)
-        return solve_chunks(self._question, chunks, effort, self._progress, scheduler=self._scheduler)
+        for answers in solve_chunks(self._question, chunks, effort, self._progress, scheduler=self._scheduler):
+            self._words = Wording.of(answers, self._words.say.code)
+            yield answers
 
     def _page(self, answers: Answers, row: int) -> Page:
-        words, rows = Wording.of(answers, self._words.say.code), answers.alternatives
-        return Page(words, self._question, self._effort, rows.name(row), rows[row], answers[row])
+        rows = answers.alternatives
+        return Page(self._words, self._question, self._effort, rows.name(row), rows[row], answers[row])
 
     def _single(self, page: Page) -> str:
         one = Answers.of_one(self._question, page.start, page.advice)

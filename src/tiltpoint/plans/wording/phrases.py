@@ -1,6 +1,7 @@
 """Values, changes, targets and limits, in one language and in the model's own words."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Self
 
 from tiltpoint.model.attribute import Node
@@ -30,6 +31,8 @@ class Wording:
         self.between = self.say("word.separator")
         self.losing = question is not None and (question.margin or question.target.downward)
         """Whether plans lose today's outcome, and so must not read as advice."""
+        self.change = lru_cache(maxsize=4096)(self._change)
+        """A table's rows repeat the same few changes."""
 
     @classmethod
     def of(cls, answers: Answers, language: str) -> Self:
@@ -83,7 +86,7 @@ class Wording:
             bounds.append(self.say("word.at_most" if closes_below else "word.below", number=self.value(at)))
         return f"{self.say('word.and').join(bounds)} {thresholds.unit}".strip() or self.say("word.any_number")
 
-    def change(self, change: Change, *, effect: bool = False) -> Entry:
+    def _change(self, change: Change, *, effect: bool = False) -> Entry:
         """Such as "Nitrogen: high → low (below 120 kg N/ha)". An ``effect`` is an aggregate's."""
         say, name = self.say, change.attribute
         before, after = self.value(change.before, name), self.value(change.after, name)

@@ -41,7 +41,7 @@ def settled(call: Call, *, alternative: Edited, goal: str) -> Document:
 
 def choices(call: Call, *, alternative: Edited, scenario: Keys, budget: float | None) -> Document:
     words, planner = planner_for(call, alternative, scenario)
-    return questions.choices_document(words, find_choices(planner, budget), brief=False)
+    return questions.choices_document(words, find_choices(planner, budget, with_levels=False), brief=False)
 
 
 def measure(call: Call, *, alternative: Edited, scenario: Keys) -> Document:
