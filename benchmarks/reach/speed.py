@@ -143,7 +143,7 @@ def commands(folder):
     plain, memory = run_measured(*reach, "--output", out)
     yield "50,000 rows, CSV to CSV", duration(plain), f"{memory:.0f} MB", ""
     for task, words in (
-        ("to JSON", ["--output", folder / "out.json"]),
+        ("to JSON", ["-o", folder / "out.json"]),
         ("with `--plans 3`", ["--plans", 3, "-o", out]),
     ):
         seconds, memory = run_measured(*reach, *words)
