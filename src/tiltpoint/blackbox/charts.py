@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from tiltpoint.blackbox.history import BoxCall
-from tiltpoint.blackbox.log import LoggedCall, parse_log
+from tiltpoint.blackbox.log import LoggedCall, best_call, parse_log
 from tiltpoint.blackbox.wanted import BoxOutcome
 from tiltpoint.plans.advice import Plan
 from tiltpoint.plans.texts import texts
@@ -22,19 +22,18 @@ class Course(NamedTuple):
     best: Plan | None
     """It has no changes if the start is accepted."""
     chart: Chart
+    ended: bool
 
 
 def follow(data: bytes, source: str = "log") -> Course:
     """The course of the search whose log holds these bytes. It may still be running."""
-    run, calls = parse_log(data, source)
-    accepted = [call for call in calls if call.accepted]
+    run, calls, ended = parse_log(data, source)
     plan = None
-    if accepted:
-        best = min(accepted, key=lambda call: (call.cost, len(call.changes)))
+    if best := best_call(run, calls, source):
         changes = tuple(Change(name, run["start"].get(name), after) for name, after in best.changes.items())
         plan = Plan(best.cost, changes, outcome=best.outcome)
     outcome = next((call.outcome for call in calls if not call.changes), None)
-    return Course(len(calls), len(accepted), outcome, plan, cost_chart(calls))
+    return Course(len(calls), sum(call.accepted for call in calls), outcome, plan, cost_chart(calls), ended)
 
 
 def cost_chart(calls: Sequence[BoxCall | LoggedCall], language: str = "en") -> Chart:

@@ -93,8 +93,7 @@ class CallHistory:
                 yield call
 
     def _rank(self, call: BoxCall) -> tuple[float, int, int, bytes]:
-        steps = self.space.taken(call.point)
-        return call.cost, int(np.count_nonzero(steps)), int(np.abs(steps).sum()), call.point.tobytes()
+        return plan_rank(call.cost, self.space.taken(call.point), call.point)
 
     def _points(self, keys: list[bytes]) -> Points:
         return np.frombuffer(b"".join(keys), np.uint8).reshape(len(keys), len(self.space.inputs))
@@ -109,6 +108,11 @@ class CallHistory:
                 passed += 1
             else:
                 self._ahead[key], passed = self._swept_to, 0
+
+
+def plan_rank(cost: float, steps: NDArray[np.int64], point: Points) -> tuple[float, int, int, bytes]:
+    """Plans go by their cost, then by their changes, their steps and their values."""
+    return cost, int(np.count_nonzero(steps)), int(np.abs(steps).sum()), point.tobytes()
 
 
 def _cheapest_first(space: Space) -> Iterator[tuple[float, bytes]]:

@@ -4,23 +4,28 @@ The header's ``run`` has the keys ``box``, ``scales``, ``start``, ``accept`` and
 
     {"changes": {"Tillage": "none"}, "outcome": "good", "accepted": true, "cost": 2.0}
 
-``changes`` holds the inputs that differ from the start.
+``changes`` holds the inputs that differ from the start. When a run ends, its last call gains ``"ended": true``.
 """
 
 import io
 import json
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+import numpy as np
+
 from tiltpoint.base.errors import InputError
-from tiltpoint.blackbox.history import BoxCall
+from tiltpoint.blackbox.history import BoxCall, plan_rank
 from tiltpoint.blackbox.inputs import is_number, plain
 from tiltpoint.blackbox.task import Task
 from tiltpoint.blackbox.wanted import outcome_text
+from tiltpoint.model.scale import Order
 from tiltpoint.running.log import Record, read_log
 
 KIND = "search"
+ENDED = "ended"
 
 
 @dataclass(frozen=True)
@@ -87,9 +92,28 @@ def _damaged(record: Record, source: str) -> InputError:
     return InputError(f"{source}: this record is not a call of this search: {line:.200}. Delete its line.")
 
 
-def parse_log(data: bytes, source: str) -> tuple[Record, list[LoggedCall]]:
-    """The run and the calls in the bytes of a log, which may be cut off in the middle of its last line."""
+def parse_log(data: bytes, source: str) -> tuple[Record, list[LoggedCall], bool]:
+    """The run, its calls and whether it has ended. The log may be cut off in the middle of its last line."""
     run, records, _ = read_log(io.BytesIO(data), source, kind=KIND)
     if not isinstance(run.get("start"), dict):
         raise InputError(f'{source}: this is not a Tiltpoint "{KIND}" log. Choose another file.')
-    return run, [_read_call(record, source) for record in records]
+    return run, [_read_call(record, source) for record in records], bool(records and records[-1].get(ENDED))
+
+
+def best_call(run: Record, calls: Sequence[LoggedCall], source: str) -> LoggedCall | None:
+    """The accepted call that the search itself puts first, ties included."""
+
+    def rank(call: LoggedCall) -> tuple[float, int, int, bytes]:
+        point, steps = [], []
+        for name, scale in run["scales"].items():
+            before = scale["values"].index(run["start"][name])
+            point.append(after := scale["values"].index(call.changes[name]) if name in call.changes else before)
+            steps.append(after != before if scale["order"] == Order.UNORDERED else after - before)
+        return plan_rank(call.cost, np.array(steps, np.int64), np.array(point, np.uint8))
+
+    accepted = [call for call in calls if call.accepted]
+    least = min((call.cost for call in accepted), default=None)
+    try:
+        return min((call for call in accepted if call.cost == least), key=rank, default=None)
+    except (AttributeError, KeyError, TypeError, ValueError):
+        raise InputError(f"{source}: its calls do not fit the scales in its first line. Choose another log.") from None

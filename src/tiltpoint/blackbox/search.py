@@ -14,7 +14,7 @@ from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import listing
 from tiltpoint.base.progress import Progress
 from tiltpoint.blackbox.history import BoxCall, CallHistory
-from tiltpoint.blackbox.log import KIND, describe_run, recall, record_of
+from tiltpoint.blackbox.log import ENDED, KIND, describe_run, recall, record_of
 from tiltpoint.blackbox.settings import SearchSettings
 from tiltpoint.blackbox.space import Points
 from tiltpoint.blackbox.strategy import Strategy
@@ -64,6 +64,7 @@ class Search:
                 earlier = (recall(record, task, str(settings.log)) for record in self._log.earlier)
                 self._untold = {call.point.tobytes(): call for call in earlier}
                 self.resumed = len(self._untold)
+                stack.callback(self._log.mark, ENDED)
             try:
                 # Threads of our own must be waited for in any case, so their answers are worth keeping.
                 self._ask_until_done(strategy, pool, progress, patient=executor is None and settings.scheduler is None)

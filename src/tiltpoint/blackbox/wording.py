@@ -42,10 +42,14 @@ def course_document(words: Wording, course: Course) -> Iterator[Block]:
         say("search.cost"): say.number(best.cost) if best else say("search.no_plan"),
     }
     tiles = [Entry(words.pair(name, value), name=name, value=value) for name, value in figures.items()]
+    yield Text(say("search.ended"), "good") if course.ended else Text(say("search.going"), "quiet")
     yield Section("", [Listing("", tiles, "tiles")])
     found: list[Block] = [Text(say("search.as_it_is" if best else "search.no_plan"))]
     if best and best.changes:
-        found = [plan_card(words, best, say("search.best")), Text(say("search.unproven"), "quiet")]
+        found = [
+            plan_card(words, best, say("search.final" if course.ended else "search.best")),
+            Text(say("search.unproven"), "quiet"),
+        ]
     yield Section("", [Picture(course.chart), Section("", found)], layout="columns")
 
 

@@ -65,16 +65,27 @@ class Log:
         self.earlier = tuple(earlier)
         """The records that it held when opened."""
         self._stream = stream
+        self._markable = False
         self._synced = time.monotonic()
 
     def append(self, *records: Mapping[str, Any]) -> None:
         """Add records. On return they survive a kill; a power cut can take the last few."""
+        # A write that fails may leave half a line, which must not be marked.
+        markable, self._markable = self._markable or bool(records), False
         self._stream.write(b"".join(map(_encode, records)))
         self._stream.flush()
+        self._markable = markable
         # Waiting for the disk each time would cost more than a quick call does.
         if time.monotonic() - self._synced > _SYNC_SECONDS:
             os.fsync(self._stream.fileno())
             self._synced = time.monotonic()
+
+    def mark(self, field: str) -> None:
+        """Set a field of the last record to true, if this run wrote it. Readers that count lines are unaffected."""
+        if self._markable:
+            self._markable = False
+            self._stream.seek(-len(b"}\n"), os.SEEK_END)
+            self._stream.write(b", " + _encode({field: True})[1:])
 
 
 @contextmanager
