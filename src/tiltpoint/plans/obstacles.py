@@ -16,7 +16,7 @@ from tiltpoint.problem.question import Question
 
 
 class Limit(NamedTuple):
-    """One of a scenario's limits. All those on one input count as one."""
+    """One of a scenario's limits. All those on one input count as one, and so does a fixed aggregate."""
 
     kind: str
     """"fix", "restrict" (some moves are ruled out), "unpriced" (only actions move it), "keep", "require",
@@ -61,14 +61,36 @@ def _subsets(limits: list[Limit]) -> Iterator[tuple[Limit, ...]]:
         yield from combinations(limits, size)
 
 
+def _locks(question: Question) -> dict[Limit, list[int]]:
+    """Each fixed aggregate is one limit, on all the inputs under it that bear on the question."""
+    model = question.model
+    under = {
+        Limit("fix", node.name): [
+            p for n in model.inputs_of(node) if (p := model.position[n.index]) in question.positions
+        ]
+        for node in map(model.find, question.scenario.fix)
+        if not node.is_input
+    }
+    return {lock: positions for lock, positions in under.items() if positions}
+
+
+def _without_locks(question: Question) -> Question:
+    model, scenario = question.model, question.scenario
+    scenario = replace(scenario, fix=[name for name in scenario.fix if model.find(name).is_input])
+    return Question(model, scenario, target=question.target)
+
+
 class _Lifting:
     def __init__(self, planner: Planner) -> None:
-        self._planner = planner
+        self._planner, self._locks = planner, _locks(planner.question)
+        if self._locks:
+            self._planner = planner = planner.about(_without_locks(planner.question))
         question, own = planner.question, planner.start.step_costs
         moves, scenario = question.moves, question.scenario
         self._blocked = {p: np.isinf(moves.direct(p, own.get(p))) for p in question.positions}
         self._on_input: dict[int, Limit] = {}
         self.others = [
+            *self._locks,
             *(Limit("keep", name) for name in dict.fromkeys(scenario.keep)),
             *(Limit("require", name) for name in scenario.require),
             *(Limit("forbid", str(number)) for number in range(1, len(moves.forbidden) + 1)),
@@ -95,7 +117,7 @@ class _Lifting:
                 if own.get(position) == math.inf:
                     del own[position]
         question = self._question(lifted, prices=prices, permitted=permitted)
-        return self._planner.about(question, start._replace(step_costs=own))
+        return self._planner.about(question, start._replace(step_costs=own | self._locked(lifted)))
 
     def fewest(self, lifted: Collection[Limit]) -> set[Limit] | None:
         """``lifted``, and the fewest limits on direct moves that must go with them."""
@@ -110,13 +132,17 @@ class _Lifting:
                 permitted[position] = moves.limits(position, start.step_costs.get(position))
         free = [action._replace(cost=0 if action.cost < math.inf else math.inf) for action in moves.actions]
         question = self._question(lifted, prices=prices, permitted=permitted, actions=free)
-        priced = self._planner.about(question, start._replace(step_costs={}))
+        priced = self._planner.about(question, start._replace(step_costs=self._locked(lifted)))
         plan = priced.cheapest()
         if plan is None:
             return None
         rows = ((position, priced.options.row(position, plan.shifts.get(position))) for position in plan.moves)
         paid = (position for position, row in rows if priced.options.weighing.cost(row[plan.moves[position]]))
         return {*lifted, *(self._on_input[position] for position in paid)}
+
+    def _locked(self, lifted: Collection[Limit]) -> dict[int, float]:
+        """The locks on aggregates that stay, as prices of the alternative's own."""
+        return {p: math.inf for lock, positions in self._locks.items() if lock not in lifted for p in positions}
 
     def _question(self, lifted: Collection[Limit], **alterations: object) -> Question:
         question = self._planner.question
