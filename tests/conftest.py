@@ -25,6 +25,14 @@ def shared():
     return folder
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_data_folder(tmp_path_factory):
+    """No test, and no command that a test starts, may touch the user's saved work."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TILTPOINT_DATA", str(tmp_path_factory.mktemp("data")))
+        yield
+
+
 @dataclass
 class Ran:
     status: int

@@ -47,12 +47,15 @@ def asked_of_goal(address):
 
 
 def upload(web, **paths):
+    """The server keeps what it has read from the same bytes, which must not count."""
+    web.session.workspaces.cache_clear()
+    if "model" in paths:
+        web.session.models.cache_clear()
     return web.upload(**{role: (path.name, path.read_bytes()) for role, path in paths.items()})
 
 
 def reopen_table(f, web):
     """The server would otherwise remember its answer."""
-    web.ask("close", role="table")
     upload(web, table=f.table)
 
 

@@ -68,7 +68,8 @@ def measure(browser, name, folder):
     model, table = MODELS / f"{name}.dxi", folder / f"{name}.csv"
     random_farms(tiltpoint.load(model), ALTERNATIVES + 1, table)
     command = [sys.executable, "-m", "tiltpoint", "serve", model, table, "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+    env = os.environ | {"TILTPOINT_DATA": str(folder / name)}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, env=env) as server:
         try:
             page = browser.new_page(viewport={"width": 1440, "height": 900})
             address, start = server.stdout.readline().strip(), time.perf_counter()

@@ -1,27 +1,31 @@
 /** What surrounds the views: the bar at the top, notices, dropped files and shortcuts. */
-import { useEffect, useErrorBoundary, useRef, useState } from "preact/hooks";
-import { connection, save } from "./api";
+import { computed } from "@preact/signals";
+import { useEffect, useErrorBoundary, useLayoutEffect, useState } from "preact/hooks";
+import { connection } from "./api";
 import { tasks, useAnswer } from "./requests";
-import { choose, close, drop, openExample } from "./files";
 import { IconButton, Menu, Tabs } from "./parts/controls";
-import { Empty, Problem, Progress } from "./parts/feedback";
+import { Await, Empty, Problem, Progress } from "./parts/feedback";
 import { Icon } from "./parts/Icon";
-import { message, opened, redo, scenario, scenarioUnsaved, undo, update, view, VIEWS } from "./store";
+import { choose, drop } from "./state/choosing";
+import { browsing, close, openExample, saveWork } from "./state/files";
+import { failure, rescue, started, unsaved } from "./state/saving";
+import { adjust, draft, files, learn, notice, opened, redo, undo, view, work } from "./state/store";
+import { isEmpty, VIEWS } from "./state/work";
 import { count } from "./text";
-import type { Opened } from "./types";
+import type { Summary } from "./types";
 import { AlternativeView } from "./views/alternative/AlternativeView";
 import { ModelView } from "./views/ModelView";
 import { PortfolioView } from "./views/PortfolioView";
+import { RecentDialog } from "./views/RecentWork";
 import { SearchView } from "./views/SearchView";
 import { TrialsView } from "./views/trials/TrialsView";
-import { unsavedTrials } from "./views/trials/state";
 import { Welcome } from "./views/Welcome";
 
 const NOTICE_MS = 8000;
+const viewKey = computed(() => `${view.value} ${draft.value.id}`);
 
 export function Shell() {
   const dragging = useDropping();
-  const now = opened.value;
   useEffect(() => {
     addEventListener("keydown", shortcuts);
     return () => removeEventListener("keydown", shortcuts);
@@ -33,15 +37,15 @@ export function Shell() {
         <h1>
           <img src="icon.svg" alt="" width="26" height="26" /> Tiltpoint
         </h1>
-        {now && (
+        {started.value && (
           <>
-            <Tabs label="Views" names={VIEWS} current={view.value} onChange={(name) => update({ view: name })} />
-            <Files opened={now} />
+            <Tabs label="Views" names={VIEWS} current={view.value} onChange={(name) => adjust({ view: name })} />
+            <Files />
           </>
         )}
       </header>
       <main>
-        {connection.value === "no key" ? (
+        {connection.value === "no key" && !started.value ? (
           <Empty title="This page needs its key">
             <p>
               Open the whole address that <code>tiltpoint serve</code> printed. It keeps other users of this computer
@@ -49,20 +53,21 @@ export function Shell() {
             </p>
           </Empty>
         ) : (
-          now && <View key={view.value} opened={now} />
+          started.value && <View key={viewKey.value} />
         )}
       </main>
+      {browsing.value && <RecentDialog />}
       <Notices />
-      {dragging && <div class="dropping">Drop a model, a table, a scenario or a log</div>}
+      {dragging && <div class="dropping">Drop a model, a table, a scenario, a log or saved work</div>}
     </>
   );
 }
 
-function View({ opened: now }: { opened: Opened }) {
-  const [failure, retry] = useErrorBoundary(reportError);
-  if (failure) {
+function View() {
+  const [fault, retry] = useErrorBoundary(reportError);
+  if (fault) {
     return (
-      <Problem text={`This view could not be drawn (${failure}). Your work is safe.`}>
+      <Problem text={`This view could not be drawn (${fault}). Your work is safe.`}>
         <button type="button" onClick={retry}>
           Try again
         </button>
@@ -71,7 +76,9 @@ function View({ opened: now }: { opened: Opened }) {
   }
   if (view.value === "Trials") return <TrialsView />;
   if (view.value === "Search") return <SearchView />;
-  if (!now.model) return <Welcome />;
+  if (!files.value.model) return <Welcome />;
+  const now = opened.value;
+  if (!now) return <Reading />;
   if (view.value === "Model") return <ModelView model={now.model} />;
   if (now.problem) {
     return (
@@ -84,15 +91,32 @@ function View({ opened: now }: { opened: Opened }) {
   return view.value === "Portfolio" ? <PortfolioView /> : <AlternativeView />;
 }
 
-function Files({ opened: { files, rows, model } }: { opened: Opened }) {
+/** Asks what the files hold, where they came with saved work or by Undo. */
+function Reading() {
+  const answer = useAnswer<Summary>("summary", {});
+  const about = files.value;
+  useLayoutEffect(() => learn(about, answer.data ?? null), [answer.data]);
+  return (
+    <div class="page heading" aria-busy={!!answer.running}>
+      <Await answer={answer} label="Reading the files">
+        {() => null}
+      </Await>
+    </div>
+  );
+}
+
+function Files() {
+  const { model, table, mapping } = files.value;
+  const rows = opened.value?.rows ?? 0;
   return (
     <div class="files">
       {model && (
         <p>
-          {[files.model, files.table, files.mapping].filter(Boolean).join(" · ")}
+          {[model, table, mapping].flatMap((ref) => ref?.name ?? []).join(" · ")}
           {rows > 0 && <span> · {count(rows, "alternative")}</span>}
         </p>
       )}
+      <History />
       <Menu label="Open" icon="folder">
         <button type="button" onClick={() => choose("model")}>
           Model… <small>.dxi</small>
@@ -114,12 +138,22 @@ function Files({ opened: { files, rows, model } }: { opened: Opened }) {
           Log of a search… <small>.jsonl</small>
         </button>
         <hr />
+        <button type="button" onClick={() => (browsing.value = true)}>
+          Recent work…
+        </button>
+        <button type="button" onClick={() => choose("work")}>
+          Work from a file… <small>.tiltpoint</small>
+        </button>
+        <button type="button" disabled={isEmpty(draft.value)} onClick={saveWork}>
+          Save this work as one file <small>.tiltpoint</small>
+        </button>
+        <hr />
         <button type="button" onClick={() => openExample(["model", "table", "scenario"])}>
           The example farms
         </button>
         {(["table", "mapping"] as const).map(
           (role) =>
-            files[role] && (
+            files.value[role] && (
               <button type="button" onClick={() => close(role)}>
                 Close the {role}
               </button>
@@ -131,26 +165,35 @@ function Files({ opened: { files, rows, model } }: { opened: Opened }) {
 }
 
 function Notices() {
-  const notice = message.value;
+  const shown = notice.value;
   useEffect(() => {
-    if (!notice || notice.bad) return;
-    const timer = setTimeout(() => (message.value = null), NOTICE_MS);
+    if (shown?.tone !== "good") return;
+    const timer = setTimeout(() => (notice.value = null), shown.remedy ? 2 * NOTICE_MS : NOTICE_MS);
     return () => clearTimeout(timer);
-  }, [notice]);
-  const dismiss = <IconButton icon="close" label="Dismiss" onClick={() => (message.value = null)} />;
+  }, [shown]);
+  const buttons = (
+    <>
+      {shown?.remedy && (
+        <button type="button" onClick={() => ((notice.value = null), shown.remedy!.act())}>
+          {shown.remedy.label}
+        </button>
+      )}
+      <IconButton icon="close" label="Dismiss" onClick={() => (notice.value = null)} />
+    </>
+  );
   return (
     <aside class="notices" aria-label="Notices">
-      <Stopped />
+      <NotSaving />
       {tasks.value.map((task) => (
         <Progress key={task.job} label={task.label} running={task} />
       ))}
-      {notice?.bad && <Problem text={notice.text}>{dismiss}</Problem>}
+      {shown?.tone === "bad" && <Problem text={shown.text}>{buttons}</Problem>}
       <div role="status">
-        {notice && !notice.bad && (
-          <div class="note good">
-            <Icon name="check" />
-            <p>{notice.text}</p>
-            {dismiss}
+        {shown && shown.tone !== "bad" && (
+          <div class={`note ${shown.tone}`}>
+            <Icon name={shown.tone === "good" ? "check" : "alert"} />
+            <p>{shown.text}</p>
+            {buttons}
           </div>
         )}
       </div>
@@ -158,24 +201,44 @@ function Notices() {
   );
 }
 
-/** The server's memory goes when it stops, so the page holds a copy of whatever is unsaved. */
-function Stopped() {
-  const text = useAnswer<string>("scenario/text", scenarioUnsaved.value ? { scenario: scenario.value } : null);
-  const last = useRef<string>(null);
-  last.current = scenarioUnsaved.value ? (text.data ?? last.current) : null;
-  if (connection.value === "open" || (connection.value === "no key" && !opened.value)) return null;
-  const trials = (unsavedTrials() ?? []).map(
-    (trial) => `\n${trial.alternative} on ${trial.instance}: ${trial.outcome ?? "open"}`,
-  );
-  const rescue = trials.length ? `\nCopy these unsaved trials first:${trials.join("")}` : "";
+function NotSaving() {
+  if (connection.value === "open") {
+    return failure.value ? (
+      <Problem text={`Your work is not being saved. ${failure.value}`}>
+        <button type="button" onClick={saveWork}>
+          Save it as a file
+        </button>
+      </Problem>
+    ) : null;
+  }
+  if (connection.value === "no key" && !started.value) return null;
+  const cause =
+    connection.value === "lost"
+      ? "Tiltpoint cannot be reached. The page goes on when it is back. If it has stopped, run: tiltpoint serve"
+      : "Tiltpoint was started again. To go on here, paste the address that it printed into this tab.";
   return (
-    <Problem text={`Tiltpoint has stopped. Start it again with: tiltpoint serve${rescue}`}>
-      {last.current !== null && (
-        <button type="button" onClick={() => save("scenario.toml", new Blob([last.current!]))}>
-          Save the scenario
+    <Problem text={`${cause}\n${unsaved.value ? "Your latest changes are only in this tab." : "Your work is saved."}`}>
+      {unsaved.value && (
+        <button type="button" onClick={rescue}>
+          Save them as a file
         </button>
       )}
     </Problem>
+  );
+}
+
+/** Undo, Redo, and whether the work is on the disk. */
+function History() {
+  const { past, future } = work.value;
+  const stuck = unsaved.value && (!!failure.value || connection.value !== "open");
+  return (
+    <div class="history">
+      <IconButton icon="undo" label="Undo" repeats disabled={!past.length} onClick={undo} />
+      <IconButton icon="redo" label="Redo" repeats disabled={!future.length} onClick={redo} />
+      <small id="saved" data-unsaved={unsaved.value}>
+        {!isEmpty(draft.value) && (stuck ? "Not saved" : unsaved.value ? "Saving" : "Saved")}
+      </small>
+    </div>
   );
 }
 
@@ -200,9 +263,8 @@ function useDropping(): boolean {
 
 function shortcuts(event: KeyboardEvent): void {
   const typing = (event.target as Element).matches("textarea, input:not([type=checkbox], [type=radio])");
-  const undoable = view.value === "Alternative" || view.value === "Portfolio";
   const key = event.key.toLowerCase();
-  if (typing || !undoable || !(event.ctrlKey || event.metaKey) || (key !== "z" && key !== "y")) return;
+  if (typing || !(event.ctrlKey || event.metaKey) || (key !== "z" && key !== "y")) return;
   event.preventDefault();
   (key === "y" || event.shiftKey ? redo : undo)();
 }

@@ -1,8 +1,11 @@
 import { render } from "preact";
-import { watch } from "./files";
+import { clickOnce, holdStillUnderThePointer } from "./pressing";
 import { Shell } from "./Shell";
-import { keepInTouch } from "./store";
+import { startSaving } from "./state/saving";
+import { startWatching } from "./state/watching";
 
+holdStillUnderThePointer();
+clickOnce();
+startSaving();
+startWatching();
 render(<Shell />, document.getElementById("page")!);
-keepInTouch();
-watch();

@@ -1,7 +1,7 @@
 /** Looking things up in the open model. */
 import { computed } from "@preact/signals";
 import { entry } from "./records";
-import { opened, scenario } from "./store";
+import { opened, scenario } from "./state/store";
 import type { Outcome, Place, ScaleValue } from "./types";
 
 export interface Attribute extends Place {
@@ -12,7 +12,7 @@ export interface Attribute extends Place {
 }
 
 export const attributes = computed(() => {
-  const places = opened.value?.model?.attributes ?? [];
+  const places = opened.value?.model.attributes ?? [];
   const found = new Map<string, Attribute>();
   places.forEach((place, line) => {
     if (place.kind !== "link") found.set(place.attribute, { ...place, line, arguments: [], usedBy: [] });
@@ -30,10 +30,10 @@ export const goals = computed(() =>
   [...attributes.value.values()].filter(({ kind, evaluable }) => kind === "aggregate" && evaluable),
 );
 
-export const goal = computed(() => scenario.value.goal ?? opened.value?.model?.goal ?? null);
+export const goal = computed(() => scenario.value.goal ?? opened.value?.model.goal ?? null);
 
 /** An attribute's name where its surroundings already tell it from its namesakes. */
-export const shortName = (name: string) => entry(opened.value?.written ?? undefined, name) ?? name;
+export const shortName = (name: string) => entry(opened.value?.written, name) ?? name;
 
 export const isOrdered = (place: Place) => place.order === "ascending" || place.order === "descending";
 

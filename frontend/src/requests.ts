@@ -1,8 +1,10 @@
 /** Requests that may take long: questions that follow the page's state, and tasks that the user starts. */
 import { signal } from "@preact/signals";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
-import { ask, download, Outdated, type Sending } from "./api";
-import { message, opened } from "./store";
+import { ask, download, type Sending } from "./api";
+import { OF_ROWS, only } from "./state/opening";
+import { files, notice } from "./state/store";
+import type { Role } from "./types";
 
 export interface Running {
   job: string;
@@ -12,6 +14,8 @@ export interface Running {
 export interface Answer<T> {
   /** While `stale`, this answers an earlier question. */
   data: T | undefined;
+  /** The fields that `data` answers. */
+  asked: unknown;
   stale: boolean;
   error: string | undefined;
   cancelled: boolean;
@@ -21,27 +25,34 @@ export interface Answer<T> {
 
 interface Settled<T> {
   key?: string;
+  source?: string;
+  asked?: object | null;
   data?: T;
   error?: string;
   cancelled?: boolean;
 }
 
+/** The files that the questions of each view depend on. The others are about the model and its table. */
+const ABOUT: Record<string, Role[]> = { trials: ["observations"], search: ["log"], saving: [] };
+
 /** The server's answer, asked again whenever `fields` or the files change. With null fields, it waits. */
 export function useAnswer<T>(name: string, fields: object | null): Answer<T> {
-  const revision = opened.value?.revision;
+  const about = only(files.value, ABOUT[name.split("/")[0]!] ?? OF_ROWS);
+  // A log that grows is still the same search.
+  const source = JSON.stringify(about.log?.origin ?? about);
   const [attempt, setAttempt] = useState(0);
-  const [settled, setSettled] = useState<Settled<T> & { revision?: number }>({});
-  const key = fields && JSON.stringify([name, fields, revision, attempt]);
+  const [settled, setSettled] = useState<Settled<T>>({});
+  const key = fields && JSON.stringify([name, fields, about, attempt]);
   const fresh = settled.key === key;
   const { job, controller } = useMemo(() => ({ job: crypto.randomUUID(), controller: new AbortController() }), [key]);
-  const settle = (result: Settled<T>) => controller.signal.aborted || setSettled({ key: key!, revision, ...result });
+  const settle = (result: Settled<T>) =>
+    controller.signal.aborted || setSettled({ key: key!, source, asked: fields, ...result });
 
   useLayoutEffect(() => {
     if (key === null || fresh) return;
-    ask<T>(name, fields!, { signal: controller.signal, job, revision }).then(
+    ask<T>(name, fields!, { signal: controller.signal, job, files: about }).then(
       (data) => settle({ data }),
-      // The next pulse brings the new files, and with them a new question.
-      (error) => error instanceof Outdated || settle({ error: error.message }),
+      (error) => settle({ error: error.message }),
     );
     return () => controller.abort();
   }, [key]);
@@ -53,7 +64,8 @@ export function useAnswer<T>(name: string, fields: object | null): Answer<T> {
 
   return {
     // An answer about other files may name attributes that are gone.
-    data: settled.revision === revision ? settled.data : undefined,
+    data: settled.source === source ? settled.data : undefined,
+    asked: settled.asked,
     stale: !fresh,
     error: fresh ? settled.error : undefined,
     cancelled: fresh && !!settled.cancelled,
@@ -65,21 +77,34 @@ export function useAnswer<T>(name: string, fields: object | null): Answer<T> {
 export const tasks = signal<(Running & { label: string })[]>([]);
 
 /** Runs something that the user asked for, showing its progress and any refusal. Tells whether it succeeded. */
-export async function perform(label: string, task: (sending: Sending) => Promise<unknown>): Promise<boolean> {
+async function perform(label: string, task: (sending: Sending) => Promise<unknown>): Promise<boolean> {
   const controller = new AbortController();
   const running = { label, job: crypto.randomUUID(), cancel: () => controller.abort() };
-  message.value = null;
+  notice.value = null;
   tasks.value = [...tasks.value, running];
   try {
-    await task({ signal: controller.signal, job: running.job, revision: opened.value?.revision });
+    await task({ signal: controller.signal, job: running.job, files: files.value });
     return true;
   } catch (error) {
-    if (!controller.signal.aborted) message.value = { text: (error as Error).message, bad: true };
+    if (!controller.signal.aborted) notice.value = { text: (error as Error).message, tone: "bad" };
     return false;
   } finally {
     tasks.value = tasks.value.filter((other) => other !== running);
   }
 }
+
+let line: Promise<unknown> = Promise.resolve();
+
+/** Runs once everything before it has. Whatever asks the server and then changes the work goes this way. */
+export function queued<T>(task: () => Promise<T>): Promise<T> {
+  const result = line.then(task);
+  line = result.catch(() => {});
+  return result;
+}
+
+/** `perform`, after the tasks that were started before it. So a click during a request is never lost. */
+export const inTurn = (label: string, task: (sending: Sending) => Promise<unknown>) =>
+  queued(() => perform(label, task));
 
 export const exportFile = (label: string, name: string, fields: object = {}) =>
   perform(label, (sending) => download(name, fields, sending));

@@ -47,6 +47,19 @@ export interface Plan {
 /** Null is infinite, which forbids. */
 export type Cost = number | null;
 
+/** For each of some inputs, some of its values. */
+export type Combination = Record<string, string[]>;
+
+export interface Action {
+  name: string;
+  cost: Cost;
+  set?: Record<string, string>;
+  steps?: Record<string, number>;
+  needs?: string[];
+  excludes?: string[];
+  when?: Combination;
+}
+
 /** The keys of a scenario file. The page passes on untouched whatever it has no control for. */
 export interface Scenario {
   goal?: string;
@@ -61,26 +74,60 @@ export interface Scenario {
   move?: { input: string; from: string; to: string; cost: Cost }[];
   only?: Record<string, string>;
   allow?: Record<string, string[]>;
-  forbid?: Record<string, string[]>[];
-  action?: { name: string; cost: Cost; set?: Record<string, string>; steps?: Record<string, number> }[];
+  forbid?: Combination[];
+  action?: Action[];
+  default_cost?: Cost;
+  currency?: string;
+  per_unit?: Record<string, Cost>;
   measure?: Record<string, Cost>;
 }
 
 export type Role = "model" | "table" | "mapping" | "scenario" | "observations" | "log";
 
-/** What the server has open. */
-export interface Opened {
-  revision: number;
-  files: Partial<Record<Role, string>>;
-  model: Description | null;
+/** A file that the server holds. `origin` stands for the place where it is watched. */
+export interface Ref {
+  name: string;
+  digest: string;
+  origin?: string;
+}
+
+export type Files = Partial<Record<Role, Ref>>;
+
+/** What a model and its table hold. */
+export interface Summary {
+  model: Description;
   /** The short names of attributes that go by a path. */
-  written: Record<string, string> | null;
+  written: Record<string, string>;
+  /** The inputs that are given as numbers, by the model or by the mapping. */
+  numeric: string[];
   /** The number of alternatives, and the name of the first. */
   rows: number;
   first: string | null;
   /** Why the table does not fit the model, since one of them was saved again. */
   problem: string | null;
-  /** What happened when a file was last saved again. */
-  notice: { text: string; bad: boolean } | null;
-  upload_limit: number;
+}
+
+/** Inputs changed on the page. Null makes one unknown. */
+export type Edits = Record<string, Outcome>;
+
+/** A trial on the page's list. */
+export interface Handed {
+  alternative: string;
+  instance: string | null;
+  /** Null while it is outstanding. */
+  outcome: number | null;
+}
+
+/** The terms of trials, as far as they have been filled in. */
+export interface TrialTerms {
+  better?: "lower" | "higher";
+  uses?: number;
+  value?: number;
+  paying?: "price" | "outcome" | "use";
+  cost?: number;
+  budget?: number;
+  max_trials?: number;
+  /** By alternative. */
+  costs?: Record<string, number>;
+  prices?: Record<string, number>;
 }

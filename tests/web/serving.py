@@ -3,14 +3,18 @@
 import csv
 import json
 import random
+import tempfile
 import threading
 from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import quote
 
 import httpx
 
 from tiltpoint import example_path
 from tiltpoint.web.server import Workbench
 from tiltpoint.web.session import Session
+from tiltpoint.web.shelf import Shelf
 
 EXAMPLE = {"model": example_path(), "table": example_path("farms.csv")}
 
@@ -20,24 +24,31 @@ class RefusedError(Exception):
 
 
 class Served:
-    """Asks as the page does."""
+    """Asks as the page does, and keeps track of the open files as the page does."""
 
     def __init__(self, session, workbench, client):
         self.session, self.workbench, self.client = session, workbench, client
+        self.files = dict(session.given())
 
     def ask(self, name, /, **fields):
         """The answer's JSON, or the bytes of a file."""
-        return self._answer(self.client.post(f"/api/{name}", json=fields))
+        return self.ask_about(self.files, name, **fields)
 
-    def upload(self, again=False, **files):
-        """Each of ``files`` is a name and its bytes."""
+    def ask_about(self, files, name, /, **fields):
+        return self._answer(self.client.post(f"/api/{name}", json=fields, headers=about(files)))
+
+    def send(self, name, body, /, **fields):
+        return self._answer(self.client.post(f"/api/{name}", params={"fields": json.dumps(fields)}, content=body))
+
+    def upload(self, **files):
+        """Opens ``files``, each a name and its bytes. Gives their ``summary`` and the ``scenario`` among them."""
         parts = [{"role": role, "name": name, "size": len(data)} for role, (name, data) in files.items()]
-        fields = json.dumps({"parts": parts, "again": again})
-        body = b"".join(data for _, data in files.values())
-        return self._answer(self.client.post("/api/upload", params={"fields": fields}, content=body))
-
-    def opened(self):
-        return self.ask("pulse", revision=None, version=0)["opened"]
+        given = self.send("upload", b"".join(data for _, data in files.values()), parts=parts)
+        going = ("table", "mapping", "scenario") if "model" in given else ()
+        after = {role: ref for role, ref in self.files.items() if role not in going} | given
+        found = self.ask_about(after, "checked", new=list(given))
+        self.files = after
+        return found
 
     def _answer(self, response):
         response.raise_for_status()
@@ -46,20 +57,25 @@ class Served:
         return response.content if "Content-Disposition" in response.headers else response.json()
 
 
+def about(files):
+    return {"Tiltpoint-Files": quote(json.dumps(files))}
+
+
 @contextmanager
-def serving(**paths):
-    session = Session()
-    session.open_paths(paths)
-    workbench = Workbench(session)
-    thread = threading.Thread(target=workbench.run, daemon=True)
-    thread.start()
-    headers = {"Authorization": f"Bearer {workbench.key}"}
-    try:
-        with httpx.Client(base_url=workbench.origin, headers=headers, timeout=60, trust_env=False) as client:
-            yield Served(session, workbench, client)
-    finally:
-        workbench.stop()
-        thread.join()
+def serving(data=None, port=0, **paths):
+    """Work is saved in the folder ``data``, or else in a temporary one."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        session = Session(Shelf(Path(data or folder)), paths)
+        workbench = Workbench(session, port=port)
+        thread = threading.Thread(target=workbench.run, daemon=True)
+        thread.start()
+        headers = {"Authorization": f"Bearer {workbench.key}"}
+        try:
+            with httpx.Client(base_url=workbench.origin, headers=headers, timeout=60, trust_env=False) as client:
+                yield Served(session, workbench, client)
+        finally:
+            workbench.stop()
+            thread.join()
 
 
 def random_farms(model, count, path, *, unknown=0):

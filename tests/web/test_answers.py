@@ -11,7 +11,7 @@ import zipfile
 import pytest
 
 import tiltpoint
-from tests.web.serving import EXAMPLE, RefusedError, random_farms, serving
+from tests.web.serving import EXAMPLE, RefusedError, about, random_farms, serving
 from tiltpoint.web.views import alternative
 from tiltpoint.web.work import AbandonedError
 
@@ -25,7 +25,7 @@ OPTIONS = ["--lower-is-better", "--uses", 200, "--cost", 60, "--value", 4, "--fo
 @pytest.fixture(scope="module")
 def served():
     with serving(**EXAMPLE, scenario=SCENARIO) as served:
-        served.scenario = served.ask("pulse", revision=None, version=0)["scenario"]
+        served.scenario = served.ask("scenario-within", role="scenario")
         yield served
 
 
@@ -51,11 +51,11 @@ def test_settings_are_spelled_as_the_fields_of_the_view_that_asks(serve):
 
 def test_notices_and_problems_leave_out_settings_that_the_page_lacks(serve):
     served, table = serve(**EXAMPLE), EXAMPLE["table"].read_bytes()
-    served.upload(again=True, table=("farms.csv", table.replace(b",loam,", b",2,", 1)))
-    problem = served.opened()["problem"]
+    with pytest.raises(RefusedError) as refusal:
+        served.upload(table=("farms.csv", table.replace(b",loam,", b",2,", 1)))
+    problem = str(refusal.value)
     assert '"Soil type"' in problem
     assert problem.isascii() and "from-0" not in problem
-    assert "from-0" in served.session.opened.workspace.problem
 
 
 def test_edits_may_be_numbers_sets_or_unknown(served):
@@ -133,7 +133,12 @@ def test_work_shows_its_progress_and_stops_when_the_page_hangs_up(served, monkey
     fields = {"alternative": {"name": "", "edits": {}}, "scenario": {}, "count": 1}
     body = json.dumps(fields)
     connection = http.client.HTTPConnection(served.client.base_url.netloc.decode())
-    connection.request("POST", "/api/alternative/plans", body, {**served.client.headers, "Tiltpoint-Job": "slow"})
+    connection.request(
+        "POST",
+        "/api/alternative/plans",
+        body,
+        {**served.client.headers, **about(served.files), "Tiltpoint-Job": "slow"},
+    )
     assert started.wait(30)
     assert served.ask("progress", job="slow") == {"done": 3, "total": 10}
     assert not stopped.is_set()
@@ -183,7 +188,7 @@ def test_a_campaign_goes_back_and_forth_between_the_page_and_the_command(serve, 
 def test_every_shared_model_opens_and_is_evaluated(serve, shared):
     served, answered = serve(), 0
     for path in sorted((shared / "dex" / "models").glob("*.dxi")):
-        opened = served.upload(model=(path.name, path.read_bytes()))["opened"]
+        opened = served.upload(model=(path.name, path.read_bytes()))["summary"]
         assert opened["problem"] is None
         usable = (place for place in opened["model"]["attributes"] if place["rules"] and place["evaluable"])
         if (goal := next(usable, None)) is not None:

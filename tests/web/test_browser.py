@@ -1,4 +1,4 @@
-"""The page in Chromium. Every test also fails on a console error, or on a request to anywhere but its server."""
+"""Whole tasks on the page, in Chromium."""
 
 import csv
 import json
@@ -12,7 +12,8 @@ import pytest
 from playwright.sync_api import expect
 
 import tiltpoint
-from tests.browser import chromium, serious_findings
+from tests.browser import serious_findings
+from tests.web.driving import choose, click, downloaded, enter, expect_plans, export, row, saved_scenario, settle
 from tests.web.serving import EXAMPLE, random_farms
 from tests.web.test_files import EVERY_KEY
 from tiltpoint.plans.advice import Plan
@@ -20,88 +21,7 @@ from tiltpoint.plans.wording.phrases import Wording
 from tiltpoint.problem.scenario_files import parse_scenario
 from tiltpoint.web.views import portfolio
 
-PATIENCE_MS = 60_000
 SCENARIO = tiltpoint.example_path("scenario.toml")
-expect.set_options(timeout=PATIENCE_MS)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def visit(browser, serve):
-    """Opens the page of a new workbench on the given files."""
-    context = browser.new_context(viewport={"width": 1280, "height": 800})
-    context.set_default_timeout(PATIENCE_MS)
-    # As in Firefox and Safari: Playwright cannot work the picker that only Chrome and Edge have.
-    context.add_init_script("window.showOpenFilePicker = undefined")
-    complaints, requests, origins = [], [], []
-    context.on("console", lambda message: complaints.append(message.text))
-    context.on("weberror", lambda error: complaints.append(str(error.error)))
-    context.on("request", lambda request: requests.append(request.url))
-
-    def visit(**paths):
-        served, page = serve(**paths), context.new_page()
-        origins.append(served.workbench.origin + "/")
-        page.served, page.complaints = served, complaints
-        page.goto(served.workbench.address)
-        return page
-
-    yield visit
-    context.close()
-    assert complaints == []
-    assert [url for url in requests if not url.removeprefix("blob:").startswith(tuple(origins))] == []
-
-
-def click(page, name):
-    settle(page)
-    page.get_by_role("button", name=name, exact=True).first.click()
-
-
-def settle(page):
-    page.wait_for_function("() => document.querySelector('main > *') && !document.querySelector('[aria-busy=true]')")
-
-
-def enter(field, text):
-    field.fill(text)
-    field.press("Enter")
-
-
-def row(page, attribute):
-    return page.locator(f"li[data-attribute={json.dumps(attribute, ensure_ascii=False)}]").first
-
-
-def choose(page, menu_item, *paths):
-    click(page, "Open")
-    with page.expect_file_chooser() as chooser:
-        page.locator(".menu:visible button", has_text=menu_item).click()
-    chooser.value.set_files(paths)
-
-
-def export(page, menu, item):
-    click(page, menu)
-    return downloaded(page, page.locator(".menu:visible button", has_text=item).first)
-
-
-def downloaded(page, button):
-    with page.expect_download() as download:
-        button.click()
-    return download.value.path()
-
-
-def saved_scenario(page):
-    page.locator(".question button", has_text="Scenario").click()
-    return downloaded(page, page.get_by_text("Save as scenario.toml")).read_bytes()
-
-
-def expect_plans(page, advice):
-    expect(page.locator("#plans .cost b")).to_have_text([f"{plan.cost:g}" for plan in advice.plans])
-    expect(page.locator("#plans .change > b")).to_have_text(
-        [c.attribute for plan in advice.plans for c in plan.changes]
-    )
 
 
 @pytest.mark.parametrize("name", ["masc2", "dexifruits"])
@@ -268,7 +188,6 @@ def test_trials_from_pasted_results(visit, cli, tmp_path):
     assert serious_findings(page) == []
     *_, first, second = csv.reader(export(page, "Save", "CSV").read_text("utf-8-sig").splitlines())
     assert (float(first[2]), float(second[2])) == (40.5, 37)
-    expect(page.get_by_text("unsaved trials")).to_have_count(0)
 
 
 def test_a_search_is_followed_as_its_log_grows(visit, cli, tmp_path):
@@ -318,10 +237,10 @@ def test_the_keyboard_alone(visit):
     expect(row(page, "Climate")).to_have_count(0)
     page.keyboard.press("ArrowRight")
     tab_to("Climate", "ArrowDown")
-    page.keyboard.press("Tab")
-    page.keyboard.press("ArrowDown")
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("t")
     expect(row(page, "Climate")).to_contain_text("was dry")
-    tab_to("Lock Climate")
+    tab_to("Lock Climate", "ArrowRight")
     page.keyboard.press("Space")
     expect(row(page, "Climate").locator("[aria-pressed]")).to_have_attribute("aria-pressed", "true")
 
@@ -408,18 +327,6 @@ def test_long_work_shows_progress_and_can_be_cancelled(visit, monkeypatch):
     click(page, "Start again")
     expect(page.locator(".grid tbody tr")).to_have_count(12)
     assert not any(job.total == 12 and job.done == 3 for job in list(page.served.session.running.values()))
-
-
-def test_an_unsaved_scenario_can_be_rescued_when_the_server_stops(visit):
-    page = visit(**EXAMPLE)
-    with page.expect_response("**/scenario/text"):
-        row(page, "Climate").locator("[aria-pressed]").click()
-    settle(page)
-    page.context.set_offline(True)
-    rescued = downloaded(page, page.get_by_text("Save the scenario"))
-    assert tomllib.loads(rescued.read_text("utf-8")) == {"fix": ["Climate"]}
-    page.close()
-    page.complaints[:] = [text for text in page.complaints if "ERR_INTERNET_DISCONNECTED" not in text]
 
 
 def test_no_view_spills_out_of_a_narrow_window(visit):

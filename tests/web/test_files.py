@@ -49,7 +49,7 @@ def test_every_key_of_a_scenario_survives_the_page(serve):
     # The workbook serves as the table, and its scenario comes with it.
     workbook = served.ask("scenario/file", scenario=held, format="xlsx")
     reopened = served.upload(table=("all.xlsx", workbook))
-    assert (reopened["opened"]["rows"], reopened["scenario"]) == (12, held)
+    assert (reopened["summary"]["rows"], reopened["scenario"]) == (12, held)
 
 
 def test_a_sheet_of_ones_own_called_inputs_is_no_scenario(serve):
@@ -59,7 +59,7 @@ def test_a_sheet_of_ones_own_called_inputs_is_no_scenario(serve):
     workbook.create_sheet("Inputs").append(["Fertiliser", "Seed"])
     workbook.save(stream)
     answer = serve(**EXAMPLE).upload(table=("own.xlsx", stream.getvalue()))
-    assert (answer["opened"]["rows"], answer["scenario"]) == (12, None)
+    assert (answer["summary"]["rows"], answer["scenario"]) == (12, None)
 
 
 def test_a_scenario_takes_the_models_spelling(serve):
@@ -87,12 +87,9 @@ def test_a_scenario_takes_the_models_spelling(serve):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_bad_file_leaves_everything_as_it_was(serve, files, said):
-    served = serve(**EXAMPLE)
-    before = served.opened()
+def test_a_bad_file_is_refused(serve, files, said):
     with pytest.raises(RefusedError, match=said):
-        served.upload(**files)
-    assert served.opened() == before
+        serve(**EXAMPLE).upload(**files)
 
 
 def test_a_mapping_translates_the_table(serve):
@@ -107,42 +104,25 @@ def test_a_missing_column_is_never_taken_for_unknown(serve):
     table = ("social.csv", b"Peak workload,Time off\nlight,regular\n")
     served.upload(table=table, scenario=("s.toml", b'goal = "Working conditions"'))
     with pytest.raises(RefusedError, match="Soil type"):
-        outcome(served, served.opened()["first"])
+        outcome(served, served.ask("summary")["first"])
 
 
-def test_files_that_are_saved_again_are_read_again(serve, tmp_path):
+def test_files_that_are_saved_again_are_offered_and_earlier_ones_still_answer(serve, tmp_path):
     model, table = (shutil.copy(path, tmp_path / path.name) for path in EXAMPLE.values())
     served = serve(model=model, table=table)
 
+    def latest():
+        return served.ask_about(served.ask("pulse", version=0)["given"], "summary")
+
     model.write_bytes(MODEL[:2000])
-    assert served.opened()["notice"]["bad"]
-    assert outcome(served, "Ashby Grange") == "weak"
-
+    with pytest.raises(RefusedError, match="cut short"):
+        latest()
     model.write_bytes(MODEL.replace(b">loam<", b">limon<"))
-    assert "loam" in served.opened()["problem"]
-    with pytest.raises(RefusedError, match="loam"):
-        outcome(served, "Ashby Grange")
-
+    assert "loam" in latest()["problem"]
     header, *rows = TABLE.replace(b"loam", b"limon").splitlines()
     table.write_bytes(b"\n".join([header, *reversed(rows)]))
-    assert (served.opened()["problem"], served.opened()["first"]) == (None, "Oak Heath")
-    assert outcome(served, "Ashby Grange", **{"Cover crops": "most"}) == "fair"
-
-
-def test_a_replaced_file_is_no_longer_watched(serve, tmp_path):
-    model = shutil.copy(EXAMPLE["model"], tmp_path / "first.dxi")
-    served = serve(model=model)
-    served.upload(model=("second.dxi", MODEL))
-    model.write_bytes(MODEL + b"\n")
-    assert served.opened()["files"] == {"model": "second.dxi"}
-
-
-def test_a_question_about_replaced_files_is_not_answered(serve):
-    served = serve(**EXAMPLE)
-    headers = {"Tiltpoint-Revision": str(served.opened()["revision"])}
-    assert served.client.post("/api/alternative/find", json={"text": ""}, headers=headers).status_code == 200
-    served.ask("close", role="table")
-    assert served.client.post("/api/alternative/find", json={"text": ""}, headers=headers).status_code == 205
+    assert (latest()["problem"], latest()["first"]) == (None, "Oak Heath")
+    assert served.ask("summary")["first"] == "Ashby Grange"
 
 
 def test_namesakes_are_told_apart(serve):
@@ -155,13 +135,6 @@ def test_namesakes_are_told_apart(serve):
         "Ashby Grange (3)": "good",
         "Ashby Grange (2)": "poor",
     }
-
-
-def test_work_that_arrives_late_does_not_replace_newer_work(serve):
-    served = serve()
-    served.ask("keep", version=2, work={"step": "second"})
-    served.ask("keep", version=1, work={"step": "first"})
-    assert served.ask("pulse", revision=None, version=0)["work"] == {"step": "second"}
 
 
 def test_changed_alternatives_are_saved_into_a_copy_of_the_model(serve, tmp_path):

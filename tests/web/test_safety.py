@@ -1,7 +1,6 @@
 """What the server refuses, and how the command starts it."""
 
 import http.client
-import json
 import re
 import socket
 import stat
@@ -16,11 +15,11 @@ import httpx
 import psutil
 import pytest
 
-from tests.web.serving import EXAMPLE, serving
+from tests.web.serving import EXAMPLE, RefusedError, serving
 from tiltpoint.web import app, server
-from tiltpoint.web.session import MAX_UPLOAD_BYTES
+from tiltpoint.web.watching import MAX_UPLOAD_BYTES
 
-PULSE = {"revision": None, "version": 0}
+PULSE = {"version": 0}
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +33,7 @@ def test_every_question_needs_the_key(served):
         for authorization in ("", "Bearer wrong", served.workbench.key):
             response = served.client.post(f"/api/{name}", json=PULSE, headers={"Authorization": authorization})
             assert response.status_code == 401
-    assert "Ashby" in served.client.post("/api/pulse", json=PULSE).text
+    assert "farms.csv" in served.client.post("/api/pulse", json=PULSE).text
 
 
 @pytest.mark.parametrize(
@@ -71,16 +70,11 @@ def test_only_the_pages_own_files_are_served(served):
         assert served.client.get(path).status_code == 404
 
 
-def test_an_uploads_name_is_never_a_path(served):
-    response = served.client.post(
-        "/api/upload",
-        params={
-            "fields": json.dumps(
-                {"parts": [{"role": "model", "name": str(EXAMPLE["model"]), "size": 0}], "again": False}
-            )
-        },
-    )
-    assert "not a DEX model" in response.json()["error"]
+def test_neither_a_files_name_nor_its_digest_is_a_path(served):
+    with pytest.raises(RefusedError, match="not a DEX model"):
+        served.upload(model=(str(EXAMPLE["model"]), b""))
+    with pytest.raises(RefusedError, match="is gone"):
+        served.ask_about({"model": {"name": "farm.dxi", "digest": str(EXAMPLE["model"])}}, "summary")
 
 
 def test_an_upload_past_the_limit_is_refused_before_it_is_sent(served):
@@ -117,7 +111,7 @@ def test_the_command_listens_on_loopback_only():
             origin, key = re.fullmatch(r"(http://127\.0\.0\.1:\d+)/#key=(\S{32})\n", process.stdout.readline()).groups()
             headers = {"Authorization": f"Bearer {key}"}
             news = httpx.post(f"{origin}/api/pulse", json=PULSE, headers=headers, timeout=60, trust_env=False).json()
-            assert news["opened"]["rows"] == 12
+            assert news["given"]["table"]["name"] == "farms.csv"
             family = [psutil.Process(process.pid), *psutil.Process(process.pid).children()]
             assert {each.laddr.ip for member in family for each in member.net_connections()} == {"127.0.0.1"}
         finally:

@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { View } from "vega";
 import { save } from "../api";
-import { message } from "../store";
+import { notice } from "../state/store";
 
 export interface Specification {
   title: string | { text: string };
@@ -28,7 +28,7 @@ export function Chart({ specification }: { specification: Specification }) {
     const drawn = import("./vega.js" as string).then(({ draw }: typeof import("../vega")) => draw(element, fitted));
     drawn.then(
       (made) => (view.current = made),
-      () => (message.value = { text: `The chart "${title}" could not be drawn.`, bad: true }),
+      () => (notice.value = { text: `The chart "${title}" could not be drawn.`, tone: "bad" }),
     );
     return () =>
       void drawn.then(

@@ -1,7 +1,8 @@
 /** Buttons, fields and dialogs. */
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { message } from "../store";
+import { readNumber, type NumberKind } from "../numbers";
+import { notice } from "../state/store";
 import { whole } from "../text";
 import { Icon, type IconName } from "./Icon";
 
@@ -11,10 +12,13 @@ interface IconButtonProps {
   onClick(): void;
   disabled?: boolean;
   pressed?: boolean;
+  /** Each click of a double click counts. */
+  repeats?: boolean;
+  tabIndex?: number;
 }
 
 /** It keeps the focus while it is disabled, as happens to Undo on the last step. */
-export function IconButton({ icon, label, onClick, disabled, pressed }: IconButtonProps) {
+export function IconButton({ icon, label, onClick, disabled, pressed, repeats, tabIndex }: IconButtonProps) {
   return (
     <button
       type="button"
@@ -23,6 +27,8 @@ export function IconButton({ icon, label, onClick, disabled, pressed }: IconButt
       aria-label={label}
       aria-pressed={pressed}
       aria-disabled={disabled}
+      data-repeats={repeats}
+      tabIndex={tabIndex}
       onClick={() => disabled || onClick()}
     >
       <Icon name={icon} />
@@ -78,30 +84,19 @@ interface NumberFieldProps {
   onChange(value: number | null | undefined): void;
   label?: string;
   placeholder?: string;
-  kind?: keyof typeof NUMBERS;
+  kind?: NumberKind;
+  tabIndex?: number;
 }
 
-const NUMBERS = {
-  amount: [/^(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?$/, "Write a number from 0 up, such as 2.5 or 2,5."],
-  cost: [/^((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|inf|∞)$/, "Write a cost such as 2.5 or 2,5, or inf to forbid."],
-  signed: [/^[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?$/, "Write a number such as 2.5 or -2,5."],
-  count: [/^\d+$/, "Write a whole number."],
-} as const;
-
 /** Takes effect on Enter or on leaving it. An entry that is refused never stays on show as if it counted. */
-export function NumberField({ value, onChange, label, placeholder, kind = "amount" }: NumberFieldProps) {
+export function NumberField({ value, onChange, label, placeholder, kind = "amount", tabIndex }: NumberFieldProps) {
   const [typed, setTyped] = useState<string>();
 
   function commit(input: HTMLInputElement): boolean {
-    const text = input.value.replace(/\s/g, "").toLowerCase();
-    const [pattern, advice] = NUMBERS[kind];
-    const ambiguous = /^[-+]?[1-9]\d{0,2},\d{3}$/.test(text);
-    if (text && (ambiguous || !pattern.test(text))) {
-      input.setCustomValidity(ambiguous ? `Write ${text.replace(",", "")} or ${text.replace(",", ".")}.` : advice);
-      return false;
-    }
-    const number = Number(text.replace(",", "."));
-    onChange(text ? (Number.isFinite(number) ? number : null) : undefined);
+    const { number, advice } = readNumber(input.value, kind);
+    input.setCustomValidity(advice ?? "");
+    if (advice) return false;
+    onChange(number);
     setTyped(undefined);
     return true;
   }
@@ -110,6 +105,7 @@ export function NumberField({ value, onChange, label, placeholder, kind = "amoun
     <input
       class="number"
       inputMode="decimal"
+      tabIndex={tabIndex}
       aria-label={label}
       placeholder={placeholder}
       value={typed ?? (value === null ? "inf" : String(value ?? ""))}
@@ -122,7 +118,7 @@ export function NumberField({ value, onChange, label, placeholder, kind = "amoun
       }}
       onBlur={({ currentTarget }) => {
         if (typed === undefined || commit(currentTarget)) return;
-        message.value = { text: `"${typed}" was not taken. ${currentTarget.validationMessage}`, bad: true };
+        notice.value = { text: `"${typed}" was not taken. ${currentTarget.validationMessage}`, tone: "bad" };
         currentTarget.setCustomValidity("");
         setTyped(undefined);
       }}
@@ -158,8 +154,12 @@ export function Dialog({ title, onClose, children, wide }: DialogProps) {
     const element = dialog.current!;
     element.showModal();
     element.querySelector<HTMLElement>("input[type=search], textarea")?.focus();
-    // Closing, unlike removal, hands the focus back.
-    return () => element.close();
+    return () => {
+      // What is typed in a field counts when the dialog closes, as it does on leaving the field.
+      element.querySelector<HTMLElement>("input:focus")?.blur();
+      // Closing, unlike removal, hands the focus back.
+      element.close();
+    };
   }, []);
   return (
     <dialog ref={dialog} class={wide ? "wide" : undefined} aria-label={title} onClose={onClose}>
@@ -230,8 +230,20 @@ export function Pager(props: { start: number; size: number; total: number; onCha
       <span>{total ? `${whole(start + 1)}–${whole(Math.min(start + size, total))} of ${whole(total)}` : "None"}</span>
       {total > size && (
         <>
-          <IconButton icon="left" label="Previous page" disabled={!start} onClick={() => onChange(start - size)} />
-          <IconButton icon="right" label="Next page" disabled={start >= last} onClick={() => onChange(start + size)} />
+          <IconButton
+            icon="left"
+            label="Previous page"
+            repeats
+            disabled={!start}
+            onClick={() => onChange(start - size)}
+          />
+          <IconButton
+            icon="right"
+            label="Next page"
+            repeats
+            disabled={start >= last}
+            onClick={() => onChange(start + size)}
+          />
         </>
       )}
     </div>

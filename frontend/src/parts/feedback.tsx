@@ -13,10 +13,13 @@ export function Progress({ label, running }: { label: string; running: Running }
   const [state, setState] = useState<{ job: string; done: number; total: number | null }>();
   const { job } = running;
   useEffect(() => {
-    const poll = () => ask<typeof state>("progress", { job }).then((news) => setState({ ...news!, job }), stop);
+    const poll = () =>
+      ask<typeof state>("progress", { job }, { once: true }).then(
+        (news) => setState({ ...news!, job }),
+        () => {},
+      );
     const timer = setInterval(poll, PROGRESS_MS);
-    const stop = () => clearInterval(timer);
-    return stop;
+    return () => clearInterval(timer);
   }, [job]);
   if (state?.job !== job) return null;
   return (

@@ -8,7 +8,7 @@ import { Await, Table } from "../parts/feedback";
 import { Icon } from "../parts/Icon";
 import { Tree } from "../parts/Tree";
 import { Value } from "../parts/Value";
-import { remembered } from "../store";
+import { remembered } from "../state/store";
 import { count } from "../text";
 import type { Description, Outcome } from "../types";
 
@@ -30,9 +30,6 @@ export function ModelView({ model }: { model: Description }) {
   return (
     <div class="split model">
       <section class="card pane" aria-label="Tree">
-        <a class="skip" href="#details">
-          Skip the tree
-        </a>
         <Tree
           name="whole"
           lines={model.attributes}

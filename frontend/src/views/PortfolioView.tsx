@@ -1,5 +1,5 @@
 import { exportFile, useAnswer } from "../requests";
-import { choose } from "../files";
+import { choose } from "../state/choosing";
 import { attributes, goal as chosenGoal, lacksTarget, valueCalled } from "../model";
 import type { Block } from "../document";
 import { Document } from "../parts/Document";
@@ -8,7 +8,7 @@ import { Await, Empty } from "../parts/feedback";
 import { Icon } from "../parts/Icon";
 import { Value } from "../parts/Value";
 import { entry, withEntry } from "../records";
-import { opened, remembered, scenario, showAlternative, work } from "../store";
+import { draft, opened, remembered, scenario, showAlternative } from "../state/store";
 import { sentence } from "../text";
 import { NoGoal, NoTarget, QuestionBar } from "./QuestionBar";
 import { ReportItems } from "./ReportItems";
@@ -57,7 +57,7 @@ export function PortfolioView() {
           <Await answer={summary} label="Finding plans">
             {({ document, columns }) => (
               <>
-                {Object.keys(work.value.draft.edits).length > 0 && (
+                {Object.keys(draft.value.edits).length > 0 && (
                   <p class="note">This is the table as it was opened, without your changes to single alternatives.</p>
                 )}
                 <Document blocks={document} />
@@ -144,6 +144,7 @@ function Rows({ goal, columns, waiting }: { goal: string; columns: Summary["colu
         <button
           type="button"
           class="sort"
+          data-repeats
           onClick={() => narrow({ sort: name, descending: sorted && !narrowing.descending })}
         >
           {label} {sorted && <Icon name={narrowing.descending ? "fall" : "rise"} />}

@@ -2,13 +2,13 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { attributes, goal, goals, isOrdered, lacksTarget, worstFirst } from "../model";
-import { Field, IconButton, NumberField, Select } from "../parts/controls";
+import { Field, NumberField, Select } from "../parts/controls";
 import { Empty } from "../parts/feedback";
 import { Icon } from "../parts/Icon";
-import { amend, opened, redo, scenario, scenarioUnsaved, undo, work } from "../store";
+import { amend, draft, opened, scenario } from "../state/store";
 import { fold } from "../text";
 import type { Place, Scenario } from "../types";
-import { ScenarioDialog } from "./ScenarioDialog";
+import { ScenarioDialog } from "./scenario/ScenarioDialog";
 
 const WORDS = ["better", "worse", "best", "worst"];
 
@@ -48,7 +48,7 @@ function chooseGoal(name: string): void {
   // A target is a value of the goal, so it cannot stay.
   const target = isOrdered(place) ? targets(place)[0]![0] : {};
   amend({
-    goal: name === opened.value!.model!.goal ? undefined : name,
+    goal: name === opened.value!.model.goal ? undefined : name,
     to: target.to === "better" ? undefined : target.to,
     or_worse: false,
   });
@@ -87,10 +87,9 @@ export function QuestionBar({ before, children }: { before?: ComponentChildren; 
         />
       </Field>
       <div class="row actions">
-        <IconButton icon="undo" label="Undo" disabled={!work.value.past.length} onClick={undo} />
-        <IconButton icon="redo" label="Redo" disabled={!work.value.future.length} onClick={redo} />
         <button type="button" onClick={() => setEditing(true)}>
-          <Icon name="sliders" /> Scenario {scenarioUnsaved.value && <span class="tag">unsaved</span>}
+          <Icon name="sliders" /> Scenario{" "}
+          {draft.value.scenarioText && <span class="tag warning">text not used yet</span>}
         </button>
         {children}
       </div>

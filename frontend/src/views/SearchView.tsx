@@ -1,21 +1,13 @@
-import { useEffect } from "preact/hooks";
 import { useAnswer } from "../requests";
-import { choose } from "../files";
+import { choose } from "../state/choosing";
 import type { Block } from "../document";
 import { Document } from "../parts/Document";
 import { Empty, Problem } from "../parts/feedback";
-import { opened } from "../store";
-
-const FOLLOW_MS = 1000;
+import { files } from "../state/store";
 
 export function SearchView() {
-  const name = opened.value!.files.log;
-  const { data: course, error, stale, again } = useAnswer<Block[] | null>("search/course", name ? {} : null);
-  useEffect(() => {
-    if (stale) return;
-    const timer = setTimeout(again, FOLLOW_MS);
-    return () => clearTimeout(timer);
-  }, [stale, course]);
+  const name = files.value.log?.name;
+  const { data: course, error } = useAnswer<Block[] | null>("search/course", name ? {} : null);
 
   if (!name) return <NoLog />;
   if (course === null) {

@@ -1,6 +1,7 @@
-import { choose, openExample } from "../files";
 import { Icon } from "../parts/Icon";
-import { opened } from "../store";
+import { choose } from "../state/choosing";
+import { openExample, uploadLimit } from "../state/files";
+import { RecentWork } from "./RecentWork";
 
 export function Welcome() {
   return (
@@ -9,6 +10,7 @@ export function Welcome() {
       <p class="lead">
         Open a DEX model, and find the cheapest changes that take each alternative to a better outcome.
       </p>
+      <RecentWork heading="Go on with your work" />
       <div class="dropzone">
         <Icon name="file" />
         <p>
@@ -25,8 +27,7 @@ export function Welcome() {
           </button>
         </div>
         <p class="quiet">
-          <Icon name="shield" /> Your files stay on this computer. Up to {opened.value!.upload_limit / 1e6} MB at a
-          time.
+          <Icon name="shield" /> Your files stay on this computer. Up to {uploadLimit.value / 1e6} MB at a time.
         </p>
       </div>
       <ol class="steps">

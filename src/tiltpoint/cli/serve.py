@@ -24,11 +24,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     require_extra("web", "The workbench", "starlette", "uvicorn")
+    from tiltpoint.web.contents import Role
+    from tiltpoint.web.opening import check_given
     from tiltpoint.web.server import Workbench, browser_at
-    from tiltpoint.web.session import Role, Session
+    from tiltpoint.web.session import Session
+    from tiltpoint.web.shelf import Shelf, data_folder
 
-    session = Session()
-    session.open_paths({role: path for role in get_args(Role) if (path := getattr(args, role))})
+    session = Session(Shelf(data_folder()), {role: path for role in get_args(Role) if (path := getattr(args, role))})
+    check_given(session)
     workbench = Workbench(session, port=args.port)
     print(workbench.address, flush=True)
     print("The workbench is at this address. Keep it to yourself. Press Ctrl-C to stop.", file=sys.stderr, flush=True)

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
+import msgspec
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
@@ -16,13 +17,14 @@ from starlette.routing import Route
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.settings import Spelling, spelled
+from tiltpoint.web.contents import File, Files
 from tiltpoint.web.fields import plan_field, trial_field
 from tiltpoint.web.guard import API, Guard
 from tiltpoint.web.sending import sendable
-from tiltpoint.web.session import MAX_UPLOAD_BYTES, Call, Session
-from tiltpoint.web.views import alternative, files, insights, model, portfolio, scenario, search, trials
+from tiltpoint.web.session import Call, Session
+from tiltpoint.web.views import alternative, files, insights, model, portfolio, saving, scenario, search, trials
+from tiltpoint.web.watching import MAX_UPLOAD_BYTES
 from tiltpoint.web.work import AbandonedError, Work
-from tiltpoint.web.workspace import File
 
 _STATIC = Path(__file__).with_name("static")
 # Python guesses types from the Windows registry, where ".js" is often plain text, which browsers will not run.
@@ -34,12 +36,11 @@ _TYPES = {
     ".txt": "text/plain",
     ".woff2": "font/woff2",
 }
-_OUTDATED = 205
 
 Handler = Callable[..., object]
 _HANDLERS: dict[str, Handler] = {
     f"{view.__name__.rpartition('.')[2]}/{name.replace('_', '-')}".removeprefix("files/"): handler
-    for view in (alternative, files, insights, model, portfolio, scenario, search, trials)
+    for view in (alternative, files, insights, model, portfolio, saving, scenario, search, trials)
     for name, handler in inspect.getmembers(view, inspect.isfunction)
     if handler.__module__ == view.__name__ and not name.startswith("_")
 }
@@ -69,14 +70,12 @@ async def _static(path: Path, request: Request) -> Response:
 
 async def _answer(session: Session, handler: Handler, request: Request) -> Response:
     """Calls ``handler`` with the request's fields. Closing the connection cancels it."""
-    call = Call(session, session.opened, Work())
-    revision = str(call.opened.revision)
-    if request.headers.get("Tiltpoint-Revision", revision) != revision:
-        return Response(status_code=_OUTDATED)
     length = request.headers.get("Content-Length", "")
     if not length.isdecimal() or int(length) > MAX_UPLOAD_BYTES:
         return _error(f"A request must state its length, of {MAX_UPLOAD_BYTES // 10**6} MB at most.", 413)
     try:
+        about = msgspec.json.decode(unquote(request.headers.get("Tiltpoint-Files", "{}")), type=Files)
+        call = Call(session, about, Work())
         fields = _fields(await request.body(), request.query_params.get("fields"))
         inspect.signature(handler).bind(call, **fields)
     except (ValueError, TypeError, RecursionError, ClientDisconnect):

@@ -9,7 +9,14 @@ _OF_TRIALS = {
     "uses": "Times the choice will be used",
     "value": "Money per unit of outcome",
 }
-_OF_PLANS = {"cost": "Step cost", "goal": "Goal", "scenario": "Scenario", "to": "Target"}
+_OF_PLANS = {
+    "cost": "Step cost",
+    "currency": "Currency",
+    "default_cost": "Cost of a step that has no price",
+    "goal": "Goal",
+    "scenario": "Scenario",
+    "to": "Target",
+}
 
 
 def trial_field(name: str, value: str) -> str | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from functools import cached_property
 from typing import TypedDict
 
@@ -12,6 +13,7 @@ from tiltpoint.base.names import without_accents
 from tiltpoint.base.numbers import parse_number
 from tiltpoint.tables.cells import cell_text
 from tiltpoint.tables.table import Column
+from tiltpoint.web.dates import dates_in
 
 _MOST_CHOICES = 30
 _DIGITS = re.compile(r"\d+")
@@ -56,16 +58,19 @@ class GridColumn:
 
     @cached_property
     def _ranks(self) -> NDArray[np.intp]:
-        keys = [self._key(text) for text in self._folded]
+        dates = dates_in(self._folded)
+        keys = [self._key(text, dates.get(text)) for text in self._folded]
         ranks = {key: rank for rank, key in enumerate(sorted(set(keys)))}
         return np.array([ranks[key] for key in keys], np.intp)
 
-    def _key(self, text: str) -> tuple[int, float, str]:
-        """The scale's values, then numbers, then other text, in which "farm 9" comes before "farm 10"."""
+    def _key(self, text: str, date: datetime | None) -> tuple[int, float, str]:
+        """The scale's values, then dates, numbers and other text, in which "farm 9" comes before "farm 10"."""
         if text in self._scale:
             return 0, self._scale[text], ""
+        if date is not None:
+            return 1, (date - datetime.min).total_seconds(), ""
         number = parse_number(text, ",.")
-        return (2, 0, _DIGITS.sub(lambda digits: digits[0].zfill(20), text)) if number is None else (1, number, "")
+        return (3, 0, _DIGITS.sub(lambda digits: digits[0].zfill(20), text)) if number is None else (2, number, "")
 
 
 class Narrowing(TypedDict):

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from tiltpoint.base.names import NameIndex
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.model import Model
 from tiltpoint.problem.question import resolve, resolve_moves
@@ -46,6 +47,19 @@ def for_page(model: Model, scenario: Scenario) -> Keys:
         scale = model.find(name).scale
         return scale.values[scale.index(written)]
 
+    def combination(given: Keys) -> Keys:
+        return {attribute(name): [value(name, v) for v in values] for name, values in given.items()}
+
+    def action(given: Keys) -> Keys:
+        names = NameIndex([each["name"] for each in scenario.action])
+        spelled = {
+            "set": {attribute(name): value(name, written) for name, written in given.get("set", {}).items()},
+            "steps": {attribute(name): by for name, by in given.get("steps", {}).items()},
+            "when": combination(given.get("when", {})),
+            **{key: [names.names[names.matches(n)[0]] for n in given.get(key, ())] for key in ("needs", "excludes")},
+        }
+        return {key: spelled.get(key, entry) for key, entry in given.items()}
+
     keys = scenario.to_mapping()
     if scenario.goal is not None:
         keys["goal"] = attribute(scenario.goal)
@@ -56,7 +70,11 @@ def for_page(model: Model, scenario: Scenario) -> Keys:
         elif isinstance(entry, tuple) and isinstance(entry[0], str):
             keys[key] = [attribute(name) for name in entry]
     if scenario.allow:
-        keys["allow"] = {attribute(name): [value(name, v) for v in values] for name, values in scenario.allow.items()}
+        keys["allow"] = combination(scenario.allow)
+    if scenario.forbid:
+        keys["forbid"] = [combination(each) for each in scenario.forbid]
+    if scenario.action:
+        keys["action"] = [action(each) for each in scenario.action]
     if required := {attribute(name): value(name, written) for name, written in scenario.require.items()}:
         # Two spellings of one attribute are two requirements, and both must stay.
         keys["require"] = required if len(required) == len(scenario.require) else scenario.require

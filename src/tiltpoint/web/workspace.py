@@ -13,17 +13,14 @@ from tiltpoint.model.columns import expected_columns
 from tiltpoint.model.mapping import TableMapping, parse_mapping
 from tiltpoint.model.model import Model
 from tiltpoint.model.reader import Reader, alternatives_table, editable_table
+from tiltpoint.tables.cells import read_texts
 from tiltpoint.tables.files import parse_table
 from tiltpoint.tables.table import Table
+from tiltpoint.web.contents import File
 
 _T = TypeVar("_T")
 SCRATCH = ""
 """The name of an alternative that is always there, with each input in the middle of its scale."""
-
-
-class File(NamedTuple):
-    name: str
-    data: bytes
 
 
 class Rows(NamedTuple):
@@ -31,9 +28,18 @@ class Rows(NamedTuple):
     """What results are added to."""
     alternatives: Alternatives
     names: Sequence[str]
-    """All different, so that changes made on the page follow their alternative when rows move."""
+    """All different. When the table changes, ``identity`` tells which is which."""
     absent: Collection[Node]
     """The inputs that have no column."""
+
+    @property
+    def given_names(self) -> list[str]:
+        """The names as the user wrote them: namesakes alike, and "" for a row that has none."""
+        for column in self.table.columns if self.alternatives.names is not None else ():
+            texts = read_texts(column)
+            if any(texts) and all(map(str.startswith, self.names, texts)):
+                return texts
+        return [""] * len(self.names)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +55,16 @@ class Workspace:
     def problem(self) -> str | None:
         """Why the alternatives cannot be read, if they cannot."""
         return self._rows if isinstance(self._rows, str) else None
+
+    @property
+    def numeric(self) -> list[str]:
+        """The inputs that are given as numbers."""
+        mapped = () if self.problem else self.rows().alternatives.numbers
+        return [
+            node.name
+            for position, node in enumerate(self.model.inputs)
+            if position in mapped or (node.declared_scale and node.declared_scale.thresholds)
+        ]
 
     def rows(self, needed: Collection[Node] = ()) -> Rows:
         """The alternatives. Each of the ``needed`` inputs must have a column."""

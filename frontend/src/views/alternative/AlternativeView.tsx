@@ -1,11 +1,13 @@
 import { useState } from "preact/hooks";
+import { ask } from "../../api";
 import { plansIn } from "../../document";
-import { exportFile, useAnswer } from "../../requests";
+import { exportFile, inTurn, useAnswer } from "../../requests";
 import { attributes, goal as chosenGoal, lacksTarget } from "../../model";
 import { IconButton, Menu } from "../../parts/controls";
 import { Problem } from "../../parts/feedback";
 import { Icon } from "../../parts/Icon";
-import { alternative, edits, scenario, setEdits, showAlternative, work } from "../../store";
+import { asideText } from "../../state/files";
+import { alternative, draft, edits, revise, scenario, setEdits, showAlternative } from "../../state/store";
 import { NoGoal, NoTarget, QuestionBar } from "../QuestionBar";
 import { ReportItems } from "../ReportItems";
 import { nameText, PLANS, type Question, type Advice, type Values } from "./state";
@@ -33,7 +35,18 @@ export function AlternativeView() {
   const plans = aimed && advice.data ? plansIn(advice.data.document) : [];
   const selected = plans[choice.among === advice.data ? choice.at : 0];
 
-  const step = (name: string | null | undefined) => ({ disabled: !name, onClick: () => showAlternative(name!) });
+  // Clicks that come faster than the answers each move one row on.
+  const step = (by: 1 | -1, more: boolean | undefined) => ({
+    disabled: !more,
+    onClick: () =>
+      inTurn("Moving on", async (sending) => {
+        const known = values.data?.name === alternative.value ? values.data : undefined;
+        const { previous, next } =
+          known ?? (await ask<Values>("alternative/neighbours", { name: alternative.value }, sending));
+        const name = by > 0 ? next : previous;
+        if (name) showAlternative(name);
+      }),
+  });
   const chooser = (
     <div class="field">
       <span id="alternative-label">Alternative</span>
@@ -48,8 +61,13 @@ export function AlternativeView() {
         >
           <span>{nameText(alternative.value)}</span> <Icon name="down" />
         </button>
-        <IconButton icon="left" label="Previous alternative" {...step(values.data?.previous)} />
-        <IconButton icon="right" label="Next alternative" {...step(values.data?.next)} />
+        <IconButton
+          icon="left"
+          label="Previous alternative"
+          repeats
+          {...step(-1, values.stale || !!values.data?.previous)}
+        />
+        <IconButton icon="right" label="Next alternative" repeats {...step(1, values.stale || !!values.data?.next)} />
       </div>
     </div>
   );
@@ -59,10 +77,18 @@ export function AlternativeView() {
       <QuestionBar before={chooser}>{ready && <Exports question={question} />}</QuestionBar>
       {picking && <Picker title="Choose an alternative" onPick={showAlternative} onClose={() => setPicking(false)} />}
       {!ready && <NoGoal />}
+      {draft.value.aside.length > 0 && (
+        <div class="note warning aside">
+          <p>{asideText(draft.value)}</p>
+          <button type="button" onClick={() => revise({ aside: [] })}>
+            Drop them
+          </button>
+        </div>
+      )}
       {values.error && (
         <Problem text={values.error}>
           {Object.keys(edits.value).length > 0 && (
-            <button type="button" onClick={() => setEdits({})}>
+            <button type="button" onClick={() => setEdits(alternative.value, {})}>
               Drop my changes
             </button>
           )}
@@ -94,7 +120,7 @@ export function AlternativeView() {
 }
 
 function Exports({ question }: { question: Question }) {
-  const changed = Object.entries(work.value.draft.edits).map(([name, own]) => ({ name, edits: own }));
+  const changed = Object.entries(draft.value.edits).map(([name, own]) => ({ name, edits: own }));
   const saveAs = (format: string) =>
     exportFile("Saving the changes", "alternative/file", { alternatives: changed, format });
   return (

@@ -3,7 +3,7 @@ import { isOrdered, worstFirst, type Attribute } from "../../model";
 import { Check, Dialog, Field, NumberField, Select } from "../../parts/controls";
 import { Value } from "../../parts/Value";
 import { entry, withEntry, withMember } from "../../records";
-import { amend, scenario } from "../../store";
+import { amend, opened, scenario } from "../../state/store";
 import type { Cost } from "../../types";
 
 export function AttributeDialog({ attribute, onClose }: { attribute: Attribute; onClose(): void }) {
@@ -43,11 +43,14 @@ function AggregateLimits({ attribute }: { attribute: Attribute }) {
 
 function InputLimits({ attribute }: { attribute: Attribute }) {
   const name = attribute.attribute;
-  const { cost, only, allow, measure } = scenario.value;
+  const { cost, only, allow, measure, per_unit, default_cost } = scenario.value;
   const own = entry(cost, name);
   const steps = own !== null && typeof own === "object" ? own : { better: own, worse: own };
+  const usual = default_cost === null ? "inf" : String(default_cost ?? 1);
   const values = worstFirst(attribute);
   const allowed = entry(allow, name) ?? values.map((value) => value.name);
+
+  const numeric = opened.value?.numeric.includes(name);
 
   function setStep(direction: "better" | "worse", price: Cost | undefined) {
     const next = { ...steps, [direction]: price };
@@ -75,7 +78,7 @@ function InputLimits({ attribute }: { attribute: Attribute }) {
             <Field label="Cost of a step up">
               <NumberField
                 kind="cost"
-                placeholder="1"
+                placeholder={usual}
                 value={steps.better}
                 onChange={(price) => setStep("better", price)}
               />
@@ -83,7 +86,7 @@ function InputLimits({ attribute }: { attribute: Attribute }) {
             <Field label="Cost of a step down">
               <NumberField
                 kind="cost"
-                placeholder="1"
+                placeholder={usual}
                 value={steps.worse}
                 onChange={(price) => setStep("worse", price)}
               />
@@ -100,6 +103,20 @@ function InputLimits({ attribute }: { attribute: Attribute }) {
               />
             </Field>
           </>
+        )}
+        {(numeric || entry(per_unit, name) !== undefined) && (
+          <Field label={`Or, the cost of each ${attribute.unit || "unit"} moved`}>
+            <NumberField
+              kind="cost"
+              value={entry(per_unit, name)}
+              onChange={(price) =>
+                amend({
+                  per_unit: withEntry(per_unit, name, price),
+                  cost: price === undefined ? cost : withEntry(cost, name, undefined),
+                })
+              }
+            />
+          </Field>
         )}
         <Field label="Cost of finding it out">
           <NumberField

@@ -5,10 +5,11 @@ import { Check, IconButton, NumberField } from "../../parts/controls";
 import { Progress } from "../../parts/feedback";
 import { Icon } from "../../parts/Icon";
 import { memo } from "../../parts/memo";
-import { Tree, type Line } from "../../parts/Tree";
+import { Tree } from "../../parts/Tree";
+import type { Line } from "../../parts/treeRows";
 import { Value, valueText } from "../../parts/Value";
 import { entry, same, withEntry, withMember } from "../../records";
-import { amend, edits, remembered, scenario, setEdits } from "../../store";
+import { amend, editsOf, remembered, scenario, setEdits } from "../../state/store";
 import { count, exact } from "../../text";
 import type { Cost, Outcome, Plan } from "../../types";
 import type { Values } from "./state";
@@ -38,15 +39,18 @@ function Rows({ lines, known, plan }: { lines: Line[]; known: Values; plan: Plan
   const [pathOnly, setPathOnly] = remembered("path only", false);
   const [detailed, setDetailed] = useState<string>();
   const moved = new Map([...(plan?.changes ?? []), ...(plan?.effects ?? [])].map((move) => [move.attribute, move.to]));
-  const changed = Object.keys(edits.value).length;
+  // The tree acts on the alternative whose values it shows, also while those of the next are on their way.
+  const edits = editsOf(known.name);
+  const changed = Object.keys(edits).length;
   const now = (name: string) => entry(known.now, name) ?? null;
   const before = (name: string) => entry(known.original, name) ?? null;
   const place = (line: Line) => attributes.value.get(line.attribute)!;
 
   function cells({ attribute: name, parent }: Line) {
-    const edit = entry(edits.value, name);
+    const edit = entry(edits, name);
     return (
       <Cells
+        owner={known.name}
         name={name}
         // A choice shows at once, before the server has evaluated it.
         now={edit === undefined ? now(name) : edit}
@@ -83,7 +87,7 @@ function Rows({ lines, known, plan }: { lines: Line[]; known: Values; plan: Plan
           <div class="tree-head">
             <span class="branch">
               {changed > 0 ? (
-                <button type="button" class="link" onClick={() => setEdits({})}>
+                <button type="button" class="link" onClick={() => setEdits(known.name, {})}>
                   Reset {count(changed, "changed input")}
                 </button>
               ) : (
@@ -104,6 +108,8 @@ function Rows({ lines, known, plan }: { lines: Line[]; known: Values; plan: Plan
 }
 
 interface CellsProps {
+  /** The alternative. */
+  owner: string;
   name: string;
   now: Outcome;
   original: Outcome;
@@ -113,13 +119,17 @@ interface CellsProps {
   onMore(name: string): void;
 }
 
-const Cells = memo(({ name, now, original, planned, ownCost, lockable, onMore }: CellsProps) => {
+const Cells = memo(({ owner, name, now, original, planned, ownCost, lockable, onMore }: CellsProps) => {
   const attribute = attributes.value.get(name);
   const isInput = attribute?.kind === "input";
   return (
     <>
       <span class="now">
-        {isInput ? <Input attribute={attribute} value={now} original={original} /> : <Value of={name} is={now} />}
+        {isInput ? (
+          <Input owner={owner} attribute={attribute} value={now} original={original} />
+        ) : (
+          <Value of={name} is={now} />
+        )}
       </span>
       <span class="planned">
         {planned !== undefined && (
@@ -152,7 +162,17 @@ const Badges = memo(({ name, was }: { name: string; was: Outcome | undefined }) 
   );
 });
 
-function Input({ attribute, value, original }: { attribute: Attribute; value: Outcome; original: Outcome }) {
+function Input({
+  owner,
+  attribute,
+  value,
+  original,
+}: {
+  owner: string;
+  attribute: Attribute;
+  value: Outcome;
+  original: Outcome;
+}) {
   const name = attribute.attribute;
   const unknown = (outcome: Outcome) =>
     outcome === null || (Array.isArray(outcome) && outcome.length === attribute.values.length);
@@ -166,11 +186,12 @@ function Input({ attribute, value, original }: { attribute: Attribute; value: Ou
   return (
     <Value of={name} is={value}>
       <select
+        tabIndex={-1}
         aria-label={name}
         value={options.findIndex((option) => same(option, current))}
         onChange={({ currentTarget }) => {
           const chosen = options[currentTarget.selectedIndex] as Outcome;
-          setEdits(withEntry(edits.value, name, same(chosen, first) ? undefined : chosen));
+          setEdits(owner, withEntry(editsOf(owner), name, same(chosen, first) ? undefined : chosen));
         }}
       >
         {options.map((option, at) => (
@@ -182,14 +203,21 @@ function Input({ attribute, value, original }: { attribute: Attribute; value: Ou
 }
 
 function StepCost({ name, own, onMore }: { name: string; own: Cost | undefined; onMore(): void }) {
-  const { cost: costs, action = [] } = scenario.value;
+  const { cost: costs, action = [], per_unit, default_cost } = scenario.value;
   const cost = entry(costs, name);
-  const text = (each: Cost = 1) => (each === null ? "∞" : exact(each));
+  const text = (each: Cost = default_cost === undefined ? 1 : default_cost) => (each === null ? "∞" : exact(each));
   if (own === null || fixedBy.value.has(name)) return null;
   if (own !== undefined) return <span title="The table gives this alternative its own cost">{text(own)}</span>;
+  if (entry(per_unit, name) !== undefined) {
+    return (
+      <button type="button" class="plain" tabIndex={-1} title={`Cost of ${name}, for each unit`} onClick={onMore}>
+        by unit
+      </button>
+    );
+  }
   if (cost !== null && typeof cost === "object") {
     return (
-      <button type="button" class="plain" title={`Cost of ${name}, up and down`} onClick={onMore}>
+      <button type="button" class="plain" tabIndex={-1} title={`Cost of ${name}, up and down`} onClick={onMore}>
         {text(cost.better)} / {text(cost.worse)}
       </button>
     );
@@ -198,10 +226,11 @@ function StepCost({ name, own, onMore }: { name: string; own: Cost | undefined; 
   return (
     <NumberField
       kind="cost"
+      tabIndex={-1}
       label={`Cost of a step in ${name}`}
-      placeholder={driven ? "action" : "1"}
+      placeholder={driven ? "action" : text()}
       value={cost}
-      onChange={(next) => amend({ cost: withEntry(costs, name, next) })}
+      onChange={(next) => amend({ cost: withEntry(scenario.value.cost, name, next) })}
     />
   );
 }
@@ -214,6 +243,7 @@ function Lock({ name, byTable }: { name: string; byTable: boolean }) {
       icon={by ? "lock" : "unlock"}
       label={inherited ? `${name} is locked by ${by}` : `Lock ${name}`}
       pressed={!!by}
+      tabIndex={-1}
       disabled={inherited}
       onClick={() => amend({ fix: withMember(scenario.value.fix, name, !by) })}
     />

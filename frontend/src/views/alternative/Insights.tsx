@@ -4,9 +4,8 @@ import type { Block } from "../../document";
 import { Check, Field, NumberField, Tabs } from "../../parts/controls";
 import { AwaitDocument, Document } from "../../parts/Document";
 import { Await } from "../../parts/feedback";
-import { entry } from "../../records";
 import { useAnswer } from "../../requests";
-import { remembered, work } from "../../store";
+import { adjust, draft, editsOf, remembered } from "../../state/store";
 import type { Plan } from "../../types";
 import { Picker } from "./Picker";
 import { applying, nameText, PLANS, type Advice, type Question } from "./state";
@@ -119,12 +118,11 @@ function Measure({ question, waiting }: InsightProps) {
 }
 
 function Compare({ question: { alternative }, goal, waiting }: InsightProps) {
-  const [other, setOther] = remembered<string | null>("model table compared", null);
+  const other = draft.value.compared;
+  const setOther = (compared: string | null) => adjust({ compared });
   const [picking, setPicking] = useState(false);
   const itself = other === null || other === alternative.name;
-  const base = itself
-    ? { name: alternative.name, edits: {} }
-    : { name: other, edits: entry(work.value.draft.edits, other) ?? {} };
+  const base = itself ? { name: alternative.name, edits: {} } : { name: other, edits: editsOf(other) };
   const answer = useAnswer<Block[]>("insights/compare", waiting ? null : { base, alternative, goal });
   return (
     <>

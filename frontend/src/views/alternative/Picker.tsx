@@ -3,7 +3,7 @@ import { useAnswer } from "../../requests";
 import { Dialog, SearchField } from "../../parts/controls";
 import { Await } from "../../parts/feedback";
 import { entry } from "../../records";
-import { work } from "../../store";
+import { draft } from "../../state/store";
 import { whole } from "../../text";
 import { nameText } from "./state";
 
@@ -32,7 +32,7 @@ export function Picker({ title, onPick, onClose }: { title: string; onPick(name:
               {[...names, ""].map((name) => (
                 <button type="button" onClick={() => pick(name)}>
                   {nameText(name)}
-                  {entry(work.value.draft.edits, name) && <span class="tag">changed</span>}
+                  {entry(draft.value.edits, name) && <span class="tag">changed</span>}
                   {!name && <small>starts with every input in the middle of its scale</small>}
                 </button>
               ))}

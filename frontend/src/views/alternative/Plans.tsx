@@ -2,7 +2,7 @@ import type { Block } from "../../document";
 import { AwaitDocument, Document } from "../../parts/Document";
 import { Await } from "../../parts/feedback";
 import { useAnswer, type Answer } from "../../requests";
-import { undo, work } from "../../store";
+import { undo, work } from "../../state/store";
 import type { Plan } from "../../types";
 import { applying, type Advice, type Question } from "./state";
 

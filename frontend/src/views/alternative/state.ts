@@ -1,8 +1,8 @@
 /** What the parts of the Alternative view share. */
 import type { Block } from "../../document";
 import type { Answer } from "../../requests";
-import { edits, setEdits, type Edits } from "../../store";
-import type { Cost, Outcome, Plan, Scenario } from "../../types";
+import { editsOf, setEdits, showAlternative } from "../../state/store";
+import type { Cost, Edits, Outcome, Plan, Scenario } from "../../types";
 
 export const PLANS = 3;
 
@@ -27,10 +27,12 @@ export interface Advice {
   document: Block[];
 }
 
-/** Applies a plan of this answer, unless the answer is to an earlier question. */
+/** Applies a plan of this answer to the alternative that it was found for, even if a newer answer is on its way. */
 export const applying = (answer: Answer<unknown>) => (plan: Plan) => {
+  const { name } = (answer.asked as Question).alternative;
   const changes = Object.fromEntries(plan.changes.map(({ attribute, to }) => [attribute, to]));
-  if (!answer.stale) setEdits({ ...edits.value, ...changes });
+  showAlternative(name);
+  setEdits(name, { ...editsOf(name), ...changes });
 };
 
 export const nameText = (name: string) => name || "Scratch";

@@ -1,9 +1,8 @@
-import { useState } from "preact/hooks";
-import { choose, open, openExample } from "../../files";
 import { Tabs } from "../../parts/controls";
 import { Empty } from "../../parts/feedback";
-import { remembered } from "../../store";
-import { useForm } from "./state";
+import { choose, open } from "../../state/choosing";
+import { openExample } from "../../state/files";
+import { draft, remembered, revise } from "../../state/store";
 
 const WAYS = ["Paste results", "Start from nothing"] as const;
 const SAMPLES = {
@@ -12,21 +11,19 @@ const SAMPLES = {
 };
 
 export function Start() {
-  const [way, setWay] = useState<(typeof WAYS)[number]>("Paste results");
-  const [text, setText] = remembered("observations pasted", "");
-  const [, setForm] = useForm();
+  const [way, setWay] = remembered<(typeof WAYS)[number]>("way to start", "Paste results");
+  const text = draft.value.pasted;
 
   function openText() {
     const names = text.split("\n").filter((line) => line.trim());
-    const rows = names.map((alternative) => ({ alternative, instance: null, outcome: null }));
+    // The column "bought" makes it a campaign's table, where a name alone is no missing result.
+    const rows = names.map((alternative) => ({ alternative, instance: null, outcome: null, bought: null }));
     const file =
       way === "Paste results" ? new File([text], "pasted table") : new File([JSON.stringify(rows)], "new campaign");
     open([{ file }], "observations");
   }
 
-  async function example() {
-    if (await openExample(["observations"])) setForm({ better: "lower", uses: 500, value: 4, cost: 60 });
-  }
+  const example = () => openExample(["observations"], { terms: { better: "lower", uses: 500, value: 4, cost: 60 } });
 
   return (
     <Empty title="Which trials are worth buying?">
@@ -42,7 +39,7 @@ export function Start() {
           spellcheck={false}
           placeholder={SAMPLES[way]}
           value={text}
-          onInput={(event) => setText(event.currentTarget.value)}
+          onInput={(event) => revise({ pasted: event.currentTarget.value }, "pasted")}
         />
         <div class="row">
           <button type="button" class="primary" disabled={!text.trim()} onClick={openText}>

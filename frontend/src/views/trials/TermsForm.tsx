@@ -1,35 +1,16 @@
 import { Field, NumberField, Select } from "../../parts/controls";
 import { Table } from "../../parts/feedback";
 import { entry, withEntry } from "../../records";
-import { useForm, type Contents, type Form } from "./state";
+import { draft, revise } from "../../state/store";
+import type { TrialTerms } from "../../types";
+import type { Contents } from "./state";
 
 const MOST_PRICED = 200;
 
-/** The library's keywords for a form, or else what is still to be filled in. */
-export function termsOf(form: Form, names: string[]): { terms: object | null; missing: string[] } {
-  const { better, uses, value, paying = "price", cost, budget, max_trials, costs, prices } = form;
-  const each = names.map((name) => [name, entry(costs, name) ?? cost] as const);
-  const missing = [
-    !better && "which outcomes are better",
-    uses === undefined && "how often the choice will be used",
-    paying === "price" && each.some(([, own]) => own === undefined) && "what a trial costs",
-  ].filter((words) => words !== false);
-  const terms = {
-    lower_is_better: better === "lower",
-    uses,
-    value,
-    cost: { price: Object.fromEntries(each), outcome: "outcome", use: undefined }[paying],
-    trials_count: paying === "use",
-    price:
-      prices && Object.keys(prices).length ? { ...Object.fromEntries(names.map((name) => [name, 0])), ...prices } : 0,
-    budget: paying === "use" ? undefined : budget,
-    max_trials,
-  };
-  return { terms: missing.length ? null : terms, missing };
-}
+const setForm = (changes: TrialTerms) => revise({ terms: { ...draft.value.terms, ...changes } });
 
 export function TermsForm({ contents: { names, outcome } }: { contents: Contents }) {
-  const [form, setForm] = useForm();
+  const form = draft.value.terms;
   const paying = form.paying ?? "price";
   const number = (key: "uses" | "value" | "cost" | "budget" | "max_trials", label: string, placeholder?: string) => (
     <Field label={label}>
@@ -37,7 +18,7 @@ export function TermsForm({ contents: { names, outcome } }: { contents: Contents
         kind={key === "max_trials" ? "count" : "amount"}
         placeholder={placeholder}
         value={form[key]}
-        onChange={(given) => setForm({ ...form, [key]: given ?? undefined })}
+        onChange={(given) => setForm({ [key]: given ?? undefined })}
       />
     </Field>
   );
@@ -47,7 +28,7 @@ export function TermsForm({ contents: { names, outcome } }: { contents: Contents
         label={`${label} of ${name}`}
         placeholder={placeholder}
         value={entry(form[key], name)}
-        onChange={(given) => setForm({ ...form, [key]: withEntry(form[key], name, given ?? undefined) })}
+        onChange={(given) => setForm({ [key]: withEntry(form[key], name, given ?? undefined) })}
       />
     </td>
   );
@@ -62,7 +43,7 @@ export function TermsForm({ contents: { names, outcome } }: { contents: Contents
             ["lower", "Lower is better"],
             ["higher", "Higher is better"],
           ]}
-          onChange={(better) => setForm({ ...form, better: (better || undefined) as Form["better"] })}
+          onChange={(better) => setForm({ better: (better || undefined) as TrialTerms["better"] })}
         />
       </Field>
       <div class="fields">
@@ -77,7 +58,7 @@ export function TermsForm({ contents: { names, outcome } }: { contents: Contents
             ["outcome", "costs its own run time"],
             ["use", "is one of the uses"],
           ]}
-          onChange={(chosen) => setForm({ ...form, paying: chosen as Form["paying"] })}
+          onChange={(chosen) => setForm({ paying: chosen as TrialTerms["paying"] })}
         />
       </Field>
       <div class="fields">

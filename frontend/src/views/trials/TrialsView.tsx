@@ -1,21 +1,24 @@
-import { useState } from "preact/hooks";
-import { ask } from "../../api";
-import { exportFile, perform, useAnswer } from "../../requests";
-import { close } from "../../files";
+import { ask, Refusal } from "../../api";
 import type { Block } from "../../document";
 import { AwaitDocument, Document } from "../../parts/Document";
-import { IconButton, Menu, NumberField, Tabs } from "../../parts/controls";
-import { Await, Problem, Table } from "../../parts/feedback";
-import { opened, remembered } from "../../store";
+import { Menu, NumberField, Tabs } from "../../parts/controls";
+import { Await, Problem } from "../../parts/feedback";
+import { same } from "../../records";
+import { exportFile, inTurn, useAnswer } from "../../requests";
+import { close } from "../../state/files";
+import { draft, files, notice, remembered, revise } from "../../state/store";
 import { count, whole } from "../../text";
+import type { Handed } from "../../types";
+import { AllResults, HandedTrials } from "./Results";
 import { Start } from "./Start";
-import { HANDED, SAVED, unsavedTrials, useForm, type Contents, type Handed } from "./state";
-import { TermsForm, termsOf } from "./TermsForm";
+import { entered, situation, type Contents } from "./state";
+import { termsOf } from "./terms";
+import { TermsForm } from "./TermsForm";
 
-const MODES = ["Buy all at once", "One step at a time"] as const;
+const MODES = ["Buy all at once", "One step at a time", "Results"] as const;
 
 export function TrialsView() {
-  const name = opened.value!.files.observations;
+  const name = files.value.observations?.name;
   const { data, error } = useAnswer<Contents>("trials/contents", name ? {} : null);
   if (!name) return <Start />;
   if (error) return <Problem text={error} />;
@@ -23,19 +26,15 @@ export function TrialsView() {
 }
 
 function Trials({ name, contents }: { name: string; contents: Contents }) {
-  const [form] = useForm();
-  const [handed, setHanded] = remembered(HANDED, contents.outstanding);
-  const [, setSaved] = remembered(SAVED, contents.outstanding);
   const [mode, setMode] = remembered<(typeof MODES)[number]>(
     "observations mode",
     MODES[contents.outstanding.length || !(contents.results || contents.beliefs) ? 1 : 0],
   );
-  const { terms, missing } = termsOf(form, contents.names);
-  const results = contents.results + handed.filter(({ outcome }) => outcome !== null).length;
-
-  async function saveAs(format: string) {
-    if (await exportFile("Saving the campaign", "trials/file", { handed, format })) setSaved(handed);
-  }
+  const { missing } = termsOf(draft.value.terms, contents.names);
+  const { handed, corrected } = entered(contents);
+  const deleted = Object.values(corrected).filter((outcome) => outcome === null).length;
+  const results = contents.results - deleted + handed.filter(({ outcome }) => outcome !== null).length;
+  const saveAs = (format: string) => exportFile("Saving the campaign", "trials/file", { ...entered(contents), format });
 
   return (
     <div class="page stack">
@@ -48,7 +47,6 @@ function Trials({ name, contents }: { name: string; contents: Contents }) {
           </small>
         </h2>
         <div class="row">
-          {unsavedTrials() && <span class="tag warning">unsaved trials</span>}
           {!contents.beliefs && (
             <Menu label="Save" icon="download">
               <button type="button" onClick={() => saveAs("xlsx")}>
@@ -72,12 +70,14 @@ function Trials({ name, contents }: { name: string; contents: Contents }) {
         <section class="card insights" aria-label="Advice">
           <Tabs label="How to buy" names={MODES} current={mode} onChange={(chosen) => setMode(chosen)} />
           <div class="padded stack">
-            {!terms ? (
+            {mode === "Results" ? (
+              <AllResults contents={contents} />
+            ) : missing.length ? (
               <p class="note">To get advice, say {new Intl.ListFormat("en-GB").format(missing)}.</p>
             ) : mode === "Buy all at once" ? (
-              <OneShot terms={terms} handed={handed} />
+              <OneShot contents={contents} />
             ) : (
-              <Campaign terms={terms} handed={handed} setHanded={setHanded} outcome={contents.outcome} />
+              <Campaign contents={contents} />
             )}
           </div>
         </section>
@@ -86,11 +86,11 @@ function Trials({ name, contents }: { name: string; contents: Contents }) {
   );
 }
 
-function OneShot({ terms, handed }: { terms: object; handed: Handed[] }) {
-  const answer = useAnswer<Block[]>("trials/plan", { terms, handed });
+function OneShot({ contents }: { contents: Contents }) {
+  const answer = useAnswer<Block[]>("trials/plan", situation(contents));
   return (
     <>
-      {handed.length > 0 && (
+      {entered(contents).handed.length > 0 && (
         <p class="note">
           This plan uses every result so far. It counts the uses, the budget and the most trials afresh.
         </p>
@@ -100,26 +100,30 @@ function OneShot({ terms, handed }: { terms: object; handed: Handed[] }) {
   );
 }
 
-function Campaign(props: { terms: object; handed: Handed[]; setHanded(next: Handed[]): void; outcome: string }) {
-  const { terms, handed, setHanded } = props;
-  const answer = useAnswer<{ document: Block[]; more: boolean }>("trials/campaign", { terms, handed });
+const batchSize = () => remembered("observations batch", 1);
+
+/** Hands out trials that follow from every result, also from one that is entered while they are being chosen. */
+function handOut(contents: Contents) {
+  const table = files.value.observations;
+  return inTurn("Choosing trials", async (sending) => {
+    for (;;) {
+      const asked = situation(contents);
+      if (!asked || !same(table, files.value.observations)) throw new Refusal("No trial was handed out. Ask again.");
+      const fresh = await ask<Handed[]>("trials/hand-out", { ...asked, count: batchSize()[0] }, sending);
+      if (!same([asked, table], [situation(contents), files.value.observations])) continue;
+      if (fresh.length) revise({ handed: [...asked.handed, ...fresh] });
+      else notice.value = { text: "No trial was handed out: with these results, none is advised.", tone: "warning" };
+      return;
+    }
+  });
+}
+
+function Campaign({ contents }: { contents: Contents }) {
+  const answer = useAnswer<{ document: Block[]; more: boolean }>("trials/campaign", situation(contents));
   // The page's own list, where results are typed, stands in for the document's.
   const blocks = answer.data?.document ?? [];
   const list = blocks.findIndex((block) => block.kind === "Section" && block.anchor === "outstanding");
-  const [batch, setBatch] = useState(1);
-  const [choosing, setChoosing] = useState(false);
-  const ready = !answer.stale && !choosing && !!answer.data?.more;
-
-  async function handOut() {
-    if (!ready) return;
-    setChoosing(true);
-    await perform("Choosing trials", async (sending) => {
-      const fresh = await ask<Handed[]>("trials/hand-out", { terms, handed, count: batch }, sending);
-      // A result may have been entered meanwhile.
-      setHanded([...remembered(HANDED, handed)[0], ...fresh]);
-    });
-    setChoosing(false);
-  }
+  const [batch, setBatch] = batchSize();
 
   return (
     <>
@@ -127,48 +131,19 @@ function Campaign(props: { terms: object; handed: Handed[]; setHanded(next: Hand
         {() => <Document blocks={blocks.slice(0, list)} />}
       </Await>
       <div class="row">
-        <button type="button" class="primary" aria-disabled={!ready} onClick={handOut}>
+        {/* It is never disabled: the result that is being typed may make another trial worth its price. */}
+        <button
+          type="button"
+          class={answer.data?.more === false ? undefined : "primary"}
+          onClick={() => handOut(contents)}
+        >
           {batch === 1 ? "Get the next trial" : `Get the next ${whole(batch)} trials`}
         </button>
         <label class="check">
           <NumberField kind="count" value={batch} onChange={(given) => setBatch(given || 1)} /> at a time
         </label>
       </div>
-      {handed.length > 0 && (
-        <Table label="Trials handed out" head={["Try", "On instance", props.outcome, "State"]}>
-          {handed.map((trial, at) => {
-            const which = `${trial.alternative} on ${trial.instance ?? "no instance"}`;
-            return (
-              <tr key={`${at} ${which}`}>
-                <th scope="row">{trial.alternative}</th>
-                <td>{trial.instance}</td>
-                <td>
-                  <NumberField
-                    kind="signed"
-                    label={`Result of ${which}`}
-                    value={trial.outcome ?? undefined}
-                    onChange={(outcome) => setHanded(handed.with(at, { ...trial, outcome: outcome ?? null }))}
-                  />
-                </td>
-                <td>
-                  {trial.outcome === null ? (
-                    <span class="chip warning">
-                      awaits its result
-                      <IconButton
-                        icon="close"
-                        label={`Give back ${which}`}
-                        onClick={() => setHanded(handed.toSpliced(at, 1))}
-                      />
-                    </span>
-                  ) : (
-                    <span class="tag good">recorded</span>
-                  )}
-                </td>
-              </tr>
-            );
-          })}
-        </Table>
-      )}
+      <HandedTrials contents={contents} />
       {answer.data && (
         <div class="answer stack" aria-busy={answer.stale}>
           <Document blocks={blocks.slice(list + 1)} />

@@ -1,13 +1,7 @@
 /** What the parts of the Trials view share. */
-import { same } from "../../records";
-import { remembered } from "../../store";
-
-export interface Handed {
-  alternative: string;
-  instance: string | null;
-  /** Null while it is outstanding. */
-  outcome: number | null;
-}
+import { draft } from "../../state/store";
+import type { Handed } from "../../types";
+import { termsOf } from "./terms";
 
 export interface Contents {
   names: string[];
@@ -18,28 +12,17 @@ export interface Contents {
   outstanding: Handed[];
 }
 
-/** The terms as far as they have been filled in. */
-export interface Form {
-  better?: "lower" | "higher";
-  uses?: number;
-  value?: number;
-  paying?: "price" | "outcome" | "use";
-  cost?: number;
-  budget?: number;
-  max_trials?: number;
-  /** By alternative. */
-  costs?: Record<string, number>;
-  prices?: Record<string, number>;
+/** The results as they stand at this moment. A handler calls this itself, to count what was typed just before. */
+export const entered = ({ outstanding }: Contents) => ({
+  handed: draft.value.handed ?? outstanding,
+  corrected: draft.value.corrected,
+});
+
+/** All that advice depends on, or null while the terms are incomplete. */
+export function situation(contents: Contents) {
+  const { terms } = termsOf(draft.value.terms, contents.names);
+  return terms && { terms, ...entered(contents) };
 }
 
-export const useForm = () => remembered<Form>("observations form", {});
-
-/** The names under which the list of trials is remembered: as it is, and as it was last saved. */
-export const HANDED = "observations handed";
-export const SAVED = "observations saved";
-
-/** The list of trials, if it holds anything that is not in a file. */
-export function unsavedTrials(): Handed[] | null {
-  const [handed] = remembered<Handed[] | null>(HANDED, null);
-  return same(handed, remembered(SAVED, handed && [])[0]) ? null : handed;
-}
+export const trialText = ({ alternative, instance }: Pick<Handed, "alternative" | "instance">) =>
+  `${alternative} on ${instance ?? "no instance"}`;

@@ -43,6 +43,6 @@ def levels_listing(words: Wording, levels: Sequence[Level]) -> Listing:
         if not advice.plans:
             return "" if perhaps_today or advice.status is Status.REACHED else level_text(words, level)
         cost = level_text(words, level)
-        return words.say("plan.sure_for", cost=cost) if perhaps_today else f"{words.say('column.cost')} {cost}"
+        return words.say("plan.sure_for", cost=cost) if advice.unknown else f"{words.say('column.cost')} {cost}"
 
     return Listing("", [Entry(caption(level), name=level.value) for level in levels], "steps")

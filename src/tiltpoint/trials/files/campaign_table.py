@@ -12,15 +12,20 @@ Any mark in ``bought`` will do; new rows are numbered on. The order of rows matt
 of new instances. Further columns are kept as they are.
 """
 
+from bisect import bisect
 from collections import defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.settings import setting
 from tiltpoint.tables.cells import cell_text
 from tiltpoint.tables.files import is_workbook
+from tiltpoint.tables.layout import take
 from tiltpoint.tables.table import Cell, Column, Table
 from tiltpoint.trials.campaigns.campaign import Campaign, Trial
 from tiltpoint.trials.files.columns import BOUGHT
@@ -41,6 +46,20 @@ def resume(observed: Observed, **options: Any) -> Campaign:
     return campaign
 
 
+def with_corrections(observed: Observed, outcomes: Mapping[int, float | None]) -> Observed:
+    """``observed`` with other ``outcomes`` in some of its cells, by their place. ``None`` deletes a cell."""
+    cells = [
+        cell._replace(outcome=outcome) if (outcome := outcomes.get(place)) is not None else cell
+        for place, cell in enumerate(observed.cells)
+        if outcomes.get(place, 0) is not None
+    ]
+    gone = sorted(cell.row for place, cell in enumerate(observed.cells) if outcomes.get(place, 0) is None)
+    if not (gone and observed.long):
+        return replace(observed, cells=tuple(cells))
+    table = take(observed.table, np.delete(np.arange(len(observed.table)), gone))
+    return replace(observed, table=table, cells=tuple(c._replace(row=c.row - bisect(gone, c.row)) for c in cells))
+
+
 def campaign_table(observed: Observed, trials: Iterable[OutcomeCell]) -> Table:
     """The table of ``observed`` as a campaign's, with ``trials`` in place of its outstanding ones.
 
@@ -51,10 +70,14 @@ def campaign_table(observed: Observed, trials: Iterable[OutcomeCell]) -> Table:
         known, columns = observed.cells, [(column.name, column.values()) for column in observed.table.columns]
     else:
         known = tuple(cell for cell in observed.cells if not cell.empty)
-        fields = zip(headers, ("alternative", "instance", "typed"), strict=False)
+        fields = zip(headers, ("alternative", "instance", "outcome"), strict=False)
         columns = [(header, [getattr(cell, field) for cell in known]) for header, field in fields]
     columns += [(header, [None] * len(columns[0][1])) for header in headers if header not in dict(columns)]
     _, _, outcomes, marks = map(dict(columns).__getitem__, headers)
+    # As text, "1,250" would change its meaning with the separator, or beside the numbers that are added.
+    for cell in known if observed.long else ():
+        if not cell.empty:
+            outcomes[cell.row] = cell.outcome
 
     waiting, new = defaultdict[tuple[str, str | None], deque[int]](deque), []
     for cell in observed.outstanding:

@@ -14,12 +14,13 @@ from tiltpoint.plans.report.file_names import file_name
 from tiltpoint.plans.solve import solve_one
 from tiltpoint.plans.wording.questions import obstacles_document
 from tiltpoint.plans.wording.workbench import levels_listing, plans_document
-from tiltpoint.present.document import Document, Listing, Section
+from tiltpoint.present.document import Document, Section
 from tiltpoint.tables.files import table_bytes
+from tiltpoint.web.contents import File
 from tiltpoint.web.questions import Edited, edited, planner_for, question_of, reporter_for, title
 from tiltpoint.web.scenarios import Keys
 from tiltpoint.web.session import Call
-from tiltpoint.web.workspace import SCRATCH, File
+from tiltpoint.web.workspace import SCRATCH
 
 _FOUND = 50
 
@@ -35,15 +36,18 @@ def values(call: Call, *, alternative: Edited, goal: str) -> dict[str, Any]:
     workspace, name = call.workspace, alternative["name"]
     evaluator = evaluator_of_all(workspace.model, goal, "set", False)
     original = workspace.alternative(name, evaluator.needed)
-    names, row = ((), -1) if name == SCRATCH else (workspace.rows().names, workspace.row(name))
     return {
         "name": name,
         "now": evaluator.one(edited(call, alternative, evaluator.needed)),
         "original": evaluator.one(original),
         "own_costs": {workspace.model.inputs[position].name: cost for position, cost in original.step_costs.items()},
-        "previous": names[row - 1] if row > 0 else None,
-        "next": names[row + 1] if row + 1 < len(names) else None,
+        **neighbours(call, name=name),
     }
+
+
+def neighbours(call: Call, *, name: str) -> dict[str, str | None]:
+    names, row = ((), -1) if name == SCRATCH else (call.workspace.rows().names, call.workspace.row(name))
+    return {"previous": names[row - 1] if row > 0 else None, "next": names[row + 1] if row + 1 < len(names) else None}
 
 
 def plans(call: Call, *, alternative: Edited, scenario: Keys, count: int, margin: bool = False) -> dict[str, Any]:
@@ -52,9 +56,9 @@ def plans(call: Call, *, alternative: Edited, scenario: Keys, count: int, margin
     return {"standing": advice.standing, "document": plans_document(words, planner, advice)}
 
 
-def levels(call: Call, *, alternative: Edited, scenario: Keys) -> Listing:
+def levels(call: Call, *, alternative: Edited, scenario: Keys) -> dict[str, Any]:
     words, planner = planner_for(call, alternative, scenario)
-    return levels_listing(words, choices.levels(planner))
+    return {"levels": levels_listing(words, choices.levels(planner)), "downward": planner.question.target.downward}
 
 
 def obstacles(call: Call, *, alternative: Edited, scenario: Keys) -> Document:

@@ -1,13 +1,16 @@
-"""Opening files, and keeping the page up to date."""
+"""Taking in files, and telling what they hold. Which ones are open is the page's business."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.examples import example_path
-from tiltpoint.web.questions import description_of
-from tiltpoint.web.session import MAX_UPLOAD_BYTES, Call, Opened, Role, read_file
-from tiltpoint.web.workspace import File
+from tiltpoint.web.contents import File, Files, Ref, Role
+from tiltpoint.web.identity import successors
+from tiltpoint.web.opening import check, scenario_in, summary_of
+from tiltpoint.web.scenarios import Keys
+from tiltpoint.web.session import Call
+from tiltpoint.web.watching import MAX_UPLOAD_BYTES, read_file
 
 _EXAMPLES: dict[Role, str] = {
     "model": "farm.dxi",
@@ -17,23 +20,11 @@ _EXAMPLES: dict[Role, str] = {
 }
 
 
-def pulse(call: Call, *, revision: int | None, version: int) -> dict[str, Any]:
-    """Whatever is newer than the page's ``revision`` of the files and ``version`` of the work."""
-    session = call.session
-    session.look_for_changes()
-    opened, (kept_version, work) = session.opened, session.kept
-    news: dict[str, Any] = {"version": kept_version}
-    if opened.revision != revision:
-        news["opened"] = _summary(opened)
-    if kept_version > version:
-        news["work"] = work
-    if not kept_version:
-        news["scenario"] = session.first_scenario
-    return news
-
-
-def keep(call: Call, *, version: int, work: object) -> None:
-    call.session.keep(version, work)
+def pulse(call: Call, *, version: int) -> dict[str, Any]:
+    """The files from the command line, and the work if it is newer than the page's ``version``."""
+    kept, work = call.session.kept
+    news = {"version": kept, "given": call.session.given(), "upload_limit": MAX_UPLOAD_BYTES}
+    return news | {"work": work} if kept > version else news
 
 
 def progress(call: Call, *, job: str) -> dict[str, int | None]:
@@ -41,53 +32,40 @@ def progress(call: Call, *, job: str) -> dict[str, int | None]:
     return {"done": running.done, "total": running.total}
 
 
-def upload(
-    call: Call, *, parts: Sequence[Mapping[str, Any]], again: bool, data: bytes, goal: str | None = None
-) -> dict[str, Any]:
-    """``data`` holds the files end to end. ``again`` says that they are new contents of open ones."""
-    files: dict[Role, File] = {}
+def upload(call: Call, *, parts: Sequence[Mapping[str, Any]], data: bytes) -> Files:
+    """``data`` holds the files end to end."""
+    files: dict[Role, Ref] = {}
     start = 0
     for part in parts:
         role, name, size = part["role"], part["name"], part["size"]
         if role not in get_args(Role):
             raise InputError(f'{name}: the workbench has no use for a "{role}".')
         if role in files:
-            raise InputError(f"{files[role].name} and {name} would both be the {role}. Open one of them.")
-        files[role] = File(name, data[start : start + size])
+            raise InputError(f"{files[role]['name']} and {name} would both be the {role}. Open one of them.")
+        files[role] = call.session.shelf.add(File(name, data[start : start + size]))
         start += size
-    if not again:
-        return _open(call, files, goal)
-    for role, file in files.items():
-        call.session.reopen(role, file)
-    return {}
+    return files
 
 
-def example(call: Call, *, roles: Sequence[Role]) -> dict[str, Any]:
-    return _open(call, {role: read_file(example_path(name)) for role, name in _EXAMPLES.items() if role in roles})
+def example(call: Call, *, roles: Sequence[Role]) -> Files:
+    return {role: call.session.shelf.add(read_file(example_path(_EXAMPLES[role]))) for role in roles}
 
 
-def close(call: Call, *, role: Role) -> dict[str, Any]:
-    call.session.close(role)
-    return {"opened": _summary(call.session.opened), "roles": [role], "scenario": None}
+def checked(call: Call, *, new: Sequence[Role], goal: str | None = None) -> dict[str, Any]:
+    """Refused unless the ``new`` files are good, and fit the others."""
+    return {"scenario": check(call, new, goal), "summary": summary_of(call)}
 
 
-def _open(call: Call, files: Mapping[Role, File], goal: str | None = None) -> dict[str, Any]:
-    scenario = call.session.open(files, goal=goal, work=call.work)
-    return {"opened": _summary(call.session.opened), "roles": list(files), "scenario": scenario}
+def summary(call: Call) -> dict[str, Any] | None:
+    """A model and a table that do not fit each other have a ``problem``, since the other may be saved next."""
+    return summary_of(call)
 
 
-def _summary(opened: Opened) -> dict[str, Any]:
-    workspace = opened.workspace
-    model = workspace and workspace.model
-    names = workspace.rows().names if workspace and not workspace.problem else ()
-    return {
-        "revision": opened.revision,
-        "files": {role: file.name for role, file in opened.files.items()},
-        "model": model and description_of(model),
-        "written": model and {node.name: node.written_name for node in model.order if node.name != node.written_name},
-        "rows": len(names),
-        "first": names[0] if names else None,
-        "problem": workspace and workspace.problem,
-        "notice": opened.notice and opened.notice._asdict(),
-        "upload_limit": MAX_UPLOAD_BYTES,
-    }
+def scenario_within(call: Call, *, role: Role) -> Keys | None:
+    return scenario_in(call, [role])
+
+
+def same_rows(call: Call, *, before: Files, names: Sequence[str]) -> dict[str, str]:
+    """What the alternatives that had these ``names`` in the files ``before`` are called now, if they are there."""
+    old, new = call.about(before).workspace, call.workspace
+    return {} if old.problem or new.problem else successors(old.rows(), new.rows(), names)

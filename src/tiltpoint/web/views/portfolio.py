@@ -23,11 +23,11 @@ from tiltpoint.tables.files import dump_table
 from tiltpoint.tables.frames import joined
 from tiltpoint.tables.layout import take
 from tiltpoint.tables.table import Column, Table
+from tiltpoint.web.contents import File
 from tiltpoint.web.grid import GridColumn, Narrowing, narrowed
 from tiltpoint.web.questions import question_of, reporter_for
 from tiltpoint.web.scenarios import Keys
 from tiltpoint.web.session import Call
-from tiltpoint.web.workspace import File
 
 _LEVERS = 7
 _WRITTEN_AT_ONCE = 5000

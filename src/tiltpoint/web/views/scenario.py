@@ -1,9 +1,9 @@
 """The scenario as the files that the commands read."""
 
 from tiltpoint.problem.scenario_files import parse_scenario, scenario_toml
+from tiltpoint.web.contents import File
 from tiltpoint.web.scenarios import Keys, for_page, from_page
 from tiltpoint.web.session import Call
-from tiltpoint.web.workspace import File
 
 
 def text(call: Call, *, scenario: Keys) -> str:
@@ -12,6 +12,10 @@ def text(call: Call, *, scenario: Keys) -> str:
 
 def read(call: Call, *, text: str) -> Keys:
     return for_page(call.workspace.model, parse_scenario(text.encode(), "scenario"))
+
+
+def checked(call: Call, *, scenario: Keys) -> Keys:
+    return for_page(call.workspace.model, from_page(scenario))
 
 
 def file(call: Call, *, scenario: Keys, format: str) -> File:

@@ -1,6 +1,7 @@
 """The Trials view. ``terms`` are the keywords that ``plan`` and ``Campaign`` share.
 
 The page's list of trials, ``handed``, starts as the file's outstanding ones, and from then on stands in for them.
+``corrected`` has the results of the file that were typed again, or null for those deleted, by their place in it.
 """
 
 import math
@@ -9,14 +10,15 @@ from itertools import islice
 from typing import Any, TypedDict
 
 from tiltpoint.base.errors import InputError
+from tiltpoint.base.names import without_accents
 from tiltpoint.present.document import Document
 from tiltpoint.tables.files import table_bytes
-from tiltpoint.trials.files.campaign_table import campaign_table, resume
-from tiltpoint.trials.files.observations import OutcomeCell
+from tiltpoint.trials.files.campaign_table import campaign_table, resume, with_corrections
+from tiltpoint.trials.files.observations import Observed, OutcomeCell
 from tiltpoint.trials.planning.plan import plan as find_plan
 from tiltpoint.trials.wording.advice import Display, campaign_document, plan_document
+from tiltpoint.web.contents import File
 from tiltpoint.web.session import Call
-from tiltpoint.web.workspace import File
 
 _MOST_AT_ONCE = 200
 _ROWS = 100
@@ -28,6 +30,9 @@ class Handed(TypedDict):
     alternative: str
     instance: str | None
     outcome: float | None
+
+
+Corrected = Mapping[str, float | None]
 
 
 def contents(call: Call) -> dict[str, Any]:
@@ -42,31 +47,53 @@ def contents(call: Call) -> dict[str, Any]:
     }
 
 
-def plan(call: Call, *, terms: Mapping[str, Any], handed: Sequence[Handed]) -> Document:
-    observed = call.observations.with_trials(_cells(handed))
+def results(call: Call, *, text: str, start: int, size: int) -> dict[str, Any]:
+    """A page of those results in the file that hold the ``text``."""
+    wanted = without_accents(text)
+    found = [
+        {"place": place, "alternative": cell.alternative, "instance": cell.instance, "outcome": cell.outcome}
+        for place, cell in enumerate(call.observations.cells)
+        if not cell.empty
+        and (not wanted or wanted in without_accents(f"{cell.alternative} {cell.instance or ''} {cell.outcome}"))
+    ]
+    return {"total": len(found), "rows": found[start : start + size]}
+
+
+def plan(
+    call: Call, *, terms: Mapping[str, Any], handed: Sequence[Handed], corrected: Corrected | None = None
+) -> Document:
+    observed = _observed(call, corrected).with_trials(_cells(handed))
     found = find_plan(observed.observations, alternatives=observed.names, beliefs=observed.beliefs, **terms)
     # The page has no other place that lists the trials to buy.
     rows = max(_ROWS, sum(map(bool, found.trials.values())))
     return plan_document(found, Display(observed.outcome, rows=rows, charts=True, ranked=True))
 
 
-def campaign(call: Call, *, terms: Mapping[str, Any], handed: Sequence[Handed]) -> dict[str, Any]:
-    resumed = resume(call.observations.with_trials(_cells(handed)), **terms)
+def campaign(
+    call: Call, *, terms: Mapping[str, Any], handed: Sequence[Handed], corrected: Corrected | None = None
+) -> dict[str, Any]:
+    resumed = resume(_observed(call, corrected).with_trials(_cells(handed)), **terms)
     display = Display(call.observations.outcome, rows=_ROWS, charts=True, ranked=True)
     return {"document": list(campaign_document(resumed, display)), "more": resumed.stop is None}
 
 
-def hand_out(call: Call, *, terms: Mapping[str, Any], handed: Sequence[Handed], count: int) -> list[Handed]:
+def hand_out(
+    call: Call, *, terms: Mapping[str, Any], handed: Sequence[Handed], count: int, corrected: Corrected | None = None
+) -> list[Handed]:
     if not 1 <= count <= _MOST_AT_ONCE:
         raise InputError(f"Ask for 1 to {_MOST_AT_ONCE} trials at once, not {count}.")
-    resumed = resume(call.observations.with_trials(_cells(handed)), **terms)
+    resumed = resume(_observed(call, corrected).with_trials(_cells(handed)), **terms)
     return [_outstanding(name, str(instance)) for name, instance in islice(iter(resumed.ask, None), count)]
 
 
-def file(call: Call, *, handed: Sequence[Handed], format: str) -> File:
-    table = campaign_table(call.observations, _cells(handed))
+def file(call: Call, *, handed: Sequence[Handed], format: str, corrected: Corrected | None = None) -> File:
+    table = campaign_table(_observed(call, corrected), _cells(handed))
     separator = ";" if call.observations.table.separator == ";" else ","
     return File(f"campaign.{format}", table_bytes(table, format, separator=separator))
+
+
+def _observed(call: Call, corrected: Corrected | None) -> Observed:
+    return with_corrections(call.observations, {int(place): value for place, value in (corrected or {}).items()})
 
 
 def _outstanding(alternative: str, instance: str | None) -> Handed:

@@ -1,25 +1,35 @@
 import { useState } from "preact/hooks";
-import { ask } from "../api";
-import { useAnswer } from "../requests";
-import { choose, saveScenario } from "../files";
-import { Check, Dialog, IconButton, Tabs } from "../parts/controls";
-import { Await, Problem } from "../parts/feedback";
-import { Icon } from "../parts/Icon";
-import { same, withEntry, withMember } from "../records";
-import { amend, remembered, revise, scenario } from "../store";
-import { exact } from "../text";
-import type { Cost, Scenario } from "../types";
+import { ask } from "../../api";
+import { queued, useAnswer } from "../../requests";
+import { choose } from "../../state/choosing";
+import { saveScenario } from "../../state/files";
+import { Check, Dialog, Field, IconButton, NumberField, Tabs } from "../../parts/controls";
+import { Await, Problem } from "../../parts/feedback";
+import { Icon } from "../../parts/Icon";
+import { same, withEntry, withMember } from "../../records";
+import { amend, draft, revise, scenario } from "../../state/store";
+import type { Scenario } from "../../types";
+import { actionInHand, Actions } from "./Actions";
+import { priceText as price } from "./catalogue";
+import { combinationInHand, Forbidden } from "./Forbidden";
 
-const TABS = ["Costs and limits", "As text"] as const;
+const TABS = ["Costs and limits", "Actions", "Forbidden together", "As text"] as const;
+
+/** The dialog opens on whatever was left half done. */
+function firstTab(): (typeof TABS)[number] {
+  if (draft.value.scenarioText) return "As text";
+  return actionInHand()[0] ? "Actions" : combinationInHand()[0] ? "Forbidden together" : "Costs and limits";
+}
 
 export function ScenarioDialog({ onClose }: { onClose(): void }) {
-  const [tab, setTab] = useState<(typeof TABS)[number]>(TABS[0]);
+  const [tab, setTab] = useState(firstTab);
   return (
     <Dialog title="Scenario" wide onClose={onClose}>
       <Tabs label="Scenario" names={TABS} current={tab} onChange={(name) => setTab(name)} />
-      {tab === "As text" ? (
-        <AsText onDone={() => setTab(TABS[0])} />
-      ) : (
+      {tab === "Actions" && <Actions />}
+      {tab === "Forbidden together" && <Forbidden />}
+      {tab === "As text" && <AsText onDone={() => setTab(TABS[0])} />}
+      {tab === "Costs and limits" && (
         <>
           <Entries />
           <Check checked={!!scenario.value.one_sided} onChange={(one_sided) => amend({ one_sided })}>
@@ -48,8 +58,6 @@ export function ScenarioDialog({ onClose }: { onClose(): void }) {
 /** An entry in words, and the keys without it. */
 type Entry = [string, Scenario];
 
-const price = (cost: Cost = 1) => (cost === null ? "forbidden" : exact(cost));
-
 function entries(keys: Scenario): [string, Entry[]][] {
   const named = <T,>(key: keyof Scenario, record: Record<string, T> = {}, words: (value: T) => string) =>
     Object.entries(record).map(([name, value]): Entry => [
@@ -77,22 +85,7 @@ function entries(keys: Scenario): [string, Entry[]][] {
     ],
     ["One way", named("only", keys.only, (direction) => `only ${direction}`)],
     ["Allowed values", named("allow", keys.allow, (values) => values.join(", "))],
-    [
-      "Forbidden together",
-      listed("forbid", keys.forbid, (together) =>
-        Object.entries(together)
-          .map(([name, values]) => `${name} ${values.join(" or ")}`)
-          .join(" with "),
-      ),
-    ],
-    [
-      "Actions",
-      listed("action", keys.action, ({ name, cost, set = {}, steps = {} }) => {
-        const sets = Object.entries(set).map(([input, value]) => `${input} to ${value}`);
-        const moves = Object.entries(steps).map(([input, by]) => `${input} ${Math.abs(by)} ${by < 0 ? "down" : "up"}`);
-        return `${name}, cost ${price(cost)}: ${[...sets, ...moves].join(", ")}`;
-      }),
-    ],
+    ["Cost of a unit", named("per_unit", keys.per_unit, price)],
     ["Cost of finding out", named("measure", keys.measure, price)],
   ];
 }
@@ -117,35 +110,47 @@ function Entries() {
         ))}
       </dl>
       <p class="quiet">
-        {groups.length ? "Any other step costs 1." : "Every input may change, and each step along a scale costs 1."} Set
-        locks and costs in the Alternative view's tree, where a click on a name shows more limits. Write actions and
-        forbidden combinations as text.
+        Set locks and costs in the Alternative view's tree, where a click on a name shows more limits.
       </p>
+      <div class="fields">
+        <Field label="Cost of a step that has no price (inf: never taken)">
+          <NumberField
+            kind="cost"
+            placeholder="1"
+            value={scenario.value.default_cost}
+            onChange={(default_cost) => amend({ default_cost })}
+          />
+        </Field>
+        <Field label="Currency">
+          <input
+            placeholder="none"
+            defaultValue={scenario.value.currency}
+            key={scenario.value.currency}
+            onChange={(event) => amend({ currency: event.currentTarget.value.trim() || undefined })}
+          />
+        </Field>
+      </div>
     </>
   );
 }
 
-const SAMPLE = `[[action]]
-name = "Join the scheme"
-cost = 2
-set = { "Buffer strips" = "wide" }
-steps = { Advice = 1 }
-
-[[forbid]]
-Tillage = "none"
-"Cover crops" = "none"`;
-
 function AsText({ onDone }: { onDone(): void }) {
   const written = useAnswer<string>("scenario/text", { scenario: scenario.value });
-  // Text that is typed but not yet used outlives closing the dialog, until the scenario changes.
-  const [draft, setDraft] = remembered<{ of: Scenario; text: string } | null>("model scenario text", null);
-  const typed = draft && same(draft.of, scenario.value) ? draft.text : undefined;
+  const typed = draft.value.scenarioText;
   const [error, setError] = useState<string>();
 
-  async function apply(text: string) {
+  function type(text: string) {
+    const scenarioText = text === written.data ? null : { of: typed?.of ?? scenario.value, text };
+    revise({ scenarioText }, "scenario text");
+  }
+
+  async function use() {
+    const { scenarioText, files } = draft.value;
     try {
-      revise({ scenario: await ask<Scenario>("scenario/read", { text }) });
-      setDraft(null);
+      const read = scenarioText && (await ask<Scenario>("scenario/read", { text: scenarioText.text }, { files }));
+      // More may have been typed meanwhile.
+      if (!same(draft.value.scenarioText, scenarioText)) return use();
+      if (read) revise({ scenario: read, scenarioText: null });
       onDone();
     } catch (refusal) {
       setError((refusal as Error).message);
@@ -160,18 +165,22 @@ function AsText({ onDone }: { onDone(): void }) {
             aria-label="Scenario in TOML"
             rows={14}
             spellcheck={false}
-            value={typed ?? text}
-            onInput={(event) => setDraft({ of: scenario.value, text: event.currentTarget.value })}
+            value={typed?.text ?? text}
+            onInput={(event) => type(event.currentTarget.value)}
           />
+          {typed && !same(typed.of, scenario.value) && (
+            <p class="note warning">The scenario has changed since you began this text, which would replace it.</p>
+          )}
           {error && <Problem text={error} />}
-          <details>
-            <summary>How to write an action or a forbidden combination</summary>
-            <pre>{SAMPLE}</pre>
-          </details>
           <footer class="row">
-            <button type="button" class="primary" onClick={() => apply(typed ?? text)}>
+            <button type="button" class="primary" onClick={() => queued(use)}>
               Use this scenario
             </button>
+            {typed && (
+              <button type="button" onClick={() => (setError(undefined), revise({ scenarioText: null }))}>
+                Discard the text
+              </button>
+            )}
           </footer>
         </>
       )}

@@ -1,0 +1,178 @@
+/** Opening and closing files and saved work. Each is one step, which can be undone. */
+import { batch, signal } from "@preact/signals";
+import { ask, post, Refusal, type Sending } from "../api";
+import { same } from "../records";
+import { exportFile, inTurn } from "../requests";
+import type { Files, Role, Scenario, Summary } from "../types";
+import {
+  filesAfter,
+  followed,
+  holdsBack,
+  keepsRows,
+  namesAside,
+  namesToFollow,
+  OF_ROWS,
+  only,
+  withFiles,
+} from "./opening";
+import { draft, files, forget, learn, notice, revise, scenario, undo, work, type Notice } from "./store";
+import { completed, emptyWork, forgotten, isEmpty, replaced, type Draft, type Work } from "./work";
+
+export const uploadLimit = signal(0);
+/** Whether the list of recent work is open. */
+export const browsing = signal(false);
+
+interface Checked {
+  scenario: Scenario | null;
+  summary: Summary | null;
+}
+
+export interface Recent {
+  folder: string;
+  entries: { name: string; time: number; draft: Draft }[];
+}
+
+/** Sends files to the server, which opens nothing by that. */
+export async function upload(chosen: File[], roles: Role[], sending?: Sending): Promise<Files> {
+  const parts = chosen.map(({ name, size }, place) => ({ name, size, role: roles[place] }));
+  return send("upload", { parts }, chosen, sending);
+}
+
+async function send<T>(name: string, fields: object, chosen: File[], sending?: Sending): Promise<T> {
+  if (chosen.reduce((sum, { size }) => sum + size, 0) > uploadLimit.value) {
+    const most = uploadLimit.value / 1e6;
+    throw new Refusal(`The page opens ${most} MB at most. The tiltpoint commands read tables of any length.`);
+  }
+  // Read first: sending a file that changes meanwhile would look like a lost connection.
+  const body = new Blob(await Promise.all(chosen.map((file) => file.arrayBuffer())));
+  const query = new URLSearchParams({ fields: JSON.stringify(fields) });
+  return JSON.parse((await post(`${name}?${query}`, body, sending)).body as string);
+}
+
+/** Opens all of the `given` files and closes the others in these `roles` or, if one is bad, does nothing. */
+export async function take(roles: Role[], given: Files, sending?: Sending, more?: Partial<Draft>): Promise<void> {
+  const before = files.value;
+  const next = filesAfter(before, roles, given);
+  const goal = roles.includes("model") ? undefined : scenario.value.goal;
+  const found = await ask<Checked>("checked", { new: Object.keys(given), goal }, { ...sending, files: next });
+  const kept = keepsRows(before, roles, given);
+  const rows = kept && roles.some((role) => OF_ROWS.includes(role)) ? await rowsIn(next, found.summary, sending) : {};
+  // Undo may have come meanwhile.
+  if (!same(files.value, before)) return take(roles, given, sending, more);
+
+  const earlier = draft.value;
+  batch(() => {
+    learn(next, found.summary);
+    revise({ ...withFiles(earlier, roles, given, found.scenario), ...rows, ...more });
+    if (!kept) forget(roles.includes("model") ? "model " : "model table ");
+    if (roles.includes("observations")) forget("observations ");
+    notice.value = remarkOn(earlier, roles, found.scenario);
+  });
+}
+
+/** The changes to the draft that keep each change with its alternative, in the files that come `next`. */
+export async function rowsIn(next: Files, summary: Summary | null, sending?: Sending): Promise<Partial<Draft>> {
+  const wanted = namesToFollow(draft.value);
+  if (summary?.problem) return { namedIn: wanted[0]!.before };
+  const about = { ...sending, files: only(next, OF_ROWS) };
+  const found = await Promise.all(
+    wanted.map((fields) => (fields.names.length ? ask<Record<string, string>>("same-rows", fields, about) : {})),
+  );
+  return same(wanted, namesToFollow(draft.value)) ? followed(draft.value, found) : rowsIn(next, summary, sending);
+}
+
+/** What the user would not expect of an opening, if anything. */
+function remarkOn(earlier: Draft, roles: Role[], found: Scenario | null): Notice | null {
+  const now = draft.value;
+  if (holdsBack(earlier, roles, found)) {
+    return offering(`${now.files.table!.name} has a scenario of its own. Yours was kept.`, found!);
+  }
+  if (roles.includes("mapping") && now.files.mapping && !now.files.table) {
+    return { text: "The mapping has no effect until you open a table.", tone: "warning" };
+  }
+  if (namesAside(now).length > namesAside(earlier).length) return { text: asideText(now), tone: "warning" };
+  const tried = Object.keys(earlier.edits).length || earlier.handed || Object.keys(earlier.corrected).length;
+  if (now.id !== earlier.id && (tried || !same(earlier.scenario, now.scenario))) return LEFT_BEHIND;
+  if (Object.keys(earlier.scenario).length && !same(earlier.scenario, now.scenario)) {
+    return { ...LEFT_BEHIND, text: "That replaced your scenario." };
+  }
+  return null;
+}
+
+const LEFT_BEHIND: Notice = {
+  text: "Your earlier work is kept under Open, Recent work.",
+  tone: "good",
+  remedy: {
+    label: "Go back",
+    act: undo,
+  },
+};
+
+export const offering = (text: string, other: Scenario): Notice => ({
+  text,
+  tone: "warning",
+  remedy: { label: "Use the file's scenario", act: () => revise({ scenario: other }) },
+});
+
+export const asideText = (now: Draft) =>
+  `Your changes to ${new Intl.ListFormat("en-GB").format(namesAside(now).map((name) => `“${name}”`))} are set aside, ` +
+  "since no row of the table is clearly theirs. They return if the row does.";
+
+export const openExample = (roles: Role[], more?: Partial<Draft>) =>
+  inTurn("Opening the example", async (sending) =>
+    take(roles, await ask("example", { roles }, sending), sending, more),
+  );
+
+export const close = (role: Role) => inTurn("Closing", (sending) => take([role], {}, sending));
+
+/** Starts from the files on the command line, and points to earlier work if there is any. */
+export async function openGiven(given: Files, start: (first: Work) => void): Promise<void> {
+  const roles = Object.keys(given) as Role[];
+  if (!roles.length) return;
+  const first = emptyWork();
+  try {
+    const [found, recent] = await Promise.all([
+      ask<Checked>("checked", { new: roles }, { files: given }),
+      ask<Recent>("saving/recent"),
+    ]);
+    learn(given, found.summary);
+    const opening = withFiles(first.draft, roles, given, found.scenario);
+    start({ ...first, draft: given.log ? { ...opening, view: "Search" } : opening });
+    const remedy = { label: "Recent work…", act: () => (browsing.value = true) };
+    if (recent.entries.length) notice.value = { text: "Your earlier work is saved.", tone: "good", remedy };
+  } catch (error) {
+    notice.value = { text: (error as Error).message, tone: "bad" };
+  }
+}
+
+function takeWork(other: Work): void {
+  const earlier = draft.value;
+  work.value = replaced(work.value, other);
+  if (!isEmpty(earlier) && work.value.past.length > 1 && earlier.id !== other.draft.id) notice.value = LEFT_BEHIND;
+}
+
+export const resume = (name: string) =>
+  inTurn("Opening your work", async (sending) => takeWork(completed(await ask("saving/resume", { name }, sending))));
+
+/** Work from a file is an entry of its own, and follows none of this computer's files. */
+export const openWork = (file: File) =>
+  inTurn(`Opening ${file.name}`, async (sending) => {
+    const other = completed(await send<Work>("saving/read", { name: file.name }, [file], sending));
+    const loose = Object.entries(other.draft.files).map(([role, { name, digest }]) => [role, { name, digest }]);
+    const own = { ...other.draft, id: crypto.randomUUID(), files: Object.fromEntries(loose) };
+    takeWork({ draft: own, past: [], future: [], settings: other.settings });
+  });
+
+export const saveWork = () =>
+  exportFile("Saving the work", "saving/file", { work: { ...work.value, past: [], future: [] } });
+
+export const saveScenario = (format: "toml" | "xlsx" = "toml") =>
+  exportFile("Saving the scenario", "scenario/file", { scenario: scenario.value, format });
+
+/** The page lets go of the work first, or saving would bring it back. */
+export const deleteWork = (name: string, id: string, saved: () => Promise<void>) =>
+  inTurn("Deleting", async (sending) => {
+    work.value = forgotten(work.value, id);
+    await saved();
+    await ask("saving/delete", { name }, sending);
+  });

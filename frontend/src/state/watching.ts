@@ -1,0 +1,117 @@
+/** Following files that are saved again. The work takes up their new contents, and says what came of it. */
+import { batch, effect, signal } from "@preact/signals";
+import { ask, Refusal } from "../api";
+import { entry, same } from "../records";
+import { queued } from "../requests";
+import type { Files, Ref, Role, Scenario, Summary } from "../types";
+import { asideText, offering, rowsIn, upload } from "./files";
+import { namesAside, OF_ROWS } from "./opening";
+import { adjust, draft, files, learn, notice, scenario, type Notice } from "./store";
+import type { Draft } from "./work";
+
+const WATCH_MS = 1000;
+const ROLES: Role[] = ["model", "mapping", "table", "scenario", "observations", "log"];
+
+/** By origin: each file as it was last saved, and the contents that the user was last told of. */
+const latest = signal<Record<string, Ref>>({});
+const told = new Map<string, { digest: string; refused: boolean }>();
+const handles = new Map<string, { role: Role; file: File; handle: FileSystemFileHandle }>();
+
+export function saw(refs: Ref[]): void {
+  const next = { ...latest.value, ...Object.fromEntries(refs.map((ref) => [ref.origin!, ref])) };
+  if (!same(next, latest.value)) latest.value = next;
+}
+
+/** Watches a file that was chosen on the page, and gives its origin. */
+export function watch(role: Role, file: File, handle: FileSystemFileHandle): string {
+  const origin = crypto.randomUUID();
+  handles.set(origin, { role, file, handle });
+  return origin;
+}
+
+async function lookAtHandles(): Promise<void> {
+  for (const { origin } of Object.values(files.value)) {
+    const known = handles.get(origin ?? "");
+    // A file that is being saved may be missing or locked for a moment.
+    const file = await known?.handle.getFile().catch(() => undefined);
+    if (!known || !file || (file.lastModified === known.file.lastModified && file.size === known.file.size)) continue;
+    try {
+      saw([{ ...(await upload([file], [known.role]))[known.role]!, origin }]);
+    } catch (error) {
+      // Anything but a refusal means that the file changed again while it was read.
+      if (!(error instanceof Refusal)) continue;
+      notice.value = { text: error.message, tone: "bad" };
+    }
+    known.file = file;
+  }
+  setTimeout(lookAtHandles, WATCH_MS);
+}
+
+/** The first open file that has newer contents, which were not refused. */
+function behind(): [Role, Ref] | undefined {
+  for (const role of ROLES) {
+    const own = files.value[role];
+    const newer = entry(latest.value, own?.origin ?? "");
+    if (!newer || newer.digest === own!.digest) continue;
+    if (!same(told.get(newer.origin!), { digest: newer.digest, refused: true })) return [role, newer];
+  }
+}
+
+async function catchUp(): Promise<void> {
+  for (let next = behind(); next; next = behind()) {
+    const [role, newer] = next;
+    const news = told.get(newer.origin!)?.digest !== newer.digest;
+    try {
+      const said = await takeUp(role, newer);
+      if (said === undefined) continue;
+      told.set(newer.origin!, { digest: newer.digest, refused: false });
+      if (news && said) notice.value = said;
+    } catch (error) {
+      told.set(newer.origin!, { digest: newer.digest, refused: true });
+      notice.value = { text: `${(error as Error).message}\nThe page still shows the file as it was.`, tone: "bad" };
+    }
+  }
+}
+
+/** Gives what to tell the user, or undefined if the open files changed meanwhile. */
+async function takeUp(role: Role, newer: Ref): Promise<Notice | null | undefined> {
+  const before = files.value;
+  const next = { ...before, [role]: newer };
+  const ofRows = OF_ROWS.includes(role);
+  const other = await changedScenario(role, before, next);
+  const summary = ofRows ? await ask<Summary>("summary", {}, { files: next }) : null;
+  if (role === "observations") await ask("checked", { new: [role] }, { files: next });
+  const rows = ofRows ? await rowsIn(next, summary) : {};
+  if (!same(files.value, before)) return undefined;
+
+  const earlier = draft.value;
+  if (role === "observations" && hasTrials(earlier)) {
+    throw new Refusal(`${newer.name} was saved again, but you have entered trials here. Open it to use it instead.`);
+  }
+  batch(() => {
+    learn(next, summary);
+    adjust({ files: next, ...rows });
+  });
+  const saved = `${newer.name} was saved again`;
+  if (summary?.problem) return { text: `${saved}, but the alternatives cannot be read.`, tone: "bad" };
+  const aside = namesAside(draft.value).length > namesAside(earlier).length ? ` ${asideText(draft.value)}` : "";
+  if (other) return offering(`${saved}, with another scenario. The page still uses yours.${aside}`, other);
+  if (role === "log" || role === "scenario") return null;
+  return { text: `${saved}, and the page now shows it.${aside}`, tone: aside ? "warning" : "good" };
+}
+
+const hasTrials = ({ handed, corrected }: Draft) => !!handed || Object.keys(corrected).length > 0;
+
+/** The scenario in a file, if that part of it has changed and is not the one in use. */
+async function changedScenario(role: Role, before: Files, next: Files): Promise<Scenario | null> {
+  if (role !== "table" && role !== "scenario") return null;
+  const within = (about: Files) => ask<Scenario | null>("scenario-within", { role }, { files: about });
+  const [earlier, now] = await Promise.all([within(before).catch(() => null), within(next)]);
+  return same(now, earlier) || same(now, scenario.value) ? null : now;
+}
+
+export function startWatching(): void {
+  // Undo may go back to a draft from before a file was saved again, which then catches up in the same way.
+  effect(() => void (behind() && queued(catchUp)));
+  lookAtHandles();
+}
