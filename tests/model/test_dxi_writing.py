@@ -110,6 +110,7 @@ def test_a_plan_that_moves_a_continuous_input_stores_a_number_in_its_interval():
     ("settings", "second_line"),
     [
         ("", "Goal 1 2"),
+        ("<DEXISTRINGS>True</DEXISTRINGS><ALTDATATYPE>Text</ALTDATATYPE>", "Goal 0 1"),
         ("<OPTDATATYPE>Zero</OPTDATATYPE><OPTDATAALL>False</OPTDATAALL>", ". Qualité de l'eau 0 2"),
         ("<ALTDATATYPE>Text</ALTDATATYPE><ALTLEVELS>False</ALTLEVELS>", "Goal bad fair"),
         ("<OPTTRANSPOSE>True</OPTTRANSPOSE>", "Ferme d'été 1 1 1 1 1 2 12.5"),

@@ -5,10 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from tiltpoint.base.errors import InputError, at
+from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import unique_names
 from tiltpoint.model.attribute import Attribute, Node
-from tiltpoint.model.rules import Discretise, Rules, tabulate
+from tiltpoint.model.links import Namesake, links_among
+from tiltpoint.model.rules import Discretise, Rules, marks_of, tabulate
 from tiltpoint.model.scale import Continuous, Scale
 from tiltpoint.model.thresholds import Cut, check_cuts
 
@@ -17,7 +18,7 @@ MAX_DEPTH = 200
 TOO_LARGE = f"A model may have {MAX_ATTRIBUTES:,} attributes in {MAX_DEPTH} levels. Split this one."
 
 
-@dataclass
+@dataclass(slots=True)
 class _Place:
     attribute: Attribute
     scale: Scale | Continuous | None
@@ -32,41 +33,46 @@ def assemble(roots: Sequence[Attribute], *, linking: bool) -> tuple[Node, ...]:
     places = _flatten(roots)
     if linking:
         _link_by_name(places)
-    targets = [_target(places, index) for index in range(len(places))]
+    targets = [index if place.link is None else _target(places, index) for index, place in enumerate(places)]
     names = _unique_names(places)
     cuts: dict[int, set[Cut]] = defaultdict(set)
     for place in places:
         if isinstance(place.attribute.rules, Discretise) and place.children:
             cuts[targets[place.children[0]]].update(_cuts(place.attribute.rules))
 
-    scales: list[Scale | None] = []
-    tables: list[Rules | None] = []
-    for index, place in enumerate(places):
-        scale = place.scale
-        if isinstance(scale, Continuous):
-            with at(f'Attribute "{names[targets[index]]}"'):
-                scale = None if place.children else scale.intervals(sorted(cuts[targets[index]]))
-        scales.append(scale)
-    for index, place in enumerate(places):
-        with at(f'Attribute "{names[targets[index]]}"'):
-            tables.append(_rules(place.attribute, [scales[targets[c]] for c in place.children], scales[index]))
-
-    return tuple(
-        Node(
-            index=index,
-            name=names[targets[index]],
-            written_name=place.attribute.name,
-            description=place.attribute.description,
-            declared_scale=scales[targets[index]],
-            parent=place.parent,
-            depth=place.depth,
-            children=tuple(place.children),
-            arguments=tuple(targets[child] for child in place.children),
-            link=None if place.link is None else targets[index],
-            rules=tables[index],
-        )
-        for index, place in enumerate(places)
-    )
+    numbers = [place.scale if isinstance(place.scale, Continuous) else None for place in places]
+    scales = [place.scale if isinstance(place.scale, Scale) else None for place in places]
+    nodes, index = [], 0
+    try:
+        for index, number in enumerate(numbers):
+            if number is not None and not places[index].children:
+                scales[index] = number.intervals(sorted(cuts[targets[index]]))
+        for index, (place, target) in enumerate(zip(places, targets, strict=True)):
+            attribute, arguments = place.attribute, tuple([targets[child] for child in place.children])
+            rules, bands = (
+                _rules(attribute, [scales[a] for a in arguments], scales[index]) if arguments else (None, None)
+            )
+            nodes.append(
+                Node(
+                    index=index,
+                    name=names[target],
+                    written_name=attribute.name,
+                    description=attribute.description,
+                    declared_scale=scales[target],
+                    parent=place.parent,
+                    depth=place.depth,
+                    children=tuple(place.children),
+                    arguments=arguments,
+                    link=None if place.link is None else target,
+                    rules=rules,
+                    continuous=numbers[target],
+                    bands=bands,
+                    origin=attribute.origin,
+                )
+            )
+    except InputError as error:  # Entering ``at`` for each attribute would slow every load.
+        raise InputError(f'Attribute "{names[targets[index]]}": {error.text}') from None
+    return tuple(nodes)
 
 
 def _flatten(roots: Sequence[Attribute]) -> list[_Place]:
@@ -79,29 +85,31 @@ def _flatten(roots: Sequence[Attribute]) -> list[_Place]:
         if index >= MAX_ATTRIBUTES or depth > MAX_DEPTH:
             raise InputError(TOO_LARGE)
         scale = attribute.scale
-        if not (scale is None or isinstance(scale, Scale | Continuous)):
+        if not (scale is None or isinstance(scale, (Scale, Continuous))):
             scale = Scale(scale)
         places.append(_Place(attribute, scale, parent, depth, first.get(attribute)))
         if parent is not None:
             places[parent].children.append(index)
-        if first.setdefault(attribute, index) == index:
-            pending.extend((child, index, depth + 1) for child in reversed(attribute.children))
+        if first.setdefault(attribute, index) == index and attribute.children:
+            pending += [(child, index, depth + 1) for child in reversed(attribute.children)]
+    for place in places:
+        if (target := place.attribute.link) is not None:
+            if target not in first or place.children:
+                raise InputError(f'The link "{place.attribute.name}" must be a leaf, and its target in the model.')
+            place.link = first[target]
     return places
 
 
 def _link_by_name(places: list[_Place]) -> None:
-    """DEXi's rule: a leaf stands for the only aggregate of its name, or else for the last such leaf."""
-    namesakes = defaultdict(list)
+    groups = defaultdict(list)
     for index, place in enumerate(places):
         if place.link is None:
-            namesakes[place.attribute.name].append(index)
-    for group in namesakes.values():
-        leaves = [index for index in group if not places[index].children]
-        aggregates = [index for index in group if places[index].children]
-        for leaf in leaves:
-            candidate = aggregates[0] if len(aggregates) == 1 else leaves[-1]
-            if candidate not in _lineage(places, leaf) and places[candidate].scale == places[leaf].scale:
-                places[leaf].link = candidate
+            groups[place.attribute.name.strip()].append(index)
+    parents = [place.parent for place in places]
+    for group in (group for group in groups.values() if len(group) > 1):
+        namesakes = [Namesake(index, bool(places[index].children), places[index].scale) for index in group]
+        for leaf, target in links_among(namesakes, parents).items():
+            places[leaf].link = target
 
 
 def _target(places: list[_Place], index: int) -> int:
@@ -110,16 +118,11 @@ def _target(places: list[_Place], index: int) -> int:
     return index
 
 
-def _lineage(places: list[_Place], index: int) -> list[int]:
-    line = [index]
-    while (parent := places[line[-1]].parent) is not None:
-        line.append(parent)
-    return line
-
-
 def _unique_names(places: list[_Place]) -> dict[int, str]:
     """Lengthen clashing names by one ancestor at a time; number those whose whole paths clash."""
     own = {i: place.attribute.name.strip() or "(unnamed)" for i, place in enumerate(places) if place.link is None}
+    if len(set(own.values())) == len(own):
+        return own
     names = dict(own)
     reached = {index: index for index in names}
     while True:
@@ -141,18 +144,23 @@ def _cuts(rules: Discretise) -> list[Cut]:
     return [cut if isinstance(cut, Cut) else Cut(float(cut)) for cut in rules.cuts]
 
 
-def _rules(attribute: Attribute, arguments: list[Scale | None], result: Scale | None) -> Rules | None:
+def _rules(
+    attribute: Attribute, arguments: list[Scale | None], result: Scale | None
+) -> tuple[Rules | None, tuple[tuple[Cut, ...], Rules] | None]:
+    """``Node.rules`` and ``Node.bands``."""
     source = attribute.rules
     scales = [scale for scale in arguments if scale is not None]
-    if source is None or result is None or not arguments or len(scales) < len(arguments):
-        return None
+    if source is None or result is None or len(scales) < len(arguments):
+        return None, None
+    thresholds = scales[0].thresholds if len(scales) == 1 else None
     if not isinstance(source, Discretise):
-        return tabulate(source, scales, result)
-    if len(scales) != 1 or scales[0].thresholds is None:
+        rules = tabulate(source, scales, result)
+        return rules, None if thresholds is None else (tuple(thresholds.cuts), rules)
+    if thresholds is None:
         raise InputError("Thresholds need exactly one child, with a continuous scale.")
     cuts = _cuts(source)
-    check_cuts(cuts, len(source.results))
+    check_cuts(cuts, len(source.results.weights if isinstance(source.results, Rules) else source.results))
     own = tabulate(source.results, [Continuous().intervals(cuts)], result)
     # The input's intervals are finer than these rules' own where another parent cuts it too.
-    rows = [0, *(bisect_right(cuts, cut) for cut in scales[0].thresholds.cuts)]
-    return tabulate(own.weights[rows], scales, result)
+    rows = [0, *(bisect_right(cuts, cut) for cut in thresholds.cuts)]
+    return Rules((len(rows),), own.weights[rows], marks_of(own.entered[rows]), own.filling), (tuple(cuts), own)

@@ -6,6 +6,7 @@ from dataclasses import KW_ONLY, dataclass
 from tiltpoint.base.errors import InputError
 from tiltpoint.model.rules import Discretise, Rules, RuleSource
 from tiltpoint.model.scale import Continuous, Scale
+from tiltpoint.model.thresholds import Cut
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -19,9 +20,13 @@ class Attribute:
     name: str
     scale: Scale | Continuous | Sequence[str] | None
     children: Sequence["Attribute"] = ()
-    rules: RuleSource | Discretise | None = None
+    rules: RuleSource | Rules | Discretise | None = None
     _: KW_ONLY
     description: str = ""
+    link: "Attribute | None" = None
+    """The attribute, elsewhere in the model, that this leaf stands for."""
+    origin: int | None = None
+    """Its place among the attributes of the file that the model was read from."""
 
     def __repr__(self) -> str:
         return f"Attribute({self.name!r})"
@@ -45,6 +50,20 @@ class Node:
     """``children``, with each link replaced by its target."""
     link: int | None
     rules: Rules | None
+    continuous: Continuous | None
+    """The scale of a number, before any thresholds cut it."""
+    bands: tuple[tuple[Cut, ...], Rules] | None
+    """Over a continuous child: this aggregate's own thresholds and rules. ``rules`` also has other parents' cuts."""
+    origin: int | None
+
+    @property
+    def target(self) -> int:
+        """The index of the attribute that this place shows."""
+        return self.index if self.link is None else self.link
+
+    @property
+    def written_scale(self) -> Scale | Continuous | None:
+        return self.continuous or self.declared_scale
 
     @property
     def scale(self) -> Scale:

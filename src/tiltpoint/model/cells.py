@@ -73,6 +73,8 @@ def read_position(scale: Scale, text: str, base: int) -> int | Weights:
         return index(text)
     if scale.names.matches(text) or fold(text) in UNKNOWN:
         return read_value(scale, text)
+    if re.fullmatch(r"<[0-9]+:[0-9.:;eE-]+>", text.strip()):  # A distribution, as under DEXiWin's DEXISTRINGS.
+        text = text.strip("<> ").replace(":", "/")
     return _read_notation(scale, text.strip(), index, by_position=True)
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from tiltpoint.base.errors import InputError, at
 from tiltpoint.base.names import NameIndex, fold, listing
 from tiltpoint.model.attribute import Node
+from tiltpoint.model.dexi.labels import sure_labels
 from tiltpoint.model.mapping import FIX, NAMES, TableMapping, cost_column
 from tiltpoint.model.model import Model
 from tiltpoint.tables.layout import unindented
@@ -34,7 +35,8 @@ class Roles:
 
 def expected_columns(model: Model, mapping: TableMapping | None = None) -> list[str]:
     """The names by which the header of a table of alternatives is recognised."""
-    names = (name for node in model.inputs for name in (node.name, node.written_name))
+    labels = sure_labels(model.nodes)
+    names = (name for node in model.inputs for name in (node.name, node.written_name, labels[node.index]))
     return list(dict.fromkeys([*names, *(mapping.columns if mapping else ()), NAMES]))
 
 
@@ -86,8 +88,12 @@ def dexi_listing(model: Model, header: Sequence[str]) -> Sequence[Node]:
     """
     if header and header[0] in ("", "name"):
         labels = [fold(unindented(name)) for name in header[1:]]
+        paths = model.memo("paths", lambda: [fold(label) for label in sure_labels(model.nodes)])
         for nodes in (model.nodes, [node for node in model.nodes if not node.children], model.inputs):
-            if len(nodes) == len(labels) and labels == [fold(node.written_name) for node in nodes]:
+            if len(nodes) == len(labels) and labels in (
+                [fold(n.written_name) for n in nodes],
+                [paths[n.index] for n in nodes],
+            ):
                 return nodes
     return ()
 

@@ -12,9 +12,13 @@ from tiltpoint.base.settings import setting
 from tiltpoint.model.assemble import assemble
 from tiltpoint.model.attribute import Attribute, Node
 from tiltpoint.model.cells import Value
+from tiltpoint.model.dexi.labels import sure_labels
+from tiltpoint.model.dexi.source import ModelFile
+from tiltpoint.model.edits import attributes, records, rules, values
 
 _T = TypeVar("_T")
 _MEMO_SIZE = 256
+_FIXED = ("nodes", "roots", "inputs", "position", "order", "linking")
 
 
 class Model:
@@ -22,11 +26,42 @@ class Model:
 
     ``alternatives`` are the (name, values) pairs stored with the model. ``linking`` makes leaves stand for
     their namesakes, as in DEXi; an attribute that is used twice is always linked.
+
+    Each edit returns a new model, whose ``notes`` say what the edit could not keep.
     """
+
+    file: ModelFile | None = None
+    notes: tuple[str, ...] = ()
+
+    with_rule = rules.with_rule
+    with_rules = rules.with_rules
+    without_rule = rules.without_rule
+    with_entered = rules.with_entered
+    with_filling = rules.with_filling
+    with_thresholds = rules.with_thresholds
+    with_scale = values.with_scale
+    with_value = values.with_value
+    without_value = values.without_value
+    with_value_name = values.with_value_name
+    with_value_moved = values.with_value_moved
+    with_values_merged = values.with_values_merged
+    with_group = values.with_group
+    with_order = values.with_order
+    with_reversed = values.with_reversed
+    with_attribute = attributes.with_attribute
+    without_attribute = attributes.without_attribute
+    with_moved = attributes.with_moved
+    with_copy = attributes.with_copy
+    with_name = attributes.with_name
+    with_description = attributes.with_description
+    with_link = attributes.with_link
+    without_link = attributes.without_link
+    with_input = attributes.with_input
+    edited = records.edited
 
     def __init__(
         self,
-        roots: Attribute | Sequence[Attribute],
+        roots: Attribute | Sequence[Attribute] = (),
         *,
         name: str = "",
         description: str = "",
@@ -36,6 +71,7 @@ class Model:
         self.name = name
         self.description = description
         self.nodes = assemble([roots] if isinstance(roots, Attribute) else roots, linking=linking)
+        self.linking = linking or any(node.link is not None for node in self.nodes)
         self.roots = tuple(node for node in self.nodes if node.parent is None)
         self.inputs = tuple(node for node in self.nodes if node.is_input)
         self.position = {node.index: position for position, node in enumerate(self.inputs)}
@@ -47,6 +83,13 @@ class Model:
 
     def __repr__(self) -> str:
         return f"<Model {self.name!r}: {len(self.inputs)} inputs, {len(self.order) - len(self.inputs)} aggregates>"
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in _FIXED and name in self.__dict__:
+            raise AttributeError(
+                f'The "{name}" of a model cannot be replaced. Edits such as with_rule give a new model.'
+            )
+        super().__setattr__(name, value)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_memo": {}}
@@ -81,7 +124,13 @@ class Model:
     def matches(self, name: str) -> list[Node]:
         """Every attribute that ``name`` could mean."""
         index, meanings = self._spellings
-        return [node for spelling in index.matches(name) for node in meanings[spelling]]
+        found = [node for spelling in index.matches(name) for node in meanings[spelling]]
+        return found or [node for node in self._by_path.get(name.strip(), ()) if node.link is None]
+
+    @cached_property
+    def _by_path(self) -> dict[str, list[Node]]:
+        labels = zip(sure_labels(self.nodes), self.nodes, strict=True)
+        return {label: [node] for label, node in labels if not label[:1].isalnum()}
 
     def find(self, name: str) -> Node:
         """The one attribute that ``name`` means."""
@@ -126,7 +175,7 @@ class Model:
         """Refuse a question about an attribute that depends on an unfinished part."""
         if culprit := self.faults.get(node.index):
             through = "" if culprit is node else f' depends on "{culprit.name}", which'
-            raise InputError(f'"{node.name}"{through} {culprit.fault}. Finish it in DEXi, or choose another goal.')
+            raise InputError(f'"{node.name}"{through} {culprit.fault}. Finish it, or choose another goal.')
 
     @cached_property
     def default_goal(self) -> Node | None:
@@ -142,7 +191,7 @@ class Model:
         if node is None:
             roots = listing(f'"{root.name}"' for root in self.roots if root.children)
             if not roots:
-                raise InputError("This model has no aggregate to serve as a goal. Add one in DEXi.")
+                raise InputError("This model has no aggregate to serve as a goal. Add one.")
             raise InputError(
                 f"This model has no single goal. Choose one with {setting('goal')}. Its roots are: {roots}."
             )

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,12 +22,33 @@ VAGUE = 255
 RuleSource = Callable[..., Value] | Mapping[tuple[str, ...], Value] | Sequence[Value] | NDArray[np.float64]
 
 
+_Array = TypeVar("_Array", bound=NDArray[Any])
+
+
+def read_only(array: _Array) -> _Array:
+    """Models share their arrays, and keep what they derive from them, so none may change."""
+    array.setflags(write=False)
+    return array
+
+
+class Filling(NamedTuple):
+    """How the rules that were not entered are derived."""
+
+    dominance: bool = True
+    weights: tuple[float, ...] = ()
+    """Percentages, one for each argument, or none."""
+    rounding: int = -1
+    """Below 0, a result halfway between two values is the worse."""
+    held: bool = False
+    """Whether derived rules that have one result keep it when others are entered, as those from DEXi's files do."""
+
+
 @dataclass(frozen=True)
 class Discretise:
     """The rules of an aggregate whose only child is continuous: one result for each interval."""
 
     cuts: Sequence[Cut | float]
-    results: Sequence[Value] | NDArray[np.float64]
+    results: "Sequence[Value] | NDArray[np.float64] | Rules"
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,16 +58,32 @@ class Rules:
     shape: tuple[int, ...]
     weights: NDArray[np.float64]
     """Rows by result values. An interval rule has weight 1 on several; an undecided one, on all."""
+    marks: str = ""
+    """For each row "+" if its author entered it, and "-" if it was derived. Empty if all were entered."""
+    filling: Filling = Filling()  # noqa: RUF009 (it is a tuple)
+
+    def __post_init__(self) -> None:
+        read_only(self.weights)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Rules, (self.shape, self.weights, self.marks, self.filling)
+
+    @cached_property
+    def entered(self) -> NDArray[np.bool_]:
+        """``marks``, by rows."""
+        return read_only(
+            np.not_equal(np.frombuffer(self.marks.ljust(len(self.weights), "+").encode(), np.uint8), ord("-"))
+        )
 
     @cached_property
     def allowed(self) -> NDArray[np.bool_]:
         """Rows by result values: whether the row can give the value."""
-        return self.weights > 0
+        return read_only(self.weights > 0)
 
     @cached_property
     def results(self) -> NDArray[np.uint8]:
         """Each row's result, or ``VAGUE`` where it has several."""
-        return np.where(self.allowed.sum(axis=1) == 1, self.allowed.argmax(axis=1), VAGUE).astype(np.uint8)
+        return read_only(np.where(self.allowed.sum(axis=1) == 1, self.allowed.argmax(axis=1), VAGUE).astype(np.uint8))
 
     @cached_property
     def crisp(self) -> bool:
@@ -61,7 +99,12 @@ class Rules:
     def chances(self) -> NDArray[np.float64]:
         """``weights`` with each row's probability shared among its results."""
         shared: NDArray[np.float64] = self.weights / self.weights.sum(axis=1, keepdims=True)
-        return shared
+        return read_only(shared)
+
+
+def marks_of(entered: NDArray[np.bool_]) -> str:
+    """``Rules.marks`` for these rows."""
+    return "" if entered.all() else np.where(entered, ord("+"), ord("-")).astype(np.uint8).tobytes().decode()
 
 
 def count_rules(arguments: Sequence[int]) -> int:
@@ -72,29 +115,38 @@ def count_rules(arguments: Sequence[int]) -> int:
     return rows
 
 
-def tabulate(source: RuleSource, arguments: Sequence[Scale], result: Scale) -> Rules:
+def tabulate(source: RuleSource | Rules, arguments: Sequence[Scale], result: Scale) -> Rules:
     """Rules from a function of value names, a mapping from their tuples, or the results in row order."""
     shape = tuple(map(len, arguments))
-    rows = count_rules(shape)
-    combinations = product(*(scale.values for scale in arguments))
+    count_rules(shape)
+    if isinstance(source, Rules):
+        _check_count(len(source.weights), shape)
+        fits = len(source.filling.weights) in (0, len(shape))
+        return Rules(
+            shape, source.weights, source.marks, source.filling if fits else source.filling._replace(weights=())
+        )
+    combinations, marks = product(*(scale.values for scale in arguments)), ""
     if callable(source):
         source = [source(*names) for names in combinations]
     elif isinstance(source, Mapping):
         known = list(combinations)
         if strays := source.keys() - set(known):
             raise InputError(f"The rule for {strays.pop()!r} does not name one value of each child, in order.")
+        marks = marks_of(np.array([names in source for names in known]))
         source = [source.get(names) for names in known]
-    if len(source) != rows:
-        sizes = " × ".join(map(str, shape))
-        raise InputError(
-            f"Its table has {len(source)} rules, but its children's scales need {rows} ({sizes}). "
-            "Give one rule for each combination."
-        )
+    _check_count(len(source), shape)
     if isinstance(source, np.ndarray) and source.ndim == 2:
         weights = source.astype(np.float64)
     else:
         certain = np.eye(len(result))
         read = (read_value(result, value) for value in source)
         weights = np.array([certain[value] if isinstance(value, int) else value for value in read])
-    weights.flags.writeable = False
-    return Rules(shape, weights)
+    return Rules(shape, weights, marks)
+
+
+def _check_count(given: int, shape: Sequence[int]) -> None:
+    if given != math.prod(shape):
+        raise InputError(
+            f"Its table has {given} rules, but its children's scales need {math.prod(shape)} "
+            f"({' × '.join(map(str, shape))}). Give one rule for each combination."
+        )

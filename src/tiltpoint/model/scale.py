@@ -1,9 +1,10 @@
 """The values that an attribute can take."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from enum import StrEnum
 from functools import cached_property
+from typing import NamedTuple
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import NameIndex
@@ -19,6 +20,19 @@ class Order(StrEnum):
     UNORDERED = "unordered"
 
 
+class ScaleLabel(NamedTuple):
+    """What a DEXiWin file says of a scale itself. Attributes link only if this agrees too."""
+
+    name: str = ""
+    description: str = ""
+    unit: str = ""
+    bounds: tuple[float | None, float | None] = (None, None)
+    """Where a number's bad and good values begin."""
+
+
+_UNLABELLED = ScaleLabel()
+
+
 @dataclass(frozen=True)
 class Scale:
     """Named values, worst first unless ``order`` says otherwise."""
@@ -31,6 +45,7 @@ class Scale:
     """For each value "bad", "good" or "" (neutral)."""
     thresholds: Thresholds | None = None
     """Present where the values are the intervals of a continuous input."""
+    label: ScaleLabel = field(default=_UNLABELLED, repr=False)
 
     def __post_init__(self) -> None:
         if isinstance(self.values, str) or not all(isinstance(value, str) for value in self.values):
@@ -43,10 +58,10 @@ class Scale:
                 raise InputError(f'A scale\'s order is one of {", ".join(Order)}, not "{self.order}".')
             object.__setattr__(self, "order", Order(self.order))
         object.__setattr__(self, "values", tuple(self.values))
-        for field in ("descriptions", "groups"):
-            object.__setattr__(self, field, tuple(getattr(self, field)) or ("",) * size)
-            if len(getattr(self, field)) != size:
-                raise InputError(f"A scale of {size} values needs {size} {field}.")
+        for key in ("descriptions", "groups"):
+            object.__setattr__(self, key, given := tuple(getattr(self, key)) or ("",) * size)
+            if len(given) != size:
+                raise InputError(f"A scale of {size} values needs {size} {key}.")
 
     def __len__(self) -> int:
         return len(self.values)
@@ -83,6 +98,7 @@ class Continuous:
 
     order: Order = Order.ASCENDING
     unit: str = ""
+    label: ScaleLabel = field(default=_UNLABELLED, repr=False, kw_only=True)
 
     def intervals(self, cuts: Sequence[Cut]) -> Scale:
         """The scale whose values are the intervals between ``cuts``."""

@@ -70,7 +70,9 @@ def find_layout(head: Sequence[Row], match: Matcher) -> Layout:
         return Layout(max(found, default=0), turned, found.index(max(found)) if found else 0)
 
     across, down = best(head, False), best(zip_longest(*head), True)
-    if down.matches > max(across.matches, 1):
+    # DEXi's data file for a model with one input: an empty corner, and that input on the last row.
+    lone = down == (1, True, 0) and 0 < across.header == len(head) - 1 and [*map(_filled, head[0][:2])] == [False, True]
+    if down.matches > max(across.matches, 1) or (lone and across.matches == 1):
         return down
     widths = [sum(map(_filled, row)) for row in head[:_TITLE_ROWS]]
     fullest = max(widths, default=0)

@@ -4,8 +4,9 @@ import math
 import operator
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from lxml import etree
@@ -16,13 +17,16 @@ from tiltpoint.base.text import FilePath, open_input
 from tiltpoint.model.assemble import MAX_ATTRIBUTES, TOO_LARGE
 from tiltpoint.model.attribute import Attribute, Node
 from tiltpoint.model.cells import Value
+from tiltpoint.model.dexi.source import DataSettings, ModelFile, StoredRange
 from tiltpoint.model.model import Model
-from tiltpoint.model.rules import Discretise, count_rules
-from tiltpoint.model.scale import Continuous, Order, Scale
+from tiltpoint.model.rules import Discretise, Filling, Rules, count_rules
+from tiltpoint.model.scale import Continuous, Order, Scale, ScaleLabel
 from tiltpoint.model.thresholds import Cut
 
 MAX_MODEL_BYTES = 50_000_000
 MAX_RULE_WEIGHTS = 30_000_000
+OWN_MARKS = "TILTPOINT"
+"""The element for marks that DEXi would misread. It skips what it does not know."""
 _ORDERS = {"": Order.ASCENDING, "ASC": Order.ASCENDING, "DESC": Order.DESCENDING, "NONE": Order.UNORDERED}
 _TRUE = ("TRUE", "1", "T", "YES")
 _ZERO = ord("0")
@@ -32,27 +36,9 @@ Element = etree._Element
 _Parts = dict[object, Element]
 
 
-class DataSettings(NamedTuple):
-    """How DEXi lays out a model's data files."""
-
-    base: int | None = 1
-    """The number of a scale's first value, or ``None`` where values go by name."""
-    aggregates: bool = True
-    indented: bool = True
-    transposed: bool = False
-    """Whether alternatives are rows, not columns."""
-
-
-class SavedModel(Model):
-    """A model that remembers its file, so that a copy can keep what ``Model`` has no place for."""
-
-    data: bytes
-    settings: DataSettings
-
-
 def data_settings(model: Model) -> DataSettings:
     """The model's own settings for data files, or DEXi's defaults."""
-    return model.settings if isinstance(model, SavedModel) else DataSettings()
+    return model.file.settings if model.file else DataSettings()
 
 
 def load(path: FilePath) -> Model:
@@ -69,14 +55,14 @@ def parse_model(data: bytes, source: str) -> Model:
         settings = _parts(parts["SETTINGS"]) if "SETTINGS" in parts else {}
         linking = _text(settings, "LINKING") or _text(parts, "LINKING")
         reader = _AttributeReader()
-        model = SavedModel(
+        model = Model(
             [reader.read(element) for element in document.iterchildren("ATTRIBUTE")],
             name=_text(parts, "NAME") or Path(source).stem,
             description=_description(parts),
             linking=linking.upper() in _TRUE,
         )
         model.alternatives = _alternatives(document, reader.elements, model)
-        model.data, model.settings = data, _settings(settings)
+        model.file = ModelFile(data, source, _settings(settings))
     except InputError as error:
         raise InputError(f"{source}: {error.text}") from None
     return model
@@ -121,17 +107,15 @@ def _parts(element: Element) -> _Parts:
     return {child.tag: child for child in reversed(element)}
 
 
-def _written(parts: _Parts, tag: str) -> str:
-    return parts[tag].text or "" if tag in parts else ""
-
-
 def _text(parts: _Parts, tag: str) -> str:
-    return _written(parts, tag).strip()
+    return (parts[tag].text or "").strip() if tag in parts else ""
 
 
 def _description(parts: _Parts) -> str:
     if "DESCRIPTION" not in parts:
         return ""
+    if not len(parts["DESCRIPTION"]):
+        return _text(parts, "DESCRIPTION")
     lines = [line.text or "" for line in parts["DESCRIPTION"] if line.tag == "LINE"]
     return "\n".join(lines).strip() or _text(parts, "DESCRIPTION")
 
@@ -140,11 +124,13 @@ def _settings(parts: _Parts) -> DataSettings:
     def setting(name: str, default: str) -> str:
         return (_text(parts, f"ALT{name}") or _text(parts, f"OPT{name}") or default).upper()
 
+    strings = _text(parts, "DEXISTRINGS").upper() in _TRUE
     return DataSettings(
-        {"ZERO": 0, "TEXT": None}.get(setting("DATATYPE", "One"), 1),
+        0 if strings else {"ZERO": 0, "TEXT": None}.get(setting("DATATYPE", "One"), 1),
         setting("DATAALL", "True") in _TRUE,
         setting("LEVELS", "True") in _TRUE,
         setting("TRANSPOSE", "False") in _TRUE,
+        strings,
     )
 
 
@@ -159,25 +145,35 @@ class _AttributeReader:
         self.elements: list[Element] = []
         """Those read so far, in file order."""
         self._weights = 0
+        self._scales: dict[bytes, Scale | Continuous | None] = {}
 
     def read(self, element: Element) -> Attribute:
+        origin = len(self.elements)
         self.elements.append(element)
         self._check_size()
         parts = _parts(element)
         children = [self.read(child) for child in element.iterchildren("ATTRIBUTE")] if "ATTRIBUTE" in parts else []
         try:
-            scale = _scale(parts["SCALE"]) if "SCALE" in parts else None
+            scale = self._scale(parts["SCALE"]) if "SCALE" in parts else None
             rules = None
             if children and isinstance(scale, Scale):
                 function = _parts(parts["FUNCTION"]) if "FUNCTION" in parts else {}
                 listed = sum(len(parts[tag]) for tag in ("TABLE", "DISCRETIZE") if tag in parts)
                 # A rule takes one character in the file, but a weight for each of its attribute's values in memory.
-                self._weights += (len(_written(function, "LOW")) + listed) * len(scale)
+                self._weights += (len(_text(function, "LOW")) + listed) * len(scale)
                 self._check_size()
                 rules = _rules(parts, function, scale)
         except InputError as error:
             raise _placed(element, error) from None
-        return Attribute(_written(parts, "NAME"), scale, children, rules, description=_description(parts))
+        name = parts["NAME"].text or "" if "NAME" in parts else ""
+        return Attribute(name, scale, children, rules, description=_description(parts), origin=origin)
+
+    def _scale(self, element: Element) -> Scale | Continuous | None:
+        """Most scales repeat, and writing one out takes a fraction of the time that reading it does."""
+        key = etree.tostring(element, with_tail=False)
+        if key not in self._scales:
+            self._scales[key] = _scale(element)
+        return self._scales[key]
 
     def _check_size(self) -> None:
         if self._weights > MAX_RULE_WEIGHTS or len(self.elements) > MAX_ATTRIBUTES:
@@ -192,44 +188,48 @@ def _scale(element: Element) -> Scale | Continuous | None:
     order = _ORDERS.get(_text(parts, "ORDER").upper())
     if order is None:
         raise InputError(f'The order "{_text(parts, "ORDER")}" is not ASC, DESC or NONE. Set it in DEXi.')
+    label = ScaleLabel(_text(parts, "NAME"), _description(parts), _text(parts, "UNIT"))
     if "CONTINUOUS" in parts:
-        return Continuous(order, _text(parts, "UNIT"))
+        low, high = (_text(_parts(parts["CONTINUOUS"]), tag) for tag in ("LOW", "HIGH"))
+        bounds = _number(low) if low else None, _number(high) if high else None
+        return Continuous(order, label.unit, label=label._replace(unit="", bounds=bounds))
     names, descriptions, groups = [], [], []
     for value in map(_parts, element.iterchildren("SCALEVALUE")):
-        names.append(_written(value, "NAME"))
+        names.append(_text(value, "NAME"))
         descriptions.append(_description(value))
         groups.append(group if (group := _text(value, "GROUP").lower()) in ("bad", "good") else "")
-    return Scale(_told_apart(names), order, descriptions=descriptions, groups=groups) if names else None
+    return Scale(_told_apart(names), order, descriptions=descriptions, groups=groups, label=label) if names else None
 
 
 def _told_apart(names: list[str]) -> list[str]:
     """DEXi lets values share a name, or have none. Tables and plans cannot, so those get their position."""
-    if len({"", *map(str.strip, names)}) > len(names):
+    if len({"", *names}) > len(names):
         return names
-    counts = Counter(name.strip() for name in names)
-    return [
-        name if name.strip() and counts[name.strip()] == 1 else f"{name.strip()} #{number}".strip()
-        for number, name in enumerate(names, 1)
-    ]
+    counts = Counter(names)
+    return [name if name and counts[name] == 1 else f"{name} #{number}".strip() for number, name in enumerate(names, 1)]
 
 
-def _rules(parts: _Parts, function: _Parts, scale: Scale) -> NDArray[np.float64] | Discretise | None:
-    def rows(parent: Element, tag: str) -> NDArray[np.float64]:
+def _rules(parts: _Parts, function: _Parts, scale: Scale) -> Rules | Discretise | None:
+    def rows(parent: Element, tag: str) -> Rules:
         found = parent.findall(tag)
         count_rules([len(found)])
-        return np.array([_weights(rule.text or "", len(scale)) for rule in found]).reshape(-1, len(scale))
+        weights = np.array([_weights(rule.text or "", len(scale)) for rule in found]).reshape(-1, len(scale))
+        marks = "".join("+" if rule.get("Entered", "True").upper() in _TRUE else "-" for rule in found)
+        return _marked(weights, marks, _parts(parent))
 
     if low_text := _text(function, "LOW"):
         count_rules([len(low_text)])
         low = _indices(low_text, len(scale))
         if not (high_text := _text(function, "HIGH")):
-            return np.eye(len(scale)).take(np.frombuffer(low, np.uint8), axis=0)
+            return _marked(
+                _certain(len(scale)).take(np.frombuffer(low, np.uint8), axis=0), _text(function, "ENTERED"), function
+            )
         high = _indices(high_text, len(scale))
         if len(low) != len(high) or any(map(operator.gt, low, high)):
             raise InputError("The low and high ends of its rules do not match. Save the model again in DEXi.")
         values = np.arange(len(scale))
         first, last = (np.frombuffer(ends, np.uint8)[:, None] for ends in (low, high))
-        return ((first <= values) & (values <= last)).astype(np.float64)
+        return _marked(((first <= values) & (values <= last)).astype(np.float64), _text(function, "ENTERED"), function)
     if (table := parts.get("TABLE")) is not None:
         return rows(table, "RULE")
     if (discretise := parts.get("DISCRETIZE")) is not None:
@@ -239,6 +239,27 @@ def _rules(parts: _Parts, function: _Parts, scale: Scale) -> NDArray[np.float64]
         ]
         return Discretise(cuts, rows(discretise, "VALUE"))
     return None
+
+
+@cache
+def _certain(size: int) -> NDArray[np.float64]:
+    return np.eye(size)
+
+
+def _marked(weights: NDArray[np.float64], marks: str, parts: _Parts) -> Rules:
+    """Rules with their author's marks. Those only guide editing, so any that make no sense are passed over."""
+    dominance, held, shares, rounding = _text(parts, "CONSIST") or "T", True, [], _text(parts, "ROUNDING")
+    if (ours := parts.get(OWN_MARKS)) is not None and ours.get("Version") == "1":
+        marks, dominance, held = ours.get("Entered", ""), ours.get("Consist", "T"), ours.get("Held") == "True"
+    if "WEIGHTS" in parts:
+        with suppress(ValueError):
+            shares = [float(share) for share in _text(parts, "WEIGHTS").replace(",", ".").split(";")]
+    usable = 0 < sum(shares) < math.inf and min(shares) >= 0
+    filling = Filling(
+        dominance.upper() in _TRUE, tuple(shares) if usable else (), -1 if rounding[:1] == "-" else 1, held
+    )
+    fits = "-" in marks and len(marks) == len(weights) and marks.isascii()
+    return Rules((len(weights),), weights, marks if fits else "", filling)
 
 
 def _indices(text: str, size: int) -> bytes:
@@ -287,10 +308,27 @@ def _weights(text: str, size: int) -> list[float]:
     return weights if any(weights) else [1.0] * size
 
 
+def _stored_number(text: str, scale: Scale) -> Value:
+    """A number, or an interval, a set or a distribution of them."""
+    if not any(mark in text for mark in ":;{<"):
+        return _number(text)
+    pairs = [part.partition(":")[::2] for part in text.strip("{}<>").split(";") if part.strip()]
+    numbers = [(_number(first), _number(second or first)) for first, second in pairs]
+    if not text.startswith("<"):
+        return StoredRange.on(scale, [(min(pair), max(pair)) for pair in numbers]) or None
+    weights: dict[str, float] = {}
+    for number, weight in numbers:
+        (name,) = StoredRange.on(scale, [(number, number)])
+        weights[name] = weights.get(name, 0) + weight
+    return weights or None
+
+
 def _stored_value(element: Element, node: Node) -> Value:
     text, scale = (element.text or "").strip(), node.scale
     if scale.thresholds is not None:
-        return None if element.tag == "OPTION" or _undefined(text) else _number(text)
+        return None if element.tag == "OPTION" or _undefined(text) else _stored_number(text, scale)
+    if len(text) == 1 and text.isdecimal() and int(text) < len(scale):
+        return scale.values[int(text)]
     if text in ("", "*"):
         return None
     if element.tag == "OPTION":

@@ -1,11 +1,8 @@
-"""Writing ``.dxi`` files: a model built in Python, or a copy of a file with more alternatives.
-
-Classic DEXi's elements are used wherever they suffice, so that both it and DEXiWin open the result.
-"""
+"""Writing a model as it now is. What has not changed since it was read stays as its file had it."""
 
 import math
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
 
 import numpy as np
 from lxml import etree
@@ -15,22 +12,31 @@ from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import unique_names
 from tiltpoint.model.alternatives import Alternatives, encode_stored
 from tiltpoint.model.attribute import Node
+from tiltpoint.model.dexi.elements import (
+    CLASSIC_VALUES,
+    add,
+    characters,
+    insert,
+    number_string,
+    put,
+    remove,
+    value_string,
+    write_rules,
+    write_scale,
+)
 from tiltpoint.model.dexi.reading import (
     MAX_MODEL_BYTES,
     Element,
-    SavedModel,
     attribute_elements,
     parse_document,
+    parse_model,
     stored_elements,
 )
+from tiltpoint.model.dexi.source import StoredRange
+from tiltpoint.model.links import names_to_change
 from tiltpoint.model.model import Model
-from tiltpoint.model.rules import VAGUE, Rules
-from tiltpoint.model.scale import Order, Scale
+from tiltpoint.model.rules import VAGUE
 from tiltpoint.model.thresholds import Thresholds
-
-_CLASSIC_VALUES = 75
-"""Beyond this many values, the characters that classic DEXi counts with stop being printable."""
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 Evaluate = Callable[[Model, Alternatives], Mapping[int, NDArray[np.float64]]]
 """DEXi's files hold results too. This gives the weights to store (values by rows), by node index."""
@@ -38,14 +44,22 @@ Evaluate = Callable[[Model, Alternatives], Mapping[int, NDArray[np.float64]]]
 
 def write_model(model: Model, alternatives: Alternatives | None, evaluate: Evaluate) -> bytes:
     """A model's file, with ``alternatives`` after those that it stores. A name in use gets a number."""
-    if isinstance(model, SavedModel):
-        document = parse_document(model.data, model.name, comments=True)
+    if model.file is None:
+        document, before = etree.Element("DEXi"), Model()
+        add(add(document, "SETTINGS"), "LINKING", "False")
     else:
-        document = _document(model)
-        if model.alternatives:
-            _append(document, model, encode_stored(model), evaluate)
+        document = parse_document(model.file.data, model.file.source, comments=True)
+        before = parse_model(model.file.data, model.file.source)
+    _write_heading(document, model, before)
+    edited = _write_tree(document, model, before)
+    if edited or model.alternatives != before.alternatives:
+        _write_stored(document, model, before, evaluate)
     if alternatives is not None:
-        _append(document, model, alternatives, evaluate)
+        taken = [name for name, _ in model.alternatives]
+        names = unique_names(map(alternatives.name, range(len(alternatives))), taken)
+        _extend(document, len(taken), [("OPTION", name) for name in names])
+        _write_values(document, model, len(taken), alternatives, evaluate)
+    etree.indent(document)
     data = (
         b'<?xml version="1.0" encoding="UTF-8"?>\n' + etree.tostring(document.getroottree(), encoding="UTF-8") + b"\n"
     )
@@ -63,6 +77,8 @@ def continuous_values(thresholds: Thresholds, alternatives: Alternatives, positi
         else number
         if not math.isnan(number) and thresholds.interval(number) == value
         else _inside(thresholds, value)
+        if thresholds.cuts
+        else None
         for value, number in zip(alternatives.values[position].tolist(), numbers, strict=True)
     ]
 
@@ -75,99 +91,88 @@ def _inside(thresholds: Thresholds, interval: int) -> float:
     return next((number for number in (*rounded, *options) if thresholds.interval(number) == interval), bounds[0])
 
 
-def _add(parent: Element, tag: str, text: str = "", **attributes: str) -> Element:
-    element = etree.SubElement(parent, tag, attributes)
-    element.text = _NOT_XML.sub(" ", text) or None
-    return element
+def _write_heading(document: Element, model: Model, before: Model) -> None:
+    if model.name != before.name:
+        put(document, "NAME", model.name)
+    if model.description != before.description:
+        put(document, "DESCRIPTION", model.description)
+    if model.linking and not before.linking:
+        if (settings := document.find("SETTINGS")) is None:
+            insert(document, [settings := etree.Element("SETTINGS")])
+        remove(document, "LINKING")
+        remove(settings, "LINKING")
+        add(settings, "LINKING", "True")
 
 
-def _describe(parent: Element, name: str, description: str) -> None:
-    _add(parent, "NAME", name)
-    if "\n" in description:
-        lines = _add(parent, "DESCRIPTION")
-        for line in description.splitlines():
-            _add(lines, "LINE", line)
-    elif description:
-        _add(parent, "DESCRIPTION", description)
-
-
-def _document(model: Model) -> Element:
-    document = etree.Element("DEXi")
-    _describe(document, model.name, model.description)
-    linking = any(node.link is not None for node in model.nodes)
-    _add(_add(document, "SETTINGS"), "LINKING", str(linking))
-    elements: dict[int | None, Element] = {None: document}
+def _write_tree(document: Element, model: Model, before: Model) -> bool:
+    """Returns whether the stored values or results may be out of date."""
+    originals = list(attribute_elements(document))
+    for element in (document, *originals):
+        remove(element, "ATTRIBUTE")
+    edited = [(node.origin, node.parent) for node in model.nodes] != [(old.origin, old.parent) for old in before.nodes]
+    if edited:
+        # These refer to attributes by their places.
+        remove(document, "INPUTORDER")
+        for chart in document.iterchildren("CHART"):
+            remove(chart, "ATTRIBUTES")
+    renamed = names_to_change(model.nodes) if model.linking else {}
+    elements: list[Element] = []
     for node in model.nodes:
-        elements[node.index] = element = _add(elements[node.parent], "ATTRIBUTE")
-        # DEXi links by name, so namesakes that are not linked must go by their longer names.
-        _describe(element, node.name if linking else node.written_name, node.description)
-        if node.declared_scale is not None:
-            _write_scale(_add(element, "SCALE"), node.scale)
-        if node.rules is not None:
-            _write_rules(element, node, node.rules, [model.nodes[argument].scale for argument in node.arguments])
-    etree.indent(document)
-    return document
+        old = before.nodes[node.origin] if node.origin is not None and model.file else None
+        elements.append(element := deepcopy(originals[old.index]) if old else etree.Element("ATTRIBUTE"))
+        if (name := renamed.get(node.target, node.written_name).strip()) != (old and old.written_name.strip()):
+            put(element, "NAME", name)
+        if node.description != (old and old.description):
+            put(element, "DESCRIPTION", node.description)
+        scale, old_scale = node.written_scale, old.written_scale if old else None
+        if scale != old_scale:
+            write_scale(element, scale, old_scale)
+        if old is None or _meaning(model, node) != _meaning(before, old):
+            write_rules(element, node, [model.nodes[index] for index in node.arguments])
+            edited = True
+    for parent, children in zip(
+        (document, *elements), ([n.index for n in model.roots], *(n.children for n in model.nodes)), strict=True
+    ):
+        insert(parent, [elements[child] for child in children])
+    return edited
 
 
-def _write_scale(element: Element, scale: Scale) -> None:
-    if scale.order is not Order.ASCENDING:
-        _add(element, "ORDER", "DESC" if scale.ordered else "NONE")
-    if scale.thresholds is not None:
-        _add(element, "UNIT", scale.thresholds.unit)
-        _add(element, "CONTINUOUS")
+def _meaning(model: Model, node: Node) -> object:
+    """All that an attribute's table and stored values are written from."""
+    cuts, rules = node.bands or ((), node.rules)
+    scales = [each.written_scale for each in (node, *(model.nodes[a] for a in node.arguments))]
+    return scales, node.link, cuts, rules and (rules.weights.tobytes(), rules.marks, rules.filling)
+
+
+def _write_stored(document: Element, model: Model, before: Model, evaluate: Evaluate) -> None:
+    """The model's own alternatives, with their results as they now are. One whose name stays keeps its description."""
+    known: dict[str, list[Element]] = {}
+    for (name, _), element in zip(before.alternatives, remove(document, "OPTION", "ALTERNATIVE"), strict=True):
+        known.setdefault(name, []).append(element)
+    names = [known[name].pop(0) if known.get(name) else add(document, "OPTION", name) for name, _ in model.alternatives]
+    insert(document, names)
+    for element in attribute_elements(document):
+        remove(element, "OPTION", "ALTERNATIVE")
+    if not model.alternatives:
         return
-    for name, description, group in zip(scale.values, scale.descriptions, scale.groups, strict=True):
-        value = _add(element, "SCALEVALUE")
-        _describe(value, name, description)
-        if group:
-            _add(value, "GROUP", group.upper())
-
-
-def _write_rules(element: Element, node: Node, rules: Rules, arguments: Sequence[Scale]) -> None:
-    low, high = rules.allowed.argmax(axis=1), len(node.scale) - 1 - rules.allowed[:, ::-1].argmax(axis=1)
-    intervals = (rules.weights.sum(axis=1) == high - low + 1).all() and np.isin(rules.weights, (0, 1)).all()
-    if thresholds := next((scale.thresholds for scale in arguments if scale.thresholds is not None), None):
-        if len(arguments) > 1:
-            raise InputError(f'DEXi needs the continuous child of "{node.name}" to be its only one. Use Discretise.')
-        table = _add(element, "DISCRETIZE")
-        for number, weights in enumerate(rules.weights.tolist()):
-            _add(table, "VALUE", _value_string(weights), Entered="True")
-            for cut in thresholds.cuts[number : number + 1]:
-                _add(table, "BOUND", _number(cut.at), Associate="Down" if cut.closes_below else "Up")
-    elif intervals and len(node.scale) <= _CLASSIC_VALUES:
-        function = _add(element, "FUNCTION")
-        _add(function, "LOW", _characters(low.tolist()))
-        if not rules.crisp:
-            _add(function, "HIGH", _characters(high.tolist()))
-    else:
-        table = _add(element, "TABLE")
-        for weights in rules.weights.tolist():
-            _add(table, "RULE", _value_string(weights))
-
-
-def _characters(indices: Iterable[int]) -> str:
-    return "".join(chr(ord("0") + index) for index in indices)
-
-
-def _number(number: float) -> str:
-    return repr(float(number)).removesuffix(".0")
-
-
-def _value_string(weights: Sequence[float]) -> str:
-    members = [index for index, weight in enumerate(weights) if weight]
-    if not set(weights) <= {0, 1}:
-        return f"<{';'.join(f'{index}:{_number(weights[index])}' for index in members)}>"
-    return str(members[0]) if len(members) == 1 else f"{{{';'.join(map(str, members))}}}"
-
-
-def _append(document: Element, model: Model, alternatives: Alternatives, evaluate: Evaluate) -> None:
-    found = evaluate(model, alternatives)
-    taken = [name for name, _ in model.alternatives][: len(stored_elements(document))]
-    names = unique_names(map(alternatives.name, range(len(alternatives))), taken)
-    _extend(document, len(taken), [("OPTION", name) for name in names])
+    _write_values(document, model, 0, encode_stored(model), evaluate)
     for element, node in zip(attribute_elements(document), model.nodes, strict=True):
-        target = node if node.link is None else model.nodes[node.link]
-        _extend(element, len(taken), _stored(model, target, alternatives, found))
+        for stored, (_, values) in (
+            zip(stored_elements(element), model.alternatives, strict=True) if node.continuous else ()
+        ):
+            if isinstance(value := values.get(node.name), StoredRange):
+                stored.tag, stored.text = "ALTERNATIVE", _spans_string(value.spans)
+
+
+def _spans_string(spans: Sequence[tuple[float, float]]) -> str:
+    parts = [":".join(map(number_string, dict.fromkeys(span))) for span in spans]
+    return parts[0] if len(parts) == 1 else f"{{{';'.join(parts)}}}"
+
+
+def _write_values(document: Element, model: Model, count: int, alternatives: Alternatives, evaluate: Evaluate) -> None:
+    found = evaluate(model, alternatives)
+    for element, node in zip(attribute_elements(document), model.nodes, strict=True):
+        _extend(element, count, _stored(model, model.nodes[node.target], alternatives, found))
 
 
 def _stored(
@@ -178,29 +183,28 @@ def _stored(
     def discrete(weights: list[float]) -> tuple[str, str]:
         if set(weights) == {1} and len(weights) > 1:
             return "OPTION", "*"
-        if set(weights) <= {0, 1} and len(weights) <= _CLASSIC_VALUES:
-            return "OPTION", _characters(index for index, weight in enumerate(weights) if weight)
-        return "ALTERNATIVE", _value_string(weights)
+        if set(weights) <= {0, 1} and len(weights) <= CLASSIC_VALUES:
+            return "OPTION", characters(index for index, weight in enumerate(weights) if weight)
+        return "ALTERNATIVE", value_string(weights)
+
+    def continuous(thresholds: Thresholds, number: float | None, weights: list[float]) -> tuple[str, str]:
+        if number is not None:
+            return "ALTERNATIVE", number_string(number)
+        if set(weights) == {1}:
+            return "OPTION", ""
+        return "ALTERNATIVE", value_string(weights, lambda interval: number_string(_inside(thresholds, interval)))
 
     if node.index not in found:
         return [("OPTION", "")] * len(alternatives)
-    if node.scale.thresholds is None:
-        return [discrete(weights) for weights in found[node.index].T.tolist()]
-    numbers = continuous_values(node.scale.thresholds, alternatives, model.position[node.index])
-    return [("OPTION", "") if number is None else ("ALTERNATIVE", _number(number)) for number in numbers]
+    rows = found[node.index].T.tolist()
+    if (thresholds := node.scale.thresholds) is None:
+        return [discrete(weights) for weights in rows]
+    numbers = continuous_values(thresholds, alternatives, model.position[node.index])
+    return [continuous(thresholds, number, weights) for number, weights in zip(numbers, rows, strict=True)]
 
 
 def _extend(parent: Element, count: int, values: list[tuple[str, str]]) -> None:
     """Add values after the first ``count``. Real files have too few or too many, which would shift the new ones."""
-    stored = stored_elements(parent)
-    for surplus in stored[count:]:
-        parent.remove(surplus)
-    following = (
-        stored[:count][-1].getnext() if stored[:count] else next(parent.iterchildren("SETTINGS", "ATTRIBUTE"), None)
-    )
-    for tag, text in [("OPTION", "")] * (count - len(stored)) + values:
-        element = _add(parent, tag, text)
-        if following is not None:
-            following.addprevious(element)
-        if (previous := element.getprevious()) is not None:
-            element.tail, previous.tail = previous.tail, parent.text
+    stored = remove(parent, "OPTION", "ALTERNATIVE")[:count]
+    values = [("OPTION", "")] * (count - len(stored)) + values
+    insert(parent, stored + [add(parent, tag, text) for tag, text in values])
