@@ -1,8 +1,12 @@
 """The names that ``import tiltpoint`` offers."""
 
-from tiltpoint.analyses import alternatives_wording, model_wording  # noqa: F401 (they say how notebooks show results)
+from tiltpoint.analyses import alternatives_wording, difference_wording, model_wording  # noqa: F401 (for notebooks)
 from tiltpoint.analyses.alternatives import compare, plus_minus, selective_explanation
+from tiltpoint.analyses.charts import bar_chart, radar_chart, rules_chart, scatter_chart
+from tiltpoint.analyses.checks import check
+from tiltpoint.analyses.difference import Difference, diff
 from tiltpoint.analyses.evaluate import evaluate, evaluate_all
+from tiltpoint.analyses.ranking import rank
 from tiltpoint.analyses.rules import rules
 from tiltpoint.analyses.saving import save
 from tiltpoint.analyses.sensitivity import distribution, sensitivity
@@ -53,6 +57,7 @@ __all__ = [
     "Chart",
     "Continuous",
     "Cut",
+    "Difference",
     "Discretise",
     "InputError",
     "Model",
@@ -62,10 +67,13 @@ __all__ = [
     "Scenario",
     "Status",
     "advise_all",
+    "bar_chart",
     "best_within",
     "best_worst",
+    "check",
     "compare",
     "describe",
+    "diff",
     "distribution",
     "evaluate",
     "evaluate_all",
@@ -81,12 +89,16 @@ __all__ = [
     "outcomes_chart",
     "plus_minus",
     "portfolio",
+    "radar_chart",
+    "rank",
     "reach",
     "reach_all",
     "report",
     "rules",
+    "rules_chart",
     "save",
     "save_scenario",
+    "scatter_chart",
     "search",
     "selective_explanation",
     "sensitivity",

@@ -10,7 +10,7 @@ from tiltpoint.analyses.evaluation_wording import (
 )
 from tiltpoint.analyses.rules import RuleTable
 from tiltpoint.analyses.sensitivity import Distribution, Sensitivity
-from tiltpoint.analyses.tree import Description, Place, describe
+from tiltpoint.analyses.tree import Description, Finding, Place, describe
 from tiltpoint.analyses.weights import Weight
 from tiltpoint.base.names import unique_names
 from tiltpoint.base.settings import setting
@@ -35,7 +35,9 @@ _ASSUMED = Text(
 @shows(Description)
 def description_document(found: Description | Model) -> Document:
     """The tree with scales and descriptions, then what the author should know."""
-    found = describe(found) if isinstance(found, Model) else found
+    if isinstance(found, Model):
+        yield from (Text(note, "warning") for note in found.notes)
+        found = describe(found)
     yield Text(found.name, "strong")
     yield Text(found.description)
     yield Text(
@@ -100,7 +102,11 @@ def rules_document(found: RuleTable, model: Model | None = None) -> Document:
         [str(number), *map(_condition, rule.when, sizes), outcome_text(rule.then)]
         for number, rule in enumerate(found.rules, 1)
     ]
-    yield Grid(["", *found.arguments, found.attribute], rows, f"Rules of {found.attribute}")
+    marks = dict.fromkeys(found.derived, "derived") | {
+        row: f"conflicts with {other + 1}" for row, other in found.conflicts
+    }
+    rows = [[*row, marks.get(number, "")] for number, row in enumerate(rows)] if marks else rows
+    yield Grid(["", *found.arguments, found.attribute, *[""] * bool(marks)], rows, f"Rules of {found.attribute}")
 
 
 def rules_table(model: Model, found: RuleTable) -> Table:
@@ -160,8 +166,8 @@ def sensitivity_document(found: Sensitivity, *, total: bool = False) -> Document
     rows: list[list[str | Styled]] = [
         [
             entry.attribute,
-            _percent(entry.first_order),
-            *(["too large" if entry.total is None else _percent(entry.total)] if total else []),
+            percent(entry.first_order),
+            *(["too large" if entry.total is None else percent(entry.total)] if total else []),
             Styled("", share=length / longest),
         ]
         for entry, length in zip(found.inputs, lengths, strict=True)
@@ -177,11 +183,22 @@ def sensitivity_table(found: Sensitivity) -> Table:
     return table_of_rows(["attribute", "first_order", "total"], map(astuple, found.inputs))
 
 
-def _findings(found: Description) -> Section:
-    entries = [
+@shows(Finding, several=True)
+def checks_document(found: Sequence[Finding]) -> Document:
+    """What can never come into play."""
+    nothing = Text("Every rule can fire, every value can be reached, and every input can matter.", "quiet")
+    yield Section("Checks", [Listing("", _entries(found)) if found else nothing])
+
+
+def _entries(findings: Sequence[Finding]) -> list[Entry]:
+    return [
         Entry(f"{f.attribute} ({f.kind}): {f.message}", name=f.attribute, warning=f.kind, meaning=f.message)
-        for f in found.findings
+        for f in findings
     ]
+
+
+def _findings(found: Description) -> Section:
+    entries = _entries(found.findings)
     nothing = Text("Nothing. Every table of rules is complete and monotone.", "quiet")
     return Section("Worth knowing", [Listing("", entries) if entries else nothing])
 
@@ -191,10 +208,10 @@ def _weight(weight: float, longest: float = 100) -> Styled:
 
 
 def _chances(chances: Mapping[str, float]) -> str:
-    return ", ".join(f"{name} {_percent(chance)}" for name, chance in chances.items())
+    return ", ".join(f"{name} {percent(chance)}" for name, chance in chances.items())
 
 
-def _percent(share: float) -> str:
+def percent(share: float) -> str:
     """A value that is possible is never shown as 0%, nor one that is doubtful as 100%."""
     if 0 < share < 0.0005:
         return "<0.1%"

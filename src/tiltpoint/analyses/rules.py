@@ -1,6 +1,6 @@
 """An aggregate's rules, one by one or merged as in DEXi's "complex rules"."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.engine.evaluate.evaluator import Outcome, outcome, possible
+from tiltpoint.model.filling import conflicts
 from tiltpoint.model.model import Model
 
 MAX_MERGED_RULES = 100_000
@@ -27,6 +28,10 @@ class RuleTable:
     attribute: str
     arguments: tuple[str, ...]
     rules: tuple[Rule, ...]
+    derived: tuple[int, ...] = ()
+    """Unless merged: the rules that were not entered, counted from 0."""
+    conflicts: tuple[tuple[int, int], ...] = ()
+    """Unless merged: each entered rule that is out of order with another, and one such other."""
 
 
 def rules(model: Model, attribute: str, *, merged: bool = False) -> RuleTable:
@@ -53,7 +58,11 @@ def rules(model: Model, attribute: str, *, merged: bool = False) -> RuleTable:
             for kind in np.argsort(centres, kind="stable").tolist()
             for box in _cover(kinds.reshape(node.rules.shape) == kind)
         ]
-    return RuleTable(node.name, tuple(argument.name for argument in arguments), tuple(found))
+    table = RuleTable(node.name, tuple(argument.name for argument in arguments), tuple(found))
+    if merged:
+        return table
+    pairs = conflicts(node.rules, [argument.scale for argument in arguments], node.scale)
+    return replace(table, derived=tuple(np.flatnonzero(~node.rules.entered).tolist()), conflicts=tuple(pairs.items()))
 
 
 def _cover(inside: NDArray[np.bool_]) -> list[_Box]:

@@ -45,8 +45,11 @@ class Finding:
 
     attribute: str
     kind: str
-    """One of "no scale", "no rules", "missing rules", "interval rules" and "not monotone"."""
+    """One of "no scale", "no rules", "missing rules", "interval rules" and "not monotone"; or from ``check``,
+    "never fires", "never reached", "never matters" and "not checked"."""
     message: str
+    rules: tuple[int, ...] = ()
+    """The rules that never fire, counted from 0."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,6 +21,8 @@ COMMANDS = {
     "example": "write the example models and tables into a folder",
     "show": "print a model's tree, scales, rules and faults",
     "evaluate": "evaluate alternatives",
+    "rank": "order alternatives within their classes",
+    "diff": "compare two versions of a model, and their outcomes",
     "reach": "find the cheapest changes that reach a wanted outcome",
     "options": "lay out the choices: each outcome's cost, a budget's reach, cost against changes",
     "why": "explain an outcome, or why a target is out of reach",

@@ -57,6 +57,21 @@ def with_columns(frame: _Frame, columns: Sequence[Column]) -> _Frame:
     return result  # type: ignore[no-any-return]
 
 
+def with_numbers(
+    frame: _Frame, numbers: Mapping[str, np.ndarray[Any, Any]], *, missing: np.ndarray[Any, Any]
+) -> _Frame:
+    """``with_columns``, for arrays of numbers that are ``missing`` in some rows."""
+    given: Any = frame
+    renamed = _renaming(column_names(frame), [Column.of(name, ()) for name in numbers])
+    if _is_from("polars", frame):
+        import polars as pl
+
+        series = (pl.Series(name, own).scatter(np.flatnonzero(missing), None) for name, own in numbers.items())
+        return given.rename(renamed).with_columns(series)  # type: ignore[no-any-return]
+    added = {name: np.where(missing, np.nan, own) if missing.any() else own for name, own in numbers.items()}
+    return given.rename(columns=renamed).assign(**added)  # type: ignore[no-any-return]
+
+
 def take_rows(frame: _Frame, rows: Sequence[int] | np.ndarray[Any, Any]) -> _Frame:
     """These rows of a frame, which may repeat."""
     given: Any = frame
