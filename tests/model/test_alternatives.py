@@ -88,10 +88,7 @@ def test_locks_and_costs_belong_to_their_row():
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
-        ({"fix": ["Dors", ""]}, 'row 2, column "fix".*Did you mean "Doors"'),
         ({"cost: Doors": ["1", "-1"]}, "row 3.*is negative"),
-        ({"cost: Dors": ["1", "1"]}, 'Did you mean "Doors"'),
-        ({"cost: Size": ["1", "1"]}, "is an aggregate"),
     ],
 )
 def test_bad_locks_and_costs_are_refused(columns, message):

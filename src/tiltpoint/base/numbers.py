@@ -58,9 +58,11 @@ def number_text(number: float) -> str:
     return f"{number:.15g}"
 
 
-def checked_cost(cost: float) -> float:
-    """``cost`` as a float, if it is from 0 to ``MAX_COST``, infinite or NaN."""
-    if cost < 0:
+def checked_cost(cost: float, *, signed: bool = False) -> float:
+    """``cost`` as a float, if it is from 0 to ``MAX_COST``, infinite or NaN. A ``signed`` one may be a saving."""
+    if cost < -MAX_COST and signed:
+        raise InputError(f"A saving may be {MAX_COST:g} at most.")
+    if cost < 0 and not signed:
         raise InputError(f"The cost {cost} is negative. Write 0 for a change that is free.")
     if MAX_COST < cost < math.inf:
         raise InputError(f"A cost may be {MAX_COST:g} at most. Write inf to forbid a change.")

@@ -24,6 +24,8 @@ class Space:
 
     def __init__(self, moves: Moves, origin: Alternative, *, downward: bool = False) -> None:
         self.moves, self.origin = moves, origin
+        for mention in origin.action_costs:
+            moves.mentioned(mention)
         start = origin.values
         self.start: Points = np.array(start, np.uint8)
         self.inputs = np.arange(len(start))

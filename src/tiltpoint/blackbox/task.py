@@ -97,7 +97,9 @@ def box_task(
 
 def refuse_unsupported(scenario: Scenario) -> None:
     refuse_keys(scenario, ("keep", "require"), 'is about aggregates, which a box hides. Remove it, or use "reach".')
-    refuse_keys(scenario, ("action",), 'is not supported by a search. Price the inputs one by one, or use "reach".')
+    refuse_keys(
+        scenario, ("action", "per_unit"), 'is not supported by a search. Price the inputs one by one, or use "reach".'
+    )
 
 
 def refuse_keys(scenario: Scenario, keys: Collection[str], problem: str) -> None:

@@ -27,6 +27,10 @@ def add_limit_arguments(parser: argparse.ArgumentParser) -> argparse._ArgumentGr
     group.add_argument("--fix", action="append", metavar="ATTRIBUTE", help="leave it as it is; may be repeated")
     group.add_argument("--cost", action="append", metavar="INPUT=N", help="its cost per step; may be repeated")
     group.add_argument(
+        "--default-cost", type=float, metavar="N", help="of a step without a price (default: 1); inf: it is not taken"
+    )
+    group.add_argument("--currency", metavar="LABEL", help="what costs are counted in, such as EUR")
+    group.add_argument(
         "--one-sided", action="store_true", default=None, help="steps against the wanted direction are free"
     )
     return group

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Real
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,15 @@ from tiltpoint.model.cells import Value, Weights, read_value
 from tiltpoint.model.model import Model
 from tiltpoint.model.rules import VAGUE
 from tiltpoint.model.thresholds import Thresholds
+
+_Key = TypeVar("_Key")
+
+
+class Mention(NamedTuple):
+    """A name in a table that is no attribute's, and so must be that of one of the scenario's actions."""
+
+    name: str
+    place: str
 
 
 class Alternative(NamedTuple):
@@ -31,6 +40,8 @@ class Alternative(NamedTuple):
     """The number that a value was read from."""
     thresholds: Mapping[int, Thresholds] = {}
     """The user's own thresholds, for plans to quote."""
+    action_costs: Mapping[Mention, float] = {}
+    """This alternative's own prices of actions. Infinity rules one out."""
 
     def possible(self, position: int) -> list[int]:
         """The values that an input may have."""
@@ -65,12 +76,13 @@ class Alternatives:
     numbers: Mapping[int, NDArray[np.float64]] = field(default_factory=dict)
     """NaN where a row's value was not a number."""
     thresholds: Mapping[int, Thresholds] = field(default_factory=dict)
+    action_costs: Mapping[Mention, NDArray[np.float64]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, model: Model, rows: Sequence[Alternative], names: Sequence[str] | None = None) -> Self:
         """Gather single alternatives."""
 
-        def columns(found: list[Mapping[int, float]]) -> dict[int, NDArray[np.float64]]:
+        def columns(found: list[Mapping[_Key, float]]) -> dict[_Key, NDArray[np.float64]]:
             return (
                 {p: np.array([row.get(p, math.nan) for row in found]) for p in set().union(*found)}
                 if any(found)
@@ -88,13 +100,14 @@ class Alternatives:
             columns([row.step_costs for row in rows]),
             columns([row.numbers for row in rows]),
             rows[0].thresholds if rows else {},
+            columns([row.action_costs for row in rows]),
         )
 
     def __len__(self) -> int:
         return int(self.values.shape[1])
 
     def __getitem__(self, row: int) -> Alternative:
-        def present(columns: Mapping[int, NDArray[np.float64]]) -> dict[int, float]:
+        def present(columns: Mapping[_Key, NDArray[np.float64]]) -> dict[_Key, float]:
             return (
                 {p: float(column[row]) for p, column in columns.items() if not math.isnan(column[row])}
                 if columns
@@ -103,12 +116,20 @@ class Alternatives:
 
         values = self.values[:, row].tolist()
         vague = {p: weights[at[row]] for p, (weights, at) in self.vague.items() if values[p] == VAGUE}
-        return Alternative(values, vague, present(self.step_costs), present(self.numbers), self.thresholds)
+        costs, numbers = present(self.step_costs), present(self.numbers)
+        return Alternative(values, vague, costs, numbers, self.thresholds, present(self.action_costs))
 
     @property
     def priced(self) -> bool:
         """Whether some row has a cost of its own that is no lock."""
-        return any(np.isfinite(costs).any() for costs in self.step_costs.values())
+        return any(np.isfinite(costs).any() for costs in (*self.step_costs.values(), *self.action_costs.values()))
+
+    def by_action_name(self) -> dict[str, NDArray[np.float64]]:
+        """``action_costs`` with one column for each name, in which a lock overrides a price."""
+        merged: dict[str, NDArray[np.float64]] = {}
+        for (name, _), costs in self.action_costs.items():
+            merged[name] = np.fmax(merged.get(name, costs), costs)
+        return merged
 
     def name(self, row: int) -> str:
         """The row's name, or its number from 1 where there are no names."""
@@ -123,6 +144,7 @@ class Alternatives:
             vague={position: (weights, at[rows]) for position, (weights, at) in self.vague.items()},
             step_costs={position: column[rows] for position, column in self.step_costs.items()},
             numbers={position: column[rows] for position, column in self.numbers.items()},
+            action_costs={mention: column[rows] for mention, column in self.action_costs.items()},
         )
 
 

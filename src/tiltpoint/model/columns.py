@@ -1,6 +1,5 @@
 """Which column of a table holds which input, the names, the locks and the costs."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
@@ -10,6 +9,7 @@ from tiltpoint.model.attribute import Node
 from tiltpoint.model.dexi.labels import sure_labels
 from tiltpoint.model.mapping import FIX, NAMES, TableMapping, cost_column
 from tiltpoint.model.model import Model
+from tiltpoint.model.own_terms import Priced, priced_by, refuse_near_miss
 from tiltpoint.tables.layout import unindented
 
 _RESULTS = (
@@ -26,7 +26,7 @@ class Roles:
     """Columns by their place in the table, and inputs by their position in the model."""
 
     inputs: dict[int, int] = field(default_factory=dict)
-    costs: dict[int, int] = field(default_factory=dict)
+    costs: dict[Priced, int] = field(default_factory=dict)
     special: dict[str, int] = field(default_factory=dict)
     """The columns of names and of locks."""
     others: list[int] = field(default_factory=list)
@@ -62,23 +62,13 @@ def assign(model: Model, header: Sequence[str], needed: Collection[Node], mappin
             elif fold(name) in (NAMES, FIX):
                 claim(roles.special, fold(name), place, f'"{fold(name)}"')
             elif priced := cost_column(name):
-                node = model.find_input(priced)
-                claim(roles.costs, model.position[node.index], place, f'the cost of "{node.name}"')
+                claim(roles.costs, priced_by(model, priced), place, f'the cost of "{priced}"')
             else:
-                _refuse_near_miss(model, name)
+                refuse_near_miss(model, name)
                 roles.others.append(place)
     if missing := [node.name for node in needed if model.position[node.index] not in roles.inputs]:
         raise _missing(missing, [header[place] for place in roles.others], source)
     return roles
-
-
-def _refuse_near_miss(model: Model, name: str) -> None:
-    """A misnamed column of locks or costs would be passed through, and plans would ignore it."""
-    priced = re.fullmatch(r"(?:costs?|co[uû]ts?)[\s_:(-]+(.+?)\)?", fold(name))
-    inputs = [node.name for node in model.matches(priced[1]) if node.is_input] if priced else []
-    if inputs or fold(name) in ("fixed", "lock", "locks", "locked"):
-        meant = f"cost: {inputs[0]}" if inputs else FIX
-        raise InputError(f'If plans should obey this column, call it "{meant}". Otherwise rename it to something else.')
 
 
 def dexi_listing(model: Model, header: Sequence[str]) -> Sequence[Node]:

@@ -32,7 +32,10 @@ def read_alternative(model: Model, given: Mapping[str, Value], needed: Collectio
     if len(given) == len(needed):
         return alternative
     own = {key: value for key, value in given.items() if locks_or_prices(key) and not model.matches(key)}
-    return alternative._replace(step_costs=_step_costs(model, own)) if own else alternative
+    if not own:
+        return alternative
+    terms = _own_terms(model, own)
+    return alternative._replace(step_costs=terms.step_costs, action_costs=terms.action_costs)
 
 
 @lru_cache(maxsize=4096)
@@ -43,7 +46,7 @@ def locks_or_prices(key: object) -> bool:
     return isinstance(key, str) and (fold(key) == FIX or bool(cost_column(key)))
 
 
-def _step_costs(model: Model, own: Mapping[str, Value]) -> Mapping[int, float]:
+def _own_terms(model: Model, own: Mapping[str, Value]) -> Alternative:
     from tiltpoint.model.reader import Reader
     from tiltpoint.tables.cells import plain_cell
 
@@ -51,4 +54,4 @@ def _step_costs(model: Model, own: Mapping[str, Value]) -> Mapping[int, float]:
         key: ["; ".join(map(str, value)) if isinstance(value, list | tuple | set) else plain_cell(value)]
         for key, value in own.items()
     }
-    return Reader(model, ()).read(replace(Table.of(cells), source="alternative"))[0].step_costs
+    return Reader(model, ()).read(replace(Table.of(cells), source="alternative"))[0]

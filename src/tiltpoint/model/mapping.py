@@ -145,7 +145,7 @@ def _column(model: Model, name: str) -> str:
         if fold(name) in ("", "-", NAMES, FIX):
             return fold(name).strip("-")
         if priced := cost_column(name):
-            return f"cost: {model.find_input(priced).name}"
+            return f"cost: {priced}"
     return model.find_input(name).name
 
 

@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import NameIndex, fold, unique_names
-from tiltpoint.base.numbers import checked_cost, number_text, parse_number
+from tiltpoint.base.numbers import number_text, parse_number
 from tiltpoint.base.settings import setting
 from tiltpoint.model.alternatives import Alternatives
 from tiltpoint.model.attribute import Node
@@ -21,10 +20,11 @@ from tiltpoint.model.columns import Roles, assign, dexi_listing
 from tiltpoint.model.dexi.reading import data_settings
 from tiltpoint.model.mapping import FIX, NAMES, TableMapping
 from tiltpoint.model.model import Model
+from tiltpoint.model.own_terms import read_own_terms
 from tiltpoint.model.rules import VAGUE
 from tiltpoint.model.scale import Scale
 from tiltpoint.model.thresholds import Thresholds
-from tiltpoint.tables.cells import Faults, cell_text, decimal_mark, noting_encoding, read_number, read_texts
+from tiltpoint.tables.cells import Faults, cell_text, decimal_mark, noting_encoding, read_texts
 from tiltpoint.tables.frames import column_names, from_frame
 from tiltpoint.tables.layout import HEAD_ROWS, distinct
 from tiltpoint.tables.table import Cell, Column, Table
@@ -149,38 +149,10 @@ class Reader:
             if thresholds is not None:
                 numbers[position] = np.array([number for _, number in read])[column.codes]
                 _check_percentages(table, column, thresholds, faults)
-        costs = self._step_costs(table, columns, roles, faults)
+        priced = {key: columns[place] for key, place in roles.costs.items()}
+        own = read_own_terms(self.model, self.mapping, table, priced, columns.get(roles.special.get(FIX, -1)), faults)
         faults.check()
-        return Alternatives(values, names, vague, costs, numbers, self.mapping.thresholds)
-
-    def _step_costs(
-        self, table: Table, columns: Mapping[int, Column], roles: Roles, faults: Faults
-    ) -> dict[int, NDArray[np.float64]]:
-        costs = {}
-        for position, place in roles.costs.items():
-            column = columns[place]
-            read = faults.read(column, partial(_cost, decimal=decimal_mark(table, column.cells)), math.nan)
-            costs[position] = np.array(read, np.float64)[column.codes]
-        if FIX in roles.special:
-            column = columns[roles.special[FIX]]
-            locks = faults.read(column, self._locked, frozenset[int]())
-            for position in frozenset[int]().union(*locks):
-                locked = np.array([position in lock for lock in locks])[column.codes]
-                costs[position] = np.where(locked, math.inf, costs.get(position, math.nan))
-        return {position: cost for position, cost in costs.items() if not np.isnan(cost).all()}
-
-    def _locked(self, cell: Cell) -> frozenset[int]:
-        """The inputs at or under the attributes that a cell lists. Names may hold commas themselves."""
-
-        def nodes(text: str, separators: Sequence[str]) -> list[Node]:
-            text = self.mapping.column(text) or text
-            if self.model.matches(text) or not separators:
-                return [self.model.find(text.strip())]
-            parts = filter(str.strip, re.split(separators[0], text))
-            return [node for part in parts for node in nodes(part, separators[1:])]
-
-        inputs = self.model.inputs_of(*nodes(cell_text(cell), ("[;\n]", ",")))
-        return frozenset(self.model.position[node.index] for node in inputs)
+        return Alternatives(values, names, vague, own.step_costs, numbers, self.mapping.thresholds, own.action_costs)
 
 
 @dataclass
@@ -229,10 +201,6 @@ def _check_percentages(table: Table, column: Column, thresholds: Thresholds, fau
             faults.add(np.flatnonzero(np.isin(column.codes, list(stored))).tolist() or [0], column.name, problem)
 
 
-def _cost(cell: Cell, decimal: str) -> float:
-    return math.inf if fold(cell_text(cell)) in (FIX, "fixed") else checked_cost(read_number(cell, decimal))
-
-
 def _starts_with_names(table: Table) -> bool:
     """Judged by the file's first rows, so that all of its chunks agree."""
     first = table.columns[0]
@@ -269,6 +237,8 @@ def editable_table(reader: Reader, table: Table, alternatives: Alternatives) -> 
     columns = list(alternatives_table(reader.model, alternatives).columns)
     for position, costs in alternatives.step_costs.items():
         columns.append(distinct(f"cost: {inputs[position].name}", costs.tolist()))
+    for name, costs in alternatives.by_action_name().items():
+        columns.append(distinct(f"cost: {name}", costs.tolist()))
     others = [table.columns[place] for place in roles.others if table.columns[place].name]
     names = unique_names((column.name for column in others), [column.name for column in columns])
     columns += [replace(column, name=name) for column, name in zip(others, names, strict=True)]

@@ -106,7 +106,7 @@ class Plan:
         keys = NameIndex([str(key) for key in changed])
         for change in self.changes:
             found = keys.matches(change.attribute)
-            changed[keys.names[found[0]] if found else change.attribute] = change.after
+            changed[keys.names[found[0]] if found else change.attribute] = change.result
         return changed
 
 

@@ -33,7 +33,7 @@ def carried_out(model: Model, start: Alternative, changes: tuple[Change, ...]) -
     """``start`` after a plan's ``changes``."""
     nodes = [model.find(change.attribute) for change in changes]
     pairs = zip(nodes, changes, strict=True)
-    return start.having({model.position[node.index]: read_value(node.scale, change.after) for node, change in pairs})
+    return start.having({model.position[node.index]: read_value(node.scale, change.result) for node, change in pairs})
 
 
 def with_plans(answered: Iterable[Answers], say: Language, *, originals: bool) -> Alternatives:

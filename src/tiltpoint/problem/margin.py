@@ -25,6 +25,9 @@ def margin_question(model: Model, scenario: Scenario) -> Question:
             name: {way: price for way, price in cost.items() if price < math.inf} if isinstance(cost, Mapping) else cost
             for name, cost in scenario.cost.items()
         },
+        default_cost=None if scenario.default_cost == math.inf else scenario.default_cost,
+        currency=scenario.currency,
+        per_unit=scenario.per_unit,
         move=[move for move in scenario.move if move["cost"] < math.inf],
         source=scenario.source,
     )

@@ -6,15 +6,15 @@ Nothing here knows about rules, so the circuit, the solver and the black-box sea
 import copy
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
-from typing import Any, NamedTuple, Self, TypeVar
+from functools import cache, partial
+from typing import Any, Literal, NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tiltpoint.base.errors import InputError
+from tiltpoint.base.errors import InputError, at
 from tiltpoint.base.names import NameIndex
-from tiltpoint.model.alternatives import Alternative
+from tiltpoint.model.alternatives import Alternative, Mention
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.scale import Order, Scale
 from tiltpoint.problem.scenario import MAX_ACTIONS, Scenario
@@ -42,6 +42,15 @@ class Change(NamedTuple):
     """The plan's actions that move this input."""
     direct: bool = True
     """Whether the input is moved on its own account, after any actions. That can undo their side effect."""
+    bound: Literal["at least", "at most"] | None = None
+    """For an unknown input that moves only where it falls short of ``after``: at least as good, or at most as good."""
+    remaining: tuple[str, ...] = ()
+    """With a ``bound``: the values that the input may have afterwards."""
+
+    @property
+    def result(self) -> Known:
+        """What the input is once the change is made."""
+        return self.remaining or self.after
 
 
 class Action(NamedTuple):
@@ -52,6 +61,8 @@ class Action(NamedTuple):
     sets: Mapping[int, int]
     steps: Mapping[int, int]
     """Shifts of the value's index, so already turned round on descending scales."""
+    when: Mapping[int, Mask] = {}
+    """The values that some inputs must have today."""
 
 
 @cache
@@ -90,9 +101,13 @@ class Moves:
         self.permitted: list[Mask] = [np.ones(gain.shape, bool) for gain in self.gains]
         """For each input, from by to: whether it may end there, by a direct move or as a side effect."""
         self.actions = self._read_actions()
+        self.needs, self.clashes = self._read_relations()
+        """Actions by actions: what taking one takes, itself included; and which cannot then be taken together."""
         self.driven = {position for action in self.actions for position in (*action.sets, *action.steps)}
         """The inputs that actions move."""
         self._stated = dict(self._each("cost", scenario.cost, lambda _, cost: cost))
+        self.per_unit = dict(self._each("per_unit", scenario.per_unit, self._read_rate))
+        """The inputs whose ``prices`` are for each unit moved."""
         self.prices: list[Prices] = self._read_prices()
         """For each input, from by to: the price of the direct move; infinite where there is none."""
         self._read_limits(expand or (lambda name: [self._locate(name)]))
@@ -114,6 +129,37 @@ class Moves:
         """``prices``, or what an alternative's own ``step_cost`` makes of them."""
         return self.prices[position] if step_cost is None else self._stepwise(position, step_cost, step_cost)
 
+    def unpriced(self, position: int) -> bool:
+        """Whether some move within the limits takes the default cost."""
+        cost, gain = self._stated.get(position), self.gains[position]
+        if isinstance(cost, Mapping):
+            left = (gain > 0) & ("better" not in cost) | (gain < 0) & ("worse" not in cost)
+        else:
+            left = (gain != 0) & (cost is None and position not in self.driven and position not in self.per_unit)
+        for pair in self._particular.get(position, ()):
+            left[pair] = False
+        return bool((left & self.permitted[position] & (self.prices[position] > 0)).any())
+
+    def find_action(self, name: str) -> int:
+        """The number of the action that ``name`` means."""
+        return self._action_names.find(name, problem="is not an action of the scenario", choices="actions")
+
+    def mentioned(self, mention: Mention) -> list[int]:
+        """The actions that a table's "fix" or "cost:" names."""
+        names = self._action_names
+        parts = [mention.name] if names.matches(mention.name) else [p.strip() for p in mention.name.split(",")]
+        with at(mention.place):
+            for part in filter(None, parts):
+                if not names.matches(part) and not names.nearest(part):
+                    self._locate(part)
+                    raise InputError(f'"{mention.name}" is no input or action. Put ; between names of both kinds.')
+            return [self.find_action(part) for part in parts if part]
+
+    def compatible(self, actions: Sequence[int]) -> bool:
+        """Whether these actions hold all that they need, and none that they exclude."""
+        chosen = list(actions)
+        return not self.clashes[chosen][:, chosen].any() and self.needs[chosen].any(axis=0).sum() == len(chosen)
+
     def limits(self, position: int, step_cost: float | None) -> Mask:
         """``permitted``, unless an alternative's own ``step_cost`` locks the input."""
         return self.gains[position] == 0 if step_cost == math.inf else self.permitted[position]
@@ -133,13 +179,13 @@ class Moves:
         return hit
 
     def shifts(self, actions: Sequence[int]) -> dict[int, Shift] | None:
-        """What these actions do to each input that they move; ``None`` if they exclude each other."""
+        """What these actions do to each input that they move; ``None`` unless they are ``compatible``."""
+        if not self.compatible(actions):
+            return None
         sets: dict[int, int] = {}
         steps: dict[int, int] = {}
         for action in (self.actions[number] for number in actions):
-            for position, value in action.sets.items():
-                if sets.setdefault(position, value) != value:
-                    return None
+            sets |= action.sets
             for position, count in action.steps.items():
                 steps[position] = steps.get(position, 0) + count
         return {p: self.shift(p, sets.get(p), steps.get(p, 0)) for p in sorted(sets.keys() | steps.keys())}
@@ -194,7 +240,8 @@ class Moves:
                 better = 0
             elif not self._downward and worse < math.inf:
                 worse = 0
-        return np.where(gain > 0, better, np.where(gain < 0, worse, 0.0)) * np.abs(gain)
+        steps = gain != 0 if position in self.per_unit else np.abs(gain)
+        return np.where(gain > 0, better, np.where(gain < 0, worse, 0.0)) * steps
 
     def _read_actions(self) -> tuple[Action, ...]:
         def value(position: int, name: str) -> int:
@@ -210,7 +257,10 @@ class Moves:
             place = f'action "{entry["name"]}"'
             sets = dict(self._each(place, entry.get("set", {}), value))
             steps = dict(self._each(place, entry.get("steps", {}), shift))
+            when = dict(self._each(f"{place}, when", entry.get("when", {}), self._mask))
             with self.scenario.at(place):
+                if not all(mask.any() for mask in when.values()):
+                    raise InputError('An input has no values under "when", so it never applies. List some.')
                 if entry["name"] in actions:
                     raise InputError("Two actions have this name. Rename one.")
                 if not sets and not any(steps.values()):
@@ -219,27 +269,61 @@ class Moves:
                     raise InputError(f'It both sets and steps "{self.names[min(both)]}". Keep one.')
                 if len(actions) == MAX_ACTIONS:
                     raise InputError(f"A scenario may have {MAX_ACTIONS} actions at most.")
-            actions[entry["name"]] = Action(entry["name"], entry["cost"], sets, steps)
+            actions[entry["name"]] = Action(entry["name"], entry["cost"], sets, steps, when)
         return tuple(actions.values())
 
+    def _read_relations(self) -> tuple[Mask, Mask]:
+        self._action_names = NameIndex([action.name for action in self.actions])
+        needs = np.eye(len(self.actions), dtype=bool)
+        clashes = np.zeros_like(needs)
+        for number, entry in enumerate(self.scenario.action):
+            for key, related in (("needs", needs), ("excludes", clashes)):
+                with self.scenario.at(f'action "{entry["name"]}"', key):
+                    related[number, [self.find_action(name) for name in entry.get(key, ())]] = True
+        for position in {position for action in self.actions for position in action.sets}:
+            values = np.array([action.sets.get(position, -1) for action in self.actions])
+            clashes |= (values != values[:, None]) & (values >= 0) & (values[:, None] >= 0)
+        for through in np.flatnonzero(needs.sum(axis=1) > 1):
+            needs[needs[:, through]] |= needs[through]
+        clashes = needs.astype(np.float32) @ (clashes | clashes.T) @ needs.T > 0
+        for number in np.flatnonzero(clashes.diagonal()):
+            with self.scenario.at(f'action "{self.actions[number].name}"'):
+                raise InputError(
+                    "It can never be taken: it and what it needs exclude each other, or set an input to different "
+                    'values. Check "needs" and "excludes".'
+                )
+        return needs, clashes
+
+    def _read_rate(self, position: int, rate: float) -> float:
+        if position in self._stated:
+            raise InputError('It has a cost per step too. Keep one, and rule out a direction with "only".')
+        return rate
+
     def _read_prices(self) -> list[Prices]:
-        def stepwise(position: int, cost: float | Mapping[str, float]) -> Prices:
+        def stepwise(usual: float, position: int, cost: float | Mapping[str, float]) -> Prices:
             if not isinstance(cost, Mapping):
                 return self._stepwise(position, cost, cost)
             self._require_order(position)
-            return self._stepwise(position, cost.get("better", 1), cost.get("worse", 1))
+            return self._stepwise(position, cost.get("better", usual), cost.get("worse", usual))
 
-        prices = [self._stepwise(p, *[math.inf if p in self.driven else 1] * 2) for p in range(len(self.names))]
-        for position, table in self._each("cost", self.scenario.cost, stepwise):
-            prices[position], self.permitted[position] = table, np.isfinite(table)
-        seen = set()
+        default = 1 if self.scenario.default_cost is None else self.scenario.default_cost
+        prices = [self._stepwise(p, *[math.inf if p in self.driven else default] * 2) for p in range(len(self.names))]
+        for key, table in (("cost", self.scenario.cost), ("per_unit", self.scenario.per_unit)):
+            for position, stated in self._each(key, table, partial(stepwise, default)):
+                prices[position] = stated
+            # Only what is stated to be infinite is a limit, and so binds side effects.
+            for position, stated in self._each(key, table, partial(stepwise, 1)):
+                self.permitted[position] = np.isfinite(stated)
+        self._particular: dict[int, list[tuple[int, int]]] = {}
         for number, move in enumerate(self.scenario.move, 1):
             with self.scenario.at("move", f"entry {number}"):
                 position = self._locate(move["input"])
                 pair = self.scales[position].index(move["from"]), self.scales[position].index(move["to"])
-                if pair[0] == pair[1] or (position, pair) in seen:
+                if pair[0] == pair[1] or pair in self._particular.get(position, ()):
                     raise InputError("This move goes nowhere or is priced twice. Remove it.")
-            seen.add((position, pair))
+                if position in self.per_unit and move["cost"] < math.inf:
+                    raise InputError('This input has a price under "per_unit". Keep one.')
+            self._particular.setdefault(position, []).append(pair)
             prices[position][pair] = move["cost"]
             self.permitted[position][pair] = move["cost"] < math.inf
         return prices

@@ -84,6 +84,7 @@ class PriceList:
         tables = [moves.prices[position] for position in self.positions]
         actions = np.array([action.cost for action in moves.actions])
         offered = actions[actions < math.inf]
+        offered = abs(offered)
         dearest = sum(table[table < math.inf].max() for table in tables) + offered.sum()
         dearest += sum(costs.max(initial=0) * self.last[position] for position, costs in own.items())
         uneven = self._uneven.union(p for p, costs in own.items() if moves.scenario.one_sided or (costs == 0).any())

@@ -1,9 +1,12 @@
 """A scenario, resolved against a model."""
 
+import math
 from collections.abc import Mapping
 from functools import partial
 
 from tiltpoint.base.errors import InputError
+from tiltpoint.base.names import listing
+from tiltpoint.base.settings import setting
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.model import Model
 from tiltpoint.model.scale import Scale
@@ -16,6 +19,7 @@ Conditions = Mapping[Node, Mask]
 """For some aggregates: today's value by the value afterwards, true where that is acceptable."""
 
 _NO_SCALE = Scale(["?"])
+_MONEY = 10
 
 
 class Question:
@@ -41,16 +45,35 @@ class Question:
         self.kept = tuple(self.conditions)
         below = set(model.inputs_of(*self.kept))
         tied = {position for combination in self.moves.forbidden for position in combination} | self.moves.driven
+        tied.update(position for action in self.moves.actions for position in action.when)
         self.extra = tuple(model.inputs[p] for p in sorted(tied) if model.inputs[p] not in below)
         """Inputs that no condition depends on, but that actions or forbidden combinations involve."""
         self.inputs = tuple(sorted((*below, *self.extra), key=lambda node: node.index))
         """The inputs that an alternative must give."""
         self.positions = tuple(model.position[node.index] for node in self.inputs)
+        if moves is None and not margin:
+            self._refuse_ambiguous_prices()
         self.price_list = PriceList(self.moves, self.positions)
 
     def __reduce__(self) -> tuple[object, ...]:
         """Another process resolves it again, which is less to send."""
         return partial(Question, target=self.target, margin=self.margin), (self.model, self.scenario)
+
+    def _refuse_ambiguous_prices(self) -> None:
+        """Beside prices in money, a step that costs 1 for want of a price would win every time."""
+        scenario = self.scenario
+        stated = [entry["cost"] for entry in (*scenario.move, *scenario.action)]
+        for cost in scenario.cost.values():
+            stated += cost.values() if isinstance(cost, Mapping) else [cost]
+        prices = [abs(price) for price in stated if price < math.inf]
+        if scenario.default_cost is not None or len(prices) < 2 or min(prices) < _MONEY:
+            return
+        if unpriced := [f'"{self.moves.names[p]}"' for p in self.positions if self.moves.unpriced(p)]:
+            raise InputError(
+                f"{scenario.source}: the prices are all {_MONEY} or more, but there is none for {listing(unpriced)}, "
+                f"where a step would cost only 1. Say what it costs with {setting('default_cost')}; "
+                "with inf, only priced inputs move."
+            )
 
     def _conditions(self, *, strict: bool) -> Conditions:
         conditions = {self.goal: self.target.accepts}

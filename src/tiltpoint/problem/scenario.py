@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Real
 from typing import Annotated, Any, NamedTuple, Self, TypedDict
 
@@ -25,10 +25,10 @@ class Key(NamedTuple):
     help: str = ""
 
 
-def _price(value: Any) -> float:
+def _price(value: Any, *, signed: bool = False) -> float:
     if isinstance(value, bool) or not isinstance(value, _NUMBER) or value != value:
         raise InputError(f"{value!r} is not a cost. Write a number, or inf to forbid.")
-    return checked_cost(value)  # type: ignore[arg-type]
+    return checked_cost(value, signed=signed)  # type: ignore[arg-type]
 
 
 def _count(value: object) -> int:
@@ -47,7 +47,14 @@ def _step_cost(value: object) -> float | dict[str, float]:
 
 _by_direction = record({}, better=_price, worse=_price)
 _move = record({"input": name, "from": name, "to": name, "cost": _price})
-_action = record({"name": name, "cost": _price}, set=by_name(name), steps=by_name(whole))
+_action = record(
+    {"name": name, "cost": partial(_price, signed=True)},
+    set=by_name(name),
+    steps=by_name(whole),
+    needs=names,
+    excludes=names,
+    when=by_name(names),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,10 +79,17 @@ class Scenario:
     max_changes: Annotated[
         int | None, Key(optional(_count), "number", "The most changes that a plan may make. Empty: no limit.")
     ] = None
+    default_cost: Annotated[
+        float | None,
+        Key(optional(_price), "number", "The cost of a step that has no price. inf: it is not taken. Empty: 1."),
+    ] = None
+    currency: Annotated[str | None, Key(optional(name), "name", "What costs are counted in, such as EUR.")] = None
     require: Annotated[Mapping[str, str], Key(by_name(name))] = _EMPTY
     """Further goals: this value or better."""
     cost: Annotated[Mapping[str, float | Mapping[str, float]], Key(by_name(_step_cost))] = _EMPTY
     """An input's cost per step, or its costs per step ``better`` and ``worse``. Infinity forbids."""
+    per_unit: Annotated[Mapping[str, float], Key(by_name(_price))] = _EMPTY
+    """A numeric input's cost for each unit moved, from the alternative's own number to the threshold."""
     move: Annotated[Sequence[Mapping[str, Any]], Key(entries(_move))] = ()
     """Prices of particular moves, each with the keys ``input``, ``from``, ``to`` and ``cost``."""
     only: Annotated[Mapping[str, str], Key(by_name(_direction))] = _EMPTY
@@ -85,7 +99,11 @@ class Scenario:
     forbid: Annotated[Sequence[Mapping[str, str | Sequence[str]]], Key(entries(by_name(names)))] = ()
     """Combinations of input values that no plan may end in."""
     action: Annotated[Sequence[Mapping[str, Any]], Key(entries(_action))] = ()
-    """Each has a ``name`` and a ``cost``, and inputs to ``set`` to values or to move by ``steps`` (up is better)."""
+    """Each has a ``name`` and a ``cost``, and inputs to ``set`` to values or to move by ``steps`` (up is better).
+
+    It may list other actions that it ``needs`` or ``excludes``, and the values of inputs ``when`` it applies.
+    A negative cost is a saving.
+    """
     measure: Annotated[Mapping[str, float], Key(by_name(_price))] = _EMPTY
     """What finding out an unknown input costs; 1 where not given."""
     source: str = field(default="scenario", compare=False)
@@ -126,7 +144,7 @@ class Scenario:
     @property
     def priced(self) -> bool:
         """Whether costs are the user's own rather than plain steps."""
-        return bool(self.cost or self.move or self.action)
+        return bool(self.cost or self.per_unit or self.move or self.action) or self.default_cost is not None
 
     @cached_property
     def key(self) -> str:
@@ -153,6 +171,9 @@ class ScenarioKeys(TypedDict, total=False):
     fix: Sequence[str] | None
     keep: Sequence[str] | None
     max_changes: int | None
+    default_cost: float | None
+    currency: str | None
+    per_unit: Mapping[str, float] | None
     require: Mapping[str, str] | None
     cost: Mapping[str, float | Mapping[str, float]] | None
     move: Sequence[Mapping[str, Any]] | None

@@ -20,6 +20,7 @@ Keys = dict[str, Any]
 Parts = Iterator[tuple[SheetRow, Keys]]
 """Rows, each with the part of the scenario that it gives."""
 SETTINGS = {name: key for name, key in KEYS.items() if key.kind}
+_BY_INPUT = ("set", "steps", "when")
 OTHER_SHEETS = ("Read me", "Alternatives", "Lists")
 """The template's sheets that hold no part of the scenario."""
 
@@ -140,6 +141,7 @@ def _read_attributes(rows: list[SheetRow], form: Form) -> Parts:
         cells = {key: _cell(entry, key, heading.kind) for key, heading in form.optional.items() if entry.text(key)}
         if ways := {way: cells.pop(f"cost {way}") for way in ("better", "worse") if f"cost {way}" in cells}:
             cells["cost"] = (dict.fromkeys(("better", "worse"), cells["cost"]) if "cost" in cells else {}) | ways
+        cells = {key.replace(" ", "_"): cell for key, cell in cells.items()}
         yield entry, {key: [name] if cell is True else {name: cell} for key, cell in cells.items() if cell is not False}
 
 
@@ -169,11 +171,13 @@ def _read_actions(rows: list[SheetRow], form: Form) -> Parts:
         for entry in group:
             if entry.text("cost") and entry.number("cost") != action["cost"]:
                 raise InputError(f'{entry.place}: "{name}" has another cost above. An action has one price in all.')
-            if entry.text("input") and not (entry.text("set") or entry.text("steps")):
-                raise InputError(f'{entry.place}: say what happens to this input under "set" or "steps".')
+            if entry.text("input") and not any(map(entry.text, _BY_INPUT)):
+                raise InputError(f'{entry.place}: say what happens to this input under "set", "steps" or "when".')
             for key, heading in form.optional.items():
-                if entry.text(key):
+                if entry.text(key) and key in _BY_INPUT:
                     action.setdefault(key, {})[entry.name("input")] = _cell(entry, key, heading.kind)
+                elif entry.text(key):
+                    action.setdefault(key, []).extend(_names(entry, key))
         yield group[0], {"action": [action]}
 
 
@@ -195,9 +199,10 @@ FORMS = {
         {"input": _INPUT},
         {
             "fix": Heading("flag", "yes: this input cannot change."),
-            "cost": Heading("number", "The cost of one step along the scale. Empty: 1."),
+            "cost": Heading("number", "The cost of one step along the scale. Empty: default_cost."),
             "cost better": Heading("number", "The cost of a step up, if it differs. inf forbids it."),
             "cost worse": Heading("number", "The cost of a step down, if it differs. inf forbids it."),
+            "per unit": Heading("number", "For a number, in place of a cost per step: the cost of each unit moved."),
             "only": Heading("direction", "The one direction in which this input may move."),
             "allow": Heading("values", "The values that it may move to, with ; between them. Empty: all."),
             "measure": Heading("number", "What finding it out costs, where it is unknown. Empty: 1."),
@@ -227,10 +232,17 @@ FORMS = {
     ),
     "Actions": Form(
         "Several inputs moved together at one price. Use one row for each input, and give the price once.",
-        {"action": _NAME, "cost": Heading("number", "The price of the whole action."), "input": _INPUT},
+        {
+            "action": _NAME,
+            "cost": Heading("number", "The price of the whole action. A saving is negative."),
+            "input": _INPUT,
+        },
         {
             "set": Heading("value", "The value that the action gives this input."),
             "steps": Heading("number", "Or the steps that it moves it: 1 is one better, -1 one worse."),
+            "when": Heading("values", "The action applies only if this input has one of these values today."),
+            "needs": Heading("name", "Actions that must be taken with it, with ; between them."),
+            "excludes": Heading("name", "Actions that cannot be taken with it, with ; between them."),
         },
         _read_actions,
     ),
@@ -266,14 +278,20 @@ def scenario_rows(scenario: Scenario) -> dict[str, list[dict[str, Cell]]]:
 
 
 def _action_rows(action: Mapping[str, Any]) -> list[dict[str, Cell]]:
-    moved = ({"input": name, key: value} for key in ("set", "steps") for name, value in action.get(key, {}).items())
-    first, *rest = [{"action": action["name"], **row} for row in moved] or [{"action": action["name"]}]
-    return [{**first, "cost": action["cost"]}, *rest]
+    rows: dict[str, dict[str, Cell]] = {}
+    for key in _BY_INPUT:
+        for name, value in action.get(key, {}).items():
+            row = rows.setdefault(name, {"action": action["name"], "input": name})
+            row[key] = _listed(value) if key == "when" else value
+    first, *rest = list(rows.values()) or [{"action": action["name"]}]
+    others = {key: _listed(action[key]) for key in ("needs", "excludes") if action.get(key)}
+    return [{**first, "cost": action["cost"], **others}, *rest]
 
 
 def attribute_cells(scenario: Scenario) -> Iterator[tuple[str, str, Cell]]:
     """The rest of a scenario: an attribute, a column of its sheet, and the cell there."""
-    for key, given in scenario.to_mapping().items():
+    for field, given in scenario.to_mapping().items():
+        key = field.replace("_", " ")
         if key in FORMS["Inputs"].optional or key in FORMS["Aggregates"].optional:
             for name, entry in (given if isinstance(given, Mapping) else dict.fromkeys(given, "yes")).items():
                 if isinstance(entry, Mapping):

@@ -18,6 +18,7 @@ from tiltpoint.tables.workbook import check_fits, new_workbook, write_cell
 _READ_ME, _ALTERNATIVES, _LISTS = OTHER_SHEETS
 _LAST_ROW = 1_048_575
 _WIDTHS = {"description": 70, "help": 90, "scale": 50, "action": 34, "value": 30, "values": 34, "allow": 24}
+_WIDTHS |= dict.fromkeys(("when", "needs", "excludes"), 24)
 _ALTERNATIVES_GUIDE = (
     "One row for each farm, system or option. Leave a cell empty if it is unknown, or list what it "
     "may be, as in low;medium. Add columns of your own freely."

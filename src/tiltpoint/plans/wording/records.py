@@ -26,7 +26,12 @@ def change_record(change: Change) -> dict[str, Any]:
     record: dict[str, Any] = {"attribute": change.attribute, "from": change.before, "to": change.after}
     if change.actions:
         record |= {"actions": change.actions, "direct": change.direct}
-    return record | _present(worsens=change.worsens or None, threshold=change.threshold)
+    return record | _present(
+        worsens=change.worsens or None,
+        threshold=change.threshold,
+        bound=change.bound,
+        remaining=change.remaining or None,
+    )
 
 
 def plan_record(plan: Plan) -> dict[str, Any]:
