@@ -58,6 +58,8 @@ class Options:
     """The weights of what can be done to ``start``. Inputs and actions used by ``stale`` plans cost double."""
 
     def __init__(self, price_list: PriceList, start: Alternative, stale: Sequence[Choice] = ()) -> None:
+        for mention in start.action_costs:
+            price_list.moves.mentioned(mention)
         if start.step_costs:
             price_list = price_list.with_costs(
                 {position: np.array([cost]) for position, cost in start.step_costs.items()}
