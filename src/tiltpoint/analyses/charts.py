@@ -91,13 +91,20 @@ def scatter_chart(
     for (left, low), held in sorted(points.items()):
         shown = [name for name, _, _ in held]
         shown = shown if len(shown) <= 3 else [*shown[:2], f"+{len(shown) - 2}"]
-        rows.append({"part": "point", "x": left, "y": low, "count": len(held), "text": shown})
+        rows.append({"part": "point", "x": left, "y": low, "count": len(held)})
+        rows += ({"part": "name", "x": left, "y": low, "text": name, "line": n} for n, name in enumerate(shown))
         ends = sorted({(right, high) for _, right, high in held} - {(left, low)})
         rows += ({"part": "range", "x": left, "y": low, "x2": right, "y2": high} for right, high in ends)
     place = {"x": _axis("x", across, 0.5), "y": _axis("y", up, 0.5)}
     size = {"field": "count", "type": "quantitative", "legend": None, "scale": {"range": [60, 380], "domainMin": 0}}
-    width, height = max(420, 95 * len(across.labels)), max(260, 70 * len(up.labels))
-    label = {"type": "text", "baseline": "top", "dy": 11, "fontSize": 11, "limit": width / len(across.labels) - 6}
+    width, height = max(420, 95 * len(across.labels)), max(260, min(110 * len(up.labels), 660))
+    label = {
+        "type": "text",
+        "baseline": "top",
+        "dy": {"expr": "11 + 13 * datum.line"},
+        "fontSize": 11,
+        "limit": width / len(across.labels) - 6,
+    }
     layers = [
         _layer(
             "range",
@@ -107,7 +114,7 @@ def scatter_chart(
             y2={"field": "y2"},
         ),
         _layer("point", {"type": "circle", "color": _COLOURS[""], "opacity": 1}, **place, size=size),
-        _layer("point", label, **place, text={"field": "text"}),
+        _layer("name", label, **place, text={"field": "text"}),
     ]
     said = [f"{across.labels[a - 1]}, {up.labels[b - 1]}: {len(held)}" for (a, b), held in sorted(points.items())]
     return _chart(f"{across.node.name} × {up.node.name}", rows, said, layer=layers, width=width, height=height)
@@ -141,11 +148,15 @@ def radar_chart(
         rows.append({"part": "web", **at(number, last), **at(following, len(spokes[following].labels) - 1, "2")})
         end = at(number, last, beyond=16)
         side = "center" if abs(end["x"] - _RADIUS) < 10 else "left" if end["x"] > _RADIUS else "right"
-        rows.append({"part": "spoke", **end, "text": printable(own.node.name), "side": side})
+        lower = 14 * (end["y"] > 1.3 * _RADIUS)  # Clear of the last value's name.
+        rows.append(
+            {"part": "spoke", "x": end["x"], "y": end["y"] + lower, "text": printable(own.node.name), "side": side}
+        )
         for place, label in enumerate(own.labels):
             used = any(place in (each[0], each[-1]) for each in own.places)
             rows.append({"part": "tick", **at(number, place), "text": label * (used or len(spokes) <= 6)})
-        for name, places in zip(names, own.places, strict=True):
+        for row, (name, places) in enumerate(zip(names, own.places, strict=True)):
+            apart = 3.5 * ((len(names) - 1) / 2 - row)  # So that equal outlines all show.
             rows.append(
                 {
                     "part": "outline",
@@ -157,9 +168,9 @@ def radar_chart(
             )
     x, y = ({"field": field, "type": "quantitative", "scale": None} for field in "xy")
     ends, text = {"x2": {"field": "x2"}, "y2": {"field": "y2"}}, {"text": {"field": "text"}}
-    legend = {"title": None, "orient": "bottom", "columns": 3, "offset": 36} if any(names) else None
-    colour = {"field": "name", "type": "nominal", "sort": names, "legend": legend}
-    outline = {"type": "line", "interpolate": "linear-closed", "strokeWidth": 2, "opacity": 0.85}
+    legend = {"title": None, "orient": "bottom", "columns": 3, "offset": 16} if any(names) else None
+    colour = {"field": "name", "type": "nominal", "scale": {"domain": names}, "legend": legend}
+    outline = {"type": "line", "interpolate": "linear-closed", "strokeWidth": 2}
     layers = [
         _layer("web", {"type": "rule", "color": "#c3cbd1"}, x=x, y=y, **ends),
         _layer("tick", {"type": "circle", "size": 14, "color": "#8a969e"}, x=x, y=y),
@@ -179,8 +190,7 @@ def radar_chart(
     said = [
         f"{name}: {', '.join(f'{own.node.name} {own.text(row)}' for own in spokes)}" for row, name in enumerate(names)
     ]
-    title = printable(model.name or model.goal().name if attributes is None else model.name)
-    return _chart(title, rows, said, layer=layers, width=2 * _RADIUS, height=2 * _RADIUS)
+    return _chart(model.name or ", ".join(chosen), rows, said, layer=layers, width=2 * _RADIUS, height=2 * _RADIUS)
 
 
 def rules_chart(model: Model, attribute: str | None = None) -> Chart:

@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from tiltpoint.analyses.pairing import Pairing
+from tiltpoint.analyses.pairing import Counterparts
 from tiltpoint.analyses.shifts import Shifts
 from tiltpoint.analyses.tree import Finding
 from tiltpoint.base.names import listing
@@ -88,7 +88,7 @@ def _idle_input(
             if ((old != new) & (old != VAGUE) & (new != VAGUE)).any():
                 return
     # Set against itself, with this input drawn anew for the second, the model shows whether that can tell.
-    pairing = Pairing(model, model, {other: other for other in model.order if other is not node})
+    pairing = Counterparts(model, model, {other: other for other in model.order if other is not node})
     for top in above:
         counter = Shifts(pairing, top, top)
         exact = counter.exact()

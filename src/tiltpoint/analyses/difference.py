@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tiltpoint.analyses.pairing import Common, Pairing, common, translation
+from tiltpoint.analyses.pairing import Common, Counterparts, common, translation
 from tiltpoint.analyses.shifts import Shift, Shifts
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.settings import keyword, spelled
@@ -107,7 +107,7 @@ def difference(
     old: Model, new: Model, read: Read | None, *, goal: str | None, shares: bool = True, seed: int = 0
 ) -> Difference:
     """``diff``, for a table in any form. Where only one model can ``read`` it, its rows are carried to the other."""
-    pairing = Pairing.of(old, new)
+    pairing = Counterparts.of(old, new)
     pairs = sorted(pairing.pairs.items(), key=lambda pair: pair[1].index)
     notes: list[str] = []
     scales = tuple(change for pair in pairs for change in _scale_changes(*pair))
@@ -145,7 +145,7 @@ def _error(share: float, sample: int) -> float:
     return abs(centre - share) + 1.96 * math.sqrt(share * (1 - share) * sample + 1.96**2 / 4) / (sample + 1.96**2)
 
 
-def _goals(pairing: Pairing, name: str | None) -> tuple[Node, Node]:
+def _goals(pairing: Counterparts, name: str | None) -> tuple[Node, Node]:
     old, new = pairing.old, pairing.new
     if name is None:
         return old.goal(), new.goal()
@@ -157,7 +157,7 @@ def _goals(pairing: Pairing, name: str | None) -> tuple[Node, Node]:
 
 
 def _tables(
-    pairing: Pairing, goals: tuple[Node, Node], read: Read, notes: list[str]
+    pairing: Counterparts, goals: tuple[Node, Node], read: Read, notes: list[str]
 ) -> tuple[Alternatives, Alternatives]:
     def attempt(model: Model, goal: Node) -> Alternatives | InputError:
         try:
@@ -166,19 +166,24 @@ def _tables(
             return error
 
     old, new = attempt(pairing.old, goals[0]), attempt(pairing.new, goals[1])
-    carried = "The table fits only the {} model. In the {}, an input or a value that has no counterpart is unknown."
+    carried = "The table fits only the {} model. In the {}, an input or a value that has no counterpart is unknown. {}"
     if isinstance(old, InputError):
         if isinstance(new, InputError):
             raise old
-        notes.append(carried.format("new", "old"))
+        notes.append(carried.format("new", "old", _reason(old)))
         return pairing.turned().carried(new), new
     if isinstance(new, InputError):
-        notes.append(carried.format("old", "new"))
+        notes.append(carried.format("old", "new", _reason(new)))
         return old, pairing.carried(old)
     return old, new
 
 
-def _attribute_changes(pairing: Pairing) -> Iterator[Revision]:
+def _reason(error: InputError) -> str:
+    """Its first sentence."""
+    return f"({' '.join(error.text.split()).partition('. ')[0].removesuffix('.')}.)"
+
+
+def _attribute_changes(pairing: Counterparts) -> Iterator[Revision]:
     def children(model: Model, node: Node) -> str:
         return ", ".join(model.nodes[index].name for index in node.arguments)
 
@@ -220,7 +225,7 @@ def _scale_changes(old: Node, new: Node) -> Iterator[Revision]:
             yield Revision(new.name, kind, before.get(kind, ""), after.get(kind, ""))
 
 
-def _rule_changes(pairing: Pairing, old: Node, new: Node, notes: list[str]) -> Iterator[ChangedRule]:
+def _rule_changes(pairing: Counterparts, old: Node, new: Node, notes: list[str]) -> Iterator[ChangedRule]:
     """The two tables are laid over all the children that either has."""
     if not (old.children and new.children and old.declared_scale and new.declared_scale) or not (
         old.rules or new.rules

@@ -46,7 +46,7 @@ def common(old: Scale, new: Scale) -> Common:
 
 
 @dataclass(frozen=True, eq=False)
-class Pairing:
+class Counterparts:
     old: Model
     new: Model
     pairs: dict[Node, Node]
@@ -88,8 +88,8 @@ class Pairing:
             yield from (pair for pair in alike if before.index(pair[0].index) == after.index(pair[1].index))
             yield from alike
 
-    def turned(self) -> "Pairing":
-        return Pairing(self.new, self.old, {new: old for old, new in self.pairs.items()})
+    def turned(self) -> "Counterparts":
+        return Counterparts(self.new, self.old, {new: old for old, new in self.pairs.items()})
 
     def carried(self, alternatives: Alternatives) -> Alternatives:
         """The old model's alternatives, for the new. An input or a value that it did not have is unknown."""

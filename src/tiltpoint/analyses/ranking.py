@@ -28,7 +28,7 @@ _BLOCK_CELLS = 200_000
 
 
 @dataclass(frozen=True, eq=False)
-class Ranking:
+class Ranked:
     """Each array has an entry for each alternative."""
 
     goal: Node
@@ -56,7 +56,7 @@ def rank(model: Model, frame: _Frame, *, goal: str | None = None, mapping: "Mapp
     return with_numbers(frame, {"score": found.scores, "rank": found.ranks}, missing=found.ranks == 0)
 
 
-def ranking(model: Model, alternatives: Alternatives, goal: Node) -> Ranking:
+def ranking(model: Model, alternatives: Alternatives, goal: Node) -> Ranked:
     """``rank``, for alternatives that are already read."""
     if not goal.scale.ordered:
         raise InputError(f'"{goal.name}" has no order to rank by. Choose another aggregate with {setting("goal")}.')
@@ -85,7 +85,7 @@ def ranking(model: Model, alternatives: Alternatives, goal: Node) -> Ranking:
             )
     # Rounding lets equal scores tie, whatever order their terms were added in.
     merits = (order.take(classes) + shifts).round(9)
-    return Ranking(goal, np.where(sure, (classes + shifts).round(9), np.nan), _places(merits, sure), merits)
+    return Ranked(goal, np.where(sure, (classes + shifts).round(9), np.nan), _places(merits, sure), merits)
 
 
 def _places(merits: Values, sure: NDArray[np.bool_]) -> NDArray[np.intp]:

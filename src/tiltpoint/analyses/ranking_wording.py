@@ -3,7 +3,7 @@
 import numpy as np
 
 from tiltpoint.analyses.evaluation_wording import outcome_cell, outcome_text
-from tiltpoint.analyses.ranking import Ranking
+from tiltpoint.analyses.ranking import Ranked
 from tiltpoint.base.settings import setting
 from tiltpoint.engine.evaluate.evaluator import Evaluated
 from tiltpoint.model.alternatives import Alternatives
@@ -14,7 +14,7 @@ from tiltpoint.tables.table import Column
 _LISTED = 200
 
 
-def ranking_document(found: Ranking, alternatives: Alternatives, classes: Evaluated) -> Document:
+def ranking_document(found: Ranked, alternatives: Alternatives, classes: Evaluated) -> Document:
     """The best first. One whose class is uncertain stands where its worst class would put it."""
     rows = [
         [
@@ -38,7 +38,7 @@ def ranking_document(found: Ranking, alternatives: Alternatives, classes: Evalua
     )
 
 
-def ranking_columns(found: Ranking, classes: Evaluated) -> list[Column]:
+def ranking_columns(found: Ranked, classes: Evaluated) -> list[Column]:
     """The class, "score" and "rank"."""
     ranks = [rank or None for rank in found.ranks.tolist()]
     return [

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tiltpoint.analyses.pairing import Pairing, common, translation
+from tiltpoint.analyses.pairing import Counterparts, common, translation
 from tiltpoint.base.names import listing
 from tiltpoint.engine.circuit.compile import compiled
 from tiltpoint.engine.circuit.passes import SUM_PRODUCT, Circuit
@@ -58,7 +58,7 @@ class _Lifted(NamedTuple):
 class Shifts:
     """Each input's values are equally likely. One that both models have takes only the values that both know."""
 
-    def __init__(self, pairing: Pairing, old: Node, new: Node) -> None:
+    def __init__(self, pairing: Counterparts, old: Node, new: Node) -> None:
         self._models, self._goals = (pairing.old, pairing.new), (old, new)
         self._fed: dict[Node, Node] = {}
         """Inputs of the side that comes second, with the aggregates that they are on the first."""
@@ -157,7 +157,9 @@ class Shifts:
             model = self._models[side]
             rows[side] = Alternatives(np.full((len(model.inputs), count), VAGUE, np.uint8))
             if self._fed and side == self._sides[1]:
-                feeding = Pairing(self._models[1 - side], model, {source: node for node, source in self._fed.items()})
+                feeding = Counterparts(
+                    self._models[1 - side], model, {source: node for node, source in self._fed.items()}
+                )
                 rows[side] = feeding.carried(rows[1 - side])
             for free, drawn in zip(self._free, draws, strict=True):
                 if side in free.nodes:

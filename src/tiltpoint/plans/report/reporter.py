@@ -14,6 +14,7 @@ from tiltpoint.plans.planner import Effort
 from tiltpoint.plans.portfolio import Tally
 from tiltpoint.plans.report.assumptions import assumptions
 from tiltpoint.plans.report.file_names import distinct_file_names
+from tiltpoint.plans.report.overview import overview
 from tiltpoint.plans.report.page import Page
 from tiltpoint.plans.solve import solve_chunks
 from tiltpoint.plans.wording.advice import header, portfolio_document, target_text
@@ -58,7 +59,12 @@ class Reporter:
         if len(rows) == 1:
             return self._single(rows[0])
         words, portfolio = self._words, tally.portfolio()
-        document = [*portfolio_document(words, portfolio), assumptions(words, self._question, self._effort, tally)]
+        drawn = self._overview(rows, portfolio.total)
+        document = [
+            *portfolio_document(words, portfolio),
+            drawn,
+            assumptions(words, self._question, self._effort, tally),
+        ]
         document.append(self._listed(rows, portfolio.total, min(pages, len(rows))))
         for number, page in enumerate(rows[:pages], 1):
             self._progress(number - 1, min(pages, len(rows)))
@@ -101,7 +107,11 @@ class Reporter:
     def _single(self, page: Page) -> str:
         one = Answers.of_one(self._question, page.start, page.advice)
         topics = assumptions(self._words, self._question, self._effort, Tally(self._question, [one]))
-        return self._written(page.title, [*page.document(), topics])
+        return self._written(page.title, [*page.document(), self._overview([page], 1), topics])
+
+    def _overview(self, rows: Sequence[Page], total: int) -> Section:
+        first = Alternatives.of(self._question.model, [row.start for row in rows], [row.title for row in rows])
+        return overview(self._words, self._question, first, total)
 
     def _listed(self, rows: Sequence[Page], total: int, pages: int) -> Section:
         say = self._words.say
