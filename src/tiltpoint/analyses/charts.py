@@ -162,8 +162,8 @@ def radar_chart(
                     "part": "outline",
                     "name": name,
                     "order": number,
-                    **at(number, places[0]),
-                    **at(number, places[-1], "2"),
+                    **at(number, places[0], "", apart),
+                    **at(number, places[-1], "2", apart),
                 }
             )
     x, y = ({"field": field, "type": "quantitative", "scale": None} for field in "xy")

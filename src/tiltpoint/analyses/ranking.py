@@ -89,13 +89,9 @@ def ranking(model: Model, alternatives: Alternatives, goal: Node) -> Ranked:
 
 
 def _places(merits: Values, sure: NDArray[np.bool_]) -> NDArray[np.intp]:
-    keys = np.where(sure, -merits, np.inf)
-    best_first = keys.argsort()
-    ordered, firsts = keys[best_first], np.arange(1, len(keys) + 1)
-    firsts[1:] *= ordered[1:] != ordered[:-1]
-    places = np.empty(len(keys), np.intp)
-    places[best_first] = np.maximum.accumulate(firsts)
-    return places * sure
+    distinct, counts = np.unique(merits[sure], return_counts=True)
+    places = np.append(1 + counts.sum() - counts.cumsum(), 0)
+    return np.where(sure, places.take(distinct.searchsorted(merits)), 0)
 
 
 def _shifts(model: Model, goal: Node, rows: Alternatives, values: Columns) -> tuple[Values, Values | None]:

@@ -73,7 +73,11 @@ def parse_document(data: bytes, source: str, *, comments: bool = False) -> Eleme
     if len(data) > MAX_MODEL_BYTES:
         raise InputError(f"{source}: a model may take {MAX_MODEL_BYTES // 10**6} MB at most. Is this one?")
     parser = etree.XMLParser(
-        resolve_entities=False, no_network=True, remove_comments=not comments, remove_pis=not comments
+        resolve_entities=False,
+        no_network=True,
+        remove_comments=not comments,
+        remove_pis=not comments,
+        remove_blank_text=not comments,
     )
     way_out = "Give a .dxi file saved by DEXi or DEXiWin."
     try:

@@ -47,6 +47,8 @@ def with_scale(draft: Draft, attribute: str, values: ScaleSource, *, order: str 
             if parent.grid is not None:
                 draft.notes.append(f'The rules of "{parent.name}" are gone, as they were for the old scale.')
             parent.grid, parent.cuts = None, ()
+    elif isinstance(old, Continuous) and isinstance(values, str):
+        new = replace(old, order=new.order if order else old.order, unit=unit.strip())
     part.scale = new
 
 
@@ -225,6 +227,6 @@ def _follow(draft: Draft, parent: Part, child: Part, rules: Sequence[Sequence[in
         )
     if (opened := grid.open).any():
         grid = grid.filled(parent.arguments(), parent.values)
-        if undecided := int((grid.undecided & opened).sum()):
-            draft.notes.append(f'{undecided} of the {opened.sum()} new rules of "{parent.name}" are undecided.')
+        undecided = (grid.undecided & opened).sum()
+        draft.notes.append(f'"{parent.name}" has {opened.sum()} new derived rules, {undecided} of them undecided.')
     parent.grid = grid

@@ -42,4 +42,5 @@ def overview(words: Wording, question: Question, alternatives: Alternatives, tot
         add("radar", charts.MAX_OUTLINES, lambda rows: charts.radar_chart(model, rows, attributes=spokes))
     if total > 1 and goal.name in suitable and not goal.bands and goal.rules and len(goal.rules.weights) <= _RULES:
         add("rules", 0, lambda _: charts.rules_chart(model, goal.name))
-    return Section(say("overview.title") if blocks else "", [Section("", blocks, layout="columns")] * bool(blocks))
+    pairs = [Section("", blocks[first : first + 2], layout="columns") for first in range(0, len(blocks), 2)]
+    return Section(say("overview.title") if blocks else "", pairs)
