@@ -189,6 +189,7 @@ function Notices() {
       ))}
       {shown?.tone === "bad" && <Problem text={shown.text}>{buttons}</Problem>}
       <div role="status">
+        <ReadingNotes />
         {shown && shown.tone !== "bad" && (
           <div class={`note ${shown.tone}`}>
             <Icon name={shown.tone === "good" ? "check" : "alert"} />
@@ -198,6 +199,26 @@ function Notices() {
         )}
       </div>
     </aside>
+  );
+}
+
+/** What reading the table left out, renamed or assumed. It stays until it is dismissed. */
+function ReadingNotes() {
+  const [dismissed, dismiss] = useState("");
+  const notes = opened.value?.notes ?? [];
+  if (!notes.length || notes.join() === dismissed) return null;
+  return (
+    <div class="note warning">
+      <Icon name="alert" />
+      <div>
+        {notes
+          .flatMap((note) => note.split("\n"))
+          .map((line) => (
+            <p key={line}>{line}</p>
+          ))}
+      </div>
+      <IconButton icon="close" label="Dismiss the notes" onClick={() => dismiss(notes.join())} />
+    </div>
   );
 }
 

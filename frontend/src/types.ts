@@ -103,6 +103,8 @@ export interface Summary {
   /** The number of alternatives, and the name of the first. */
   rows: number;
   first: string | null;
+  /** What reading the table left out, renamed or assumed. */
+  notes: string[];
   /** Why the table does not fit the model, since one of them was saved again. */
   problem: string | null;
 }

@@ -14,6 +14,7 @@ from tiltpoint.analyses.tree import describe
 from tiltpoint.analyses.weights import weights
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.examples import example_path
+from tiltpoint.base.notes import InputWarning
 from tiltpoint.blackbox.api import search
 from tiltpoint.blackbox.search import BoxError
 from tiltpoint.model.attribute import Attribute
@@ -60,6 +61,7 @@ __all__ = [
     "Difference",
     "Discretise",
     "InputError",
+    "InputWarning",
     "Model",
     "Order",
     "Plan",

@@ -57,7 +57,7 @@ def test_a_table_goes_through_the_template_into_dexi_and_back(cli, folder):
 def test_a_small_csv_imports_nothing_heavy():
     script = (
         "import sys; from tiltpoint.cli import main; main(['reach', 'm.dxi', 't.csv', '--format', 'csv']);"
-        "sys.exit(' '.join({'polars', 'pandas', 'scipy', 'xlsxwriter', 'python_calamine'} & set(sys.modules)) or 0)"
+        "sys.exit(' '.join({'polars', 'pandas', 'scipy', 'xlsxwriter', 'wolfxl'} & set(sys.modules)) or 0)"
     )
     ran = subprocess.run([sys.executable, "-c", script], capture_output=True)
     assert (ran.returncode, ran.stderr, len(ran.stdout.splitlines())) == (0, b"", 3)

@@ -1,5 +1,4 @@
 import math
-import pickle
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,7 @@ from tests.samples import HEADER, ROWS, VALUES, farm, read, text, workbook
 from tiltpoint import Attribute, InputError, Model
 from tiltpoint.model.reader import Reader
 from tiltpoint.model.rules import VAGUE
-from tiltpoint.tables.files import read_chunks, table_bytes
+from tiltpoint.tables.files import table_bytes
 from tiltpoint.tables.frames import joined, with_columns
 from tiltpoint.tables.table import Column, Table
 
@@ -73,12 +72,6 @@ def test_a_first_column_gives_the_names_if_its_cells_differ(first, names):
     assert [alternatives.name(row) for row in range(2)] == names
 
 
-def test_chunks_go_on_numbering_their_rows(tmp_path):
-    (path := tmp_path / "t.csv").write_text(text([["Region", *HEADER[1:]], *ROWS * 2]), "utf-8")
-    reader = pickle.loads(pickle.dumps(Reader(model := farm(), model.inputs)))
-    assert [reader.read(chunk).name(0) for chunk in read_chunks(path, rows=1)] == ["1", "2", "3", "4"]
-
-
 def test_locks_and_costs_belong_to_their_row():
     alternatives = read(extended(fix=["size, nitrogen", ""], **{"Cost : doors": ["4", "2,5"], "cost": ["9", "9"]}))
     assert alternatives[0].step_costs == dict.fromkeys([1, 2, 3], math.inf)
@@ -119,13 +112,6 @@ def test_an_empty_corner_alone_does_not_make_numbers_positions():
 def test_rows_that_excel_left_in_one_cell_are_named():
     with pytest.raises(InputError, match="Text to Columns"):
         read(workbook(Data=[[",".join(row)] for row in (HEADER, *ROWS)]))
-
-
-def test_excels_percentages_are_not_taken_for_small_numbers():
-    mapping = {"thresholds": {"Herd": {"unit": "%", "< 20": "1-5", ">= 20": "more"}}}
-    with pytest.raises(InputError, match=r"0\.6 could mean 0\.6% or 60%"):
-        read(workbook(Data=[["Herd"], [0.6], [0.1]]), mapping=mapping, needed=())
-    assert read(workbook(Data=[["Herd"], [0.6], [30]]), mapping=mapping, needed=()).values[1].tolist() == [0, 2]
 
 
 COLUMNS = {name: [row[place] for row in ROWS] + [None] for place, name in enumerate(HEADER)}

@@ -76,11 +76,6 @@ def test_text_that_changes_its_encoding_is_refused():
         parse_table(data, "t.csv")
 
 
-def test_a_guessed_encoding_is_named_beside_bad_accents():
-    with pytest.raises(InputError, match="The file was read as"):
-        read(FRENCH.replace("élevée", "élevées").encode("cp1252"))
-
-
 @pytest.mark.parametrize("format", FORMATS)
 def test_every_format_reads_back(format, tmp_path):
     table = Table.of({"name": ['a "b"; c,\nd', "=1+1", "Žiga"], "value": ["-", None, "-5 to 0"]})
@@ -219,8 +214,9 @@ def test_a_zip_bomb_is_refused_unopened(monkeypatch):
         parse_table(stream.getvalue(), "t.xlsx")
 
 
-def test_a_stray_cell_far_away_is_refused_before_the_sheet_is_built():
+def test_a_stray_cell_far_away_costs_no_memory_and_is_named():
     with xlsxwriter.Workbook(stream := io.BytesIO()) as book:
-        book.add_worksheet().write(59_999, 1_499, "stray")
-    with pytest.raises(InputError, match="row 60,000 and column 1,500"):
+        (sheet := book.add_worksheet()).write_row(0, 0, ["a", "b"])
+        sheet.write(59_999, 1_499, "stray")
+    with pytest.raises(InputError, match="row 60000: the header has 2 cells, and this row has 1500"):
         parse_table(stream.getvalue(), "t.xlsx")

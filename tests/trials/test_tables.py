@@ -1,6 +1,7 @@
 """Tables of observations, and the commands that read them."""
 
 import json
+from dataclasses import replace
 
 import openpyxl
 import pandas as pd
@@ -9,6 +10,7 @@ import pytest
 
 from tiltpoint import trials
 from tiltpoint.base.errors import InputError
+from tiltpoint.base.notes import noting
 from tiltpoint.present.charts import to_svg
 from tiltpoint.tables.cells import cell_text
 from tiltpoint.tables.files import parse_table
@@ -23,7 +25,8 @@ TERMS = ["--uses", "500", "--cost", "60", "--value", "4", "--lower-is-better"]
 
 def read(text, **columns):
     table = parse_table(text.replace("|", "\n").encode(), "t.csv", expected=expected(Columns(**columns)))
-    return read_observed(table, Columns(**columns))
+    with noting() as notes:
+        return replace(read_observed(table, Columns(**columns)), notes=notes)
 
 
 @pytest.fixture

@@ -132,7 +132,7 @@ def test_namesakes_are_told_apart(serve):
     names = served.ask("alternative/find", text="ashby")["names"]
     assert {name: outcome(served, name) for name in names} == {
         "Ashby Grange": "weak",
-        "Ashby Grange (3)": "good",
+        "Ashby Grange #2": "good",
         "Ashby Grange (2)": "poor",
     }
 

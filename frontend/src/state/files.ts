@@ -25,6 +25,8 @@ export const browsing = signal(false);
 interface Checked {
   scenario: Scenario | null;
   summary: Summary | null;
+  /** On reading the scenario. Those on the table are in the summary. */
+  notes: string[];
 }
 
 export interface Recent {
@@ -66,7 +68,7 @@ export async function take(roles: Role[], given: Files, sending?: Sending, more?
     revise({ ...withFiles(earlier, roles, given, found.scenario), ...rows, ...more });
     if (!kept) forget(roles.includes("model") ? "model " : "model table ");
     if (roles.includes("observations")) forget("observations ");
-    notice.value = remarkOn(earlier, roles, found.scenario);
+    notice.value = remarkOn(earlier, roles, found.scenario) ?? noted(found);
   });
 }
 
@@ -80,6 +82,9 @@ export async function rowsIn(next: Files, summary: Summary | null, sending?: Sen
   );
   return same(wanted, namesToFollow(draft.value)) ? followed(draft.value, found) : rowsIn(next, summary, sending);
 }
+
+const noted = ({ notes }: Checked): Notice | null =>
+  notes.length ? { text: notes.join("\n"), tone: "warning" } : null;
 
 /** What the user would not expect of an opening, if anything. */
 function remarkOn(earlier: Draft, roles: Role[], found: Scenario | null): Notice | null {

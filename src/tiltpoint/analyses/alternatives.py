@@ -11,9 +11,11 @@ from tiltpoint.analyses.tree import outline
 from tiltpoint.base.errors import InputError
 from tiltpoint.engine.evaluate.evaluator import Outcome, evaluator, evaluator_of_all
 from tiltpoint.engine.evaluate.methods import Method
-from tiltpoint.model.alternatives import Alternative, Alternatives, encode
+from tiltpoint.model.alternatives import Alternative, Alternatives
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.cells import Value
+from tiltpoint.model.given import read_values
+from tiltpoint.model.mapping import MappingSource
 from tiltpoint.model.model import Model
 from tiltpoint.model.rules import VAGUE
 from tiltpoint.model.scale import Order, Scale
@@ -100,10 +102,11 @@ def plus_minus(
     steps: int | None = None,
     method: Method = "set",
     like_dexi: bool = False,
+    mapping: MappingSource = None,
 ) -> PlusMinus:
     """The goal's outcome with each input changed alone, by at most ``steps`` along an ordered scale."""
     top = model.goal(goal)
-    alternative = _encoded(model, top, alternative)
+    alternative = _encoded(model, top, alternative, mapping)
     if steps is not None and steps < 1:
         raise InputError(f"The number of steps must be 1 or more, not {steps}.")
     of_goal = evaluator(model, [top], method, like_dexi)
@@ -134,14 +137,19 @@ def plus_minus(
 
 
 def selective_explanation(
-    model: Model, alternative: NamedOrEncoded, *, goal: str | None = None, like_dexi: bool = False
+    model: Model,
+    alternative: NamedOrEncoded,
+    *,
+    goal: str | None = None,
+    like_dexi: bool = False,
+    mapping: MappingSource = None,
 ) -> Points:
     """An alternative's weak and strong points: the attributes whose values the model marks as bad or good.
 
     In a model that marks none, the two ends of each ordered scale count as bad and good.
     """
     top = model.goal(goal)
-    values = evaluator_of_all(model, top.name, "set", like_dexi).one(_encoded(model, top, alternative))
+    values = evaluator_of_all(model, top.name, "set", like_dexi).one(_encoded(model, top, alternative, mapping))
     lines = _lines(model, top)
     # A point joins its parent's subtree if the parent is a point of the same kind, and else starts a new one.
     subtrees: dict[str, list[list[MarkedValue]]] = {"bad": [], "good": []}
@@ -172,12 +180,13 @@ def compare(
     *,
     goal: str | None = None,
     like_dexi: bool = False,
+    mapping: MappingSource = None,
 ) -> tuple[Compared, ...]:
     """How one or more ``others`` stand to ``base`` in each attribute that the goal depends on, in tree order."""
     top = model.goal(goal)
     evaluate = evaluator_of_all(model, top.name, "set", like_dexi).one
     given = [base, others] if isinstance(others, Mapping) else [base, *others]
-    first, *rest = (evaluate(_encoded(model, top, alternative)) for alternative in given)
+    first, *rest = (evaluate(_encoded(model, top, alternative, mapping)) for alternative in given)
     if not rest:
         raise InputError("A comparison needs at least two alternatives. Give another.")
     lines = _lines(model, top)
@@ -202,10 +211,10 @@ def compare(
     )
 
 
-def _encoded(model: Model, goal: Node, alternative: NamedOrEncoded) -> Alternative:
+def _encoded(model: Model, goal: Node, alternative: NamedOrEncoded, mapping: MappingSource) -> Alternative:
     if isinstance(alternative, Alternative):
         return alternative
-    return encode(model, alternative, evaluator_of_all(model, goal.name, "set", False).needed)
+    return read_values(model, alternative, evaluator_of_all(model, goal.name, "set", False).needed, mapping)
 
 
 def _lines(model: Model, goal: Node) -> list[_Outlined]:

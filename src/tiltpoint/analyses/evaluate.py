@@ -23,16 +23,18 @@ def evaluate(
     goal: str | None = None,
     method: Method = "set",
     like_dexi: bool = False,
+    mapping: "MappingSource" = None,
 ) -> dict[str, Outcome]:
     """The value of every attribute, or of ``goal`` and all that it depends on, by name.
 
     A certain value is its name. An uncertain one is a tuple of the possible names under "set", and a dict of
     weights under "prob", "fuzzy" and "fuzzynorm". What depends on an unfinished part of the model is ``None``.
     A linked attribute has one value, unless ``like_dexi`` asks for DEXiLibrary's independent copies.
+    ``mapping`` translates the alternative's own keys, words and numbers.
     """
     require_model(model)
     evaluator = evaluator_of_all(model, goal, method, like_dexi)
-    return evaluator.one(read_values(model, alternative, evaluator.needed))
+    return evaluator.one(read_values(model, alternative, evaluator.needed, mapping))
 
 
 def evaluate_all(
@@ -57,5 +59,5 @@ def evaluate_all(
 
     require_model(model)
     evaluator = evaluator_of_all(model, goal, method, like_dexi)
-    alternatives = Reader(model, evaluator.needed, load_mapping(mapping, model)).read_frame(frame)
-    return with_columns(frame, result_columns(evaluator, evaluator.many(alternatives, progress)))
+    frame, alternatives = Reader(model, evaluator.needed, load_mapping(mapping, model)).read_frame_rows(frame)
+    return with_columns(frame, result_columns(evaluator, alternatives, evaluator.many(alternatives, progress)))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -62,9 +63,14 @@ def side_by_side(header: Sequence[str], rows: Sequence[Sequence[str | Styled]], 
         yield Grid([*header[:repeated], *header[own]], [[*row[:repeated], *row[own]] for row in rows])
 
 
-def result_columns(evaluator: Evaluator, found: Sequence[Evaluated]) -> list[Column]:
-    """A column for each aggregate; under a method with weights, also a number for each value of the top ones."""
-    columns = [
+def result_columns(evaluator: Evaluator, alternatives: Alternatives, found: Sequence[Evaluated]) -> list[Column]:
+    """The class of each input that takes numbers, then a column for each aggregate.
+
+    Under a method with weights, each value of the top aggregates also gets a column of numbers.
+    """
+    measured = (node for node in evaluator.needed if evaluator.model.position[node.index] in alternatives.numbers)
+    columns = [_classes(node, alternatives, evaluator.model.position[node.index]) for node in measured]
+    columns += [
         Column(entry.node.name, [outcome_cell(entry.node.declared_scale, o) for o in entry.outcomes], entry.codes)
         for entry in found
         if entry.node.children
@@ -77,12 +83,25 @@ def result_columns(evaluator: Evaluator, found: Sequence[Evaluated]) -> list[Col
     return columns
 
 
-def records(alternatives: Alternatives, found: Sequence[Evaluated]) -> Iterator[dict[str, Any]]:
-    """One JSON object for each alternative."""
+def records(model: Model, alternatives: Alternatives, found: Sequence[Evaluated]) -> Iterator[dict[str, Any]]:
+    """One JSON object for each alternative. Inputs that were given as numbers also have an entry under "numbers"."""
     names = [entry.node.name for entry in found]
     columns = [map(entry.outcomes.__getitem__, entry.codes.tolist()) for entry in found]
+    measured = [
+        (model.inputs[p], p, n) for p, n in sorted(alternatives.numbers.items()) if model.inputs[p].name in names
+    ]
     for row, *values in zip(range(len(alternatives)), *columns, strict=True):
-        yield {"alternative": alternatives.name(row), "values": dict(zip(names, values, strict=True))}
+        record = {"alternative": alternatives.name(row), "values": dict(zip(names, values, strict=True))}
+        if measured:
+            record["numbers"] = {
+                node.name: {
+                    "number": float(numbers[row]),
+                    "class": node.scale.values[alternatives.values[position, row]],
+                }
+                for node, position, numbers in measured
+                if not np.isnan(numbers[row])
+            }
+        yield record
 
 
 def unfinished(evaluator: Evaluator) -> Iterator[str]:
@@ -100,24 +119,30 @@ def evaluations_document(
     """The whole tree for a few alternatives, or if ``tree``; else a line for each, and counts of the outcomes."""
     tops = _tops(evaluator)
     counts: dict[Node, Counter[str]] = {node: Counter() for node in tops}
+    expected = {node: dict.fromkeys(node.scale.values, 0.0) for node in tops}
     listed: list[dict[str, Any]] = []
     total = uncertain = 0
     read = [evaluator.model.position[node.index] for node in evaluator.needed]
     for alternatives, found in chunks:
         total += len(alternatives)
         uncertain += int((alternatives.values[read] == VAGUE).any(axis=0).sum())
-        listed += (row for _, row in zip(range(_LISTED_ROWS - len(listed)), records(alternatives, found), strict=False))
+        listed += islice(records(evaluator.model, alternatives, found), _LISTED_ROWS - len(listed))
         for entry in (entry for entry in found if entry.node in counts):
             for code, count in zip(*np.unique(entry.codes, return_counts=True), strict=True):
                 outcome = entry.outcomes[code]
                 counts[entry.node][outcome if isinstance(outcome, str) else ""] += int(count)
+                for name in dict.fromkeys(entry.node.scale.values):
+                    expected[entry.node][name] += int(count) * _weight(outcome, name)
 
     many = total > _SIDE_BY_SIDE
     yield from _lines(evaluator.model, tops, listed) if many and not tree else _trees(evaluator, listed)
     if total > len(listed):
         to_file = setting("output", "results.xlsx")
         yield Text(f"These are the first {len(listed)} of {total:,} alternatives. For all, add {to_file}.")
-    for node, tally in counts.items() if many else ():
+    for node, sums in expected.items() if evaluator.method == "prob" and total > 1 else ():
+        parts = [f"{round(count, 2):,.15g} {name}" for name, count in sums.items()]
+        yield Text(f"{node.name}, expected counts: {', '.join(parts)}.")
+    for node, tally in counts.items() if many and evaluator.method != "prob" else ():
         parts = [f"{tally[name]:,} {name or 'uncertain'}" for name in (*node.scale.values, "") if tally[name]]
         yield Text(f"{node.name}: {', '.join(parts)}.")
     if uncertain:
@@ -127,6 +152,15 @@ def evaluations_document(
         )
     if many and not tree:
         yield Text(f"For every attribute, add {setting('tree')} or {setting('alternative', 'NAME')}.", "quiet")
+
+
+def _classes(node: Node, alternatives: Alternatives, position: int) -> Column:
+    weights, at = alternatives.vague.get(position, ((), 0))
+    cells = [*node.scale.values, *(write_value(node.scale, each) if each else None for each in weights)]
+    values = alternatives.values[position].astype(np.intp)
+    return Column(
+        f"{node.name} (class)", cells, np.where(values == VAGUE, len(node.scale) + np.asarray(at, np.intp), values)
+    )
 
 
 def _weight(outcome: Outcome, name: str) -> float:
@@ -160,4 +194,6 @@ def _marked(node: Node, record: Mapping[str, Any]) -> Styled:
     """An attribute's outcome, in the tone of its value's group."""
     outcome = record["values"][node.name]
     group = node.scale.groups[node.scale.values.index(outcome)] if isinstance(outcome, str) else ""
-    return Styled(outcome_text(outcome), tone=_TONES.get(group, ""))
+    measured = record.get("numbers", {}).get(node.name)
+    text = f"{outcome_text(measured['number'])} ({measured['class']})" if measured else outcome_text(outcome)
+    return Styled(text, tone=_TONES.get(group, ""))

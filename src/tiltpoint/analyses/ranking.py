@@ -52,7 +52,8 @@ def rank(model: Model, frame: _Frame, *, goal: str | None = None, mapping: "Mapp
 
     require_model(model)
     top = model.goal(goal)
-    found = ranking(model, Reader(model, model.inputs_of(top), load_mapping(mapping, model)).read_frame(frame), top)
+    frame, alternatives = Reader(model, model.inputs_of(top), load_mapping(mapping, model)).read_frame_rows(frame)
+    found = ranking(model, alternatives, top)
     return with_numbers(frame, {"score": found.scores, "rank": found.ranks}, missing=found.ranks == 0)
 
 

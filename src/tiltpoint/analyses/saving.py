@@ -35,11 +35,15 @@ def data_bytes(model: Model, alternatives: Alternatives, *, tab: bool = True) ->
     return write_data(model, alternatives, _evaluated, tab=tab)
 
 
+def require_room(model: Model, alternatives: int) -> None:
+    """Refuse more alternatives than a file for DEXi may hold."""
+    if alternatives > (most := MAX_STORED_VALUES // len(model.nodes)):
+        raise InputError(f"A file for DEXi may hold {most:,} alternatives of this model. Write CSV or Excel instead.")
+
+
 def _evaluated(model: Model, alternatives: Alternatives) -> dict[int, Spread]:
     """By node index, the inputs' weights and the aggregates' sets."""
-    if len(alternatives) * len(model.nodes) > MAX_STORED_VALUES:
-        most = MAX_STORED_VALUES // len(model.nodes)
-        raise InputError(f"A file for DEXi may hold {most:,} alternatives of this model. Write CSV or Excel instead.")
+    require_room(model, len(alternatives))
     values, weights = evaluator_of_all(model, None, "set", True).weigh_many(alternatives)
     found = {}
     for node, column in values.items():

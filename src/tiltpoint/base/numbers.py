@@ -14,6 +14,7 @@ _NUMBER = {
     )
     for mark, other in (".,", ",.")
 }
+_CODE = re.compile(r"(?:-9{2,}|9{3,})(?:\.9+)?|-9+[78]|9{3,}[78]|-(?:7{3,}|8{3,})|-32768")
 _LOOKALIKES = str.maketrans("−–’\xa0\u202f\u2009", "--'   ") | {0xFEE0 + code: code for code in range(0x21, 0x7F)}
 """Dashes, narrow spaces and full-width forms. Unicode's NFKC would also turn 10² into 102."""
 
@@ -51,6 +52,11 @@ def parse_number(text: str, decimal: str = "") -> float | None:
     raise InputError(
         f'"{text}" could mean {small:.15g} or {large:.15g}. Leave out the thousands separator, or add a final 0.'
     )
+
+
+def looks_like_code(number: float) -> bool:
+    """Whether a number is of those that surveys and loggers write for a missing value: -99, 999, -9999.9, -888."""
+    return abs(number) >= 98 and bool(_CODE.fullmatch(number_text(number)))
 
 
 def number_text(number: float) -> str:

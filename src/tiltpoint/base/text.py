@@ -1,7 +1,9 @@
 """From files to bytes, and from bytes to text."""
 
+import codecs
 import io
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -9,9 +11,17 @@ from pathlib import Path
 from typing import BinaryIO
 
 from tiltpoint.base.errors import InputError
+from tiltpoint.base.notes import note
+from tiltpoint.base.settings import setting
 
 FilePath = str | os.PathLike[str]
-_BLOCK = 4096
+_BLOCK = 1 << 16
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "mac-roman", "cp932", "cp949", "gb18030"),
+)
+"""Each further Latin code page would make the guess worse for French and Slovenian."""
+_PLAIN_WORDS = re.compile(rb"[\t\n\r -/:-@][\t\n\r -~]+[\t\n\r -/:-@]")
 
 
 def open_input(path: FilePath) -> BinaryIO:
@@ -31,26 +41,52 @@ def read_limited(stream: BinaryIO, source: str, limit: int, kind: str) -> bytes:
 
 
 @contextmanager
-def as_text(stream: BinaryIO, source: str) -> Iterator[io.TextIOWrapper]:
-    """A seekable stream as text, in the encoding that it was saved with."""
+def as_text(
+    stream: BinaryIO, source: str, encoding: str | None = None, *, settable: bool = False
+) -> Iterator[io.TextIOWrapper]:
+    """A seekable stream as text, in ``encoding`` or else the one that chardet infers.
+
+    ``settable`` says that the user has a setting for it, which messages then name.
+    """
+    name = _known(encoding or _inferred(stream, source))
+    way = f" Or name its encoding with {setting('encoding')}, such as cp1250, cp1252 or mac-roman." * settable
+    if encoding is None and not name.startswith("utf"):
+        note(
+            f"{source} is not Unicode, and its encoding is a guess: {name}. "
+            f"If accents look wrong, save it as UTF-8.{way}"
+        )
+    try:
+        yield io.TextIOWrapper(stream, name, newline="")
+    except UnicodeError:
+        problem = f"is not {encoding}" if encoding else "is damaged or mixes encodings"
+        raise InputError(f"{source}: this text {problem}. Save it again as UTF-8.{way}") from None
+
+
+def decode(data: bytes, source: str, encoding: str | None = None) -> str:
+    """The text of a whole file."""
+    with as_text(io.BytesIO(data), source, encoding) as text:
+        return text.read()
+
+
+def _known(encoding: str) -> str:
+    try:
+        io.TextIOWrapper(io.BytesIO(), encoding)
+    except (LookupError, ValueError):
+        raise InputError(f'"{encoding}" is not an encoding. Name one such as utf-8, cp1250 or mac-roman.') from None
+    name = codecs.lookup(encoding).name
+    return "utf-8-sig" if name in ("utf-8", "ascii") else name
+
+
+def _inferred(stream: BinaryIO, source: str) -> str:
     import chardet
 
-    detector = chardet.UniversalDetector(encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
+    detector = chardet.UniversalDetector(include_encodings=_ENCODINGS)
     for block in iter(partial(stream.read, _BLOCK), b""):
-        # chardet tells code pages apart by the first 16 kB that it is fed, and plain ASCII fits them all.
-        # Nulls and escapes are signs of UTF-16, or of no text at all.
-        if not block.isascii() or b"\0" in block or b"\x1b" in block:
-            detector.feed(block)
+        # chardet judges by the first 16 kB and their language. Words in plain ASCII fit every code page, and would
+        # crowd out the few that tell. UTF-16 has none, since its letters come with nulls; escapes are no text.
+        if not detector.done and (not block.isascii() or b"\0" in block or b"\x1b" in block):
+            detector.feed(_PLAIN_WORDS.sub(b" ", block))
+    stream.seek(0)
     if (encoding := detector.close()["encoding"]) is None:
         raise InputError(f"{source}: this is not a text file. Check the file's name.")
-    stream.seek(0)
-    try:
-        yield io.TextIOWrapper(stream, encoding, newline="")
-    except UnicodeError:
-        raise InputError(f"{source}: this text is damaged or mixes encodings. Save it again as UTF-8.") from None
-
-
-def decode(data: bytes, source: str) -> str:
-    """The text of a whole file."""
-    with as_text(io.BytesIO(data), source) as text:
-        return text.read()
+    return encoding

@@ -16,6 +16,7 @@ from tiltpoint.blackbox.settings import SearchSettings
 from tiltpoint.blackbox.task import Box
 from tiltpoint.blackbox.wanted import Accept, BoxOutcome, Wanted
 from tiltpoint.model.given import read_alternative
+from tiltpoint.model.mapping import MappingSource
 from tiltpoint.model.model import Model
 from tiltpoint.plans.advice import Advice
 from tiltpoint.plans.keywords import ScenarioSource, read_scenario
@@ -43,6 +44,7 @@ def search(
     log: FilePath | None = None,
     progress: Progress | None = None,
     scenario: ScenarioSource = None,
+    mapping: MappingSource = None,
     **keys: Unpack[ScenarioKeys],
 ) -> Advice:
     """The cheapest changes to ``start`` that ``predict`` accepts, of those found within ``budget`` alternatives.
@@ -77,9 +79,13 @@ def search(
     )
     asked, start = read_scenario(scenario, keys), _read_start(start)
     if not isinstance(predict, Model):
+        if mapping is not None:
+            raise InputError("A mapping translates a start into a model's inputs. Leave it out for any other box.")
         task = python_task(predict, scales, steps, start, Wanted(accept, outcomes), asked)
     elif scales is None and steps is None and outcomes is None:
-        task = model_task(predict, read_alternative(predict, start, needed_inputs(predict, asked)), asked, accept)
+        task = model_task(
+            predict, read_alternative(predict, start, needed_inputs(predict, asked), mapping), asked, accept
+        )
     else:
         raise InputError("A model brings its own scales and outcomes. Give it just a start and a target.")
     return Search(task, settings).finish(executor=executor, progress=progress)

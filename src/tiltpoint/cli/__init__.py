@@ -10,11 +10,15 @@ import gc
 import importlib
 import io
 import os
+import signal
 import sys
-from collections.abc import Collection, Sequence
+import threading
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import printable
+from tiltpoint.base.notes import noting
 from tiltpoint.base.settings import flag, spelled
 
 COMMANDS = {
@@ -71,7 +75,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         elif args.command is None:
             parser.print_help()
         else:
-            args.run(args)
+            with noting(_tell), _unwinding_on_signals():
+                args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:
         _settle_output()
@@ -79,13 +84,47 @@ def main(argv: Sequence[str] | None = None) -> int:
     except InputError as error:
         return _fail(spelled(error.text, flag), 2)
     except OSError as error:
+        from tiltpoint.base.atomic import FULL, unwritable
+
+        if error.errno in FULL:
+            # Named files are written through ``base.atomic`` or as logs, which report their own failures.
+            return _fail(unwritable(error.filename or "Standard output or a temporary file", error).text, 2)
         place = f"{error.filename}: " if error.filename else ""
         return _fail(f"{place}{error.strerror or error}.", 2)
     except MemoryError:
         return _fail("Out of memory. Close other programs, or split the table.", 2)
+    except _Terminated as stop:
+        return _fail("Terminated.", 128 + stop.args[0])
     except KeyboardInterrupt:
         return _fail("Interrupted.", 130)
     return 0
+
+
+class _Terminated(KeyboardInterrupt):
+    """A signal asked the process to end."""
+
+
+@contextmanager
+def _unwinding_on_signals() -> Iterator[None]:
+    """Make a polite kill or a closed terminal unwind as Ctrl+C does, so that temporary files are removed."""
+
+    def stop(number: int, frame: object) -> None:
+        raise _Terminated(number)
+
+    known = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+    main_thread = threading.current_thread() is threading.main_thread()
+    taken = [number for number in known if main_thread and signal.getsignal(number) == signal.SIG_DFL]
+    for number in taken:
+        signal.signal(number, stop)
+    try:
+        yield
+    finally:
+        for number in taken:
+            signal.signal(number, signal.SIG_DFL)
+
+
+def _tell(text: str) -> None:
+    print(printable(spelled(text, flag)), file=sys.stderr)
 
 
 def _spelled_out(error: UnicodeError) -> tuple[str, int]:

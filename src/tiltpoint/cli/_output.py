@@ -37,6 +37,10 @@ def add_output_arguments(parser: argparse.ArgumentParser, *, extra: Sequence[str
     parser.set_defaults(extensions=extensions)
 
 
+def add_encoding_argument(group: "argparse._ArgumentGroup") -> None:
+    group.add_argument("--encoding", metavar="NAME", help="of a text table, such as cp1250 (default: inferred)")
+
+
 def add_language_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--language", choices=list(LANGUAGES), default="en", help="of the fixed texts, except in JSON (default: en)"

@@ -10,7 +10,6 @@ from tiltpoint.cli._output import Output, add_output_arguments
 from tiltpoint.engine.evaluate.evaluator import evaluator_of_all
 from tiltpoint.engine.evaluate.methods import METHODS
 from tiltpoint.present.terminal import progress_bar, say
-from tiltpoint.tables.files import CHUNK_ROWS
 from tiltpoint.tables.frames import joined
 
 
@@ -41,7 +40,7 @@ def run(args: argparse.Namespace) -> None:
     evaluator = evaluator_of_all(inputs.model, args.goal, args.method, args.like_dexi)
     for warning in unfinished(evaluator):
         say(warning, stderr=True)
-    chunks = inputs.chunks(evaluator.needed, rows=None if output.kind in ("dxi", "tab") else CHUNK_ROWS)
+    chunks = inputs.chunks(evaluator.needed)
     first = next(chunks)
 
     def for_dexi() -> bytes:
@@ -54,8 +53,12 @@ def run(args: argparse.Namespace) -> None:
         document = evaluations_document(evaluator, ((g.alternatives, found) for g, found in results), tree=args.tree)
         output.emit(
             document=lambda: document,
-            table=lambda: (joined(given.table, result_columns(evaluator, found)) for given, found in results),
-            json=lambda: (record for given, found in results for record in records(given.alternatives, found)),
+            table=lambda: (
+                joined(given.table, result_columns(evaluator, given.alternatives, found)) for given, found in results
+            ),
+            json=lambda: (
+                record for given, found in results for record in records(inputs.model, given.alternatives, found)
+            ),
             extra={".dxi": for_dexi, ".tab": for_dexi},
             like=first.table,
         )

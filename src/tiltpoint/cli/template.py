@@ -25,7 +25,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from tiltpoint.analyses.saving import data_bytes, model_bytes
-    from tiltpoint.model.reader import editable_table
     from tiltpoint.problem.template import template_bytes
 
     inputs = Inputs(args)
@@ -46,8 +45,8 @@ def run(args: argparse.Namespace) -> None:
         table = None
         if args.table or args.alternative:
             given = inputs.read(needed)
-            table = editable_table(inputs.reader(needed), given.table, given.alternatives)
-        data = template_bytes(model, table, load_scenario(args.scenario) if args.scenario else None)
+            table = inputs.reader(needed).editable(*given)
+        data = template_bytes(model, table, load_scenario(args.scenario) if args.scenario else None, inputs.mapping)
     else:
         alternatives = inputs.read(needed).alternatives
         data = (

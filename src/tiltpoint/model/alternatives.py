@@ -3,7 +3,6 @@
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from numbers import Real
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -13,7 +12,9 @@ from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import NameIndex, listing
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.cells import Value, Weights, read_value
+from tiltpoint.model.labels import Labels
 from tiltpoint.model.model import Model
+from tiltpoint.model.ruler import Ruler
 from tiltpoint.model.rules import VAGUE
 from tiltpoint.model.thresholds import Thresholds
 
@@ -77,6 +78,8 @@ class Alternatives:
     """NaN where a row's value was not a number."""
     thresholds: Mapping[int, Thresholds] = field(default_factory=dict)
     action_costs: Mapping[Mention, NDArray[np.float64]] = field(default_factory=dict)
+    written_names: Sequence[str] | None = None
+    """Of a whole table: ``names`` before namesakes and rows without a name were labelled."""
 
     @classmethod
     def of(cls, model: Model, rows: Sequence[Alternative], names: Sequence[str] | None = None) -> Self:
@@ -141,6 +144,7 @@ class Alternatives:
             self,
             values=self.values.take(rows, axis=1),
             names=[self.name(row) for row in rows.tolist()],
+            written_names=None,
             vague={position: (weights, at[rows]) for position, (weights, at) in self.vague.items()},
             step_costs={position: column[rows] for position, column in self.step_costs.items()},
             numbers={position: column[rows] for position, column in self.numbers.items()},
@@ -148,8 +152,11 @@ class Alternatives:
         )
 
 
-def encode(model: Model, given: Mapping[str, Value], needed: Collection[Node]) -> Alternative:
-    """Read an alternative from names. Keys that are not inputs are passed over, unless one is ``needed``."""
+def encode(model: Model, given: Mapping[str, Value], needed: Collection[Node], *, stored: bool = False) -> Alternative:
+    """Read an alternative from names. Keys that are not inputs are passed over, unless one is ``needed``.
+
+    A number that looks like a code for a missing value is refused, unless it was ``stored`` by DEXi.
+    """
     exact = model.memo("exact values", lambda: _exact_values(model))
     values = [VAGUE] * len(model.inputs)
     vague: dict[int, Weights] = {}
@@ -173,14 +180,16 @@ def encode(model: Model, given: Mapping[str, Value], needed: Collection[Node]) -
             raise InputError(f'"{node.name}" is given twice. Keep one.')
         try:
             read = read_value(node.scale, value)
+            if node.scale.thresholds is not None and (number := Ruler(node.scale.thresholds).number(value)) is not None:
+                numbers[position] = number
+                if not stored:
+                    Ruler(node.scale.thresholds).check(number, node.name)
         except InputError as error:  # Entering ``at`` for each cell would make this a tenth slower.
             raise InputError(f'Input "{node.name}": {error.text}') from None
         if isinstance(read, tuple):
             vague[position] = read
         else:
             values[position] = read
-            if node.scale.thresholds is not None and isinstance(value, Real):
-                numbers[position] = float(value)
     if values.count(VAGUE) > len(vague):
         _refuse_missing(model, [values[p] == VAGUE and p not in vague for p in range(len(values))], needed, strays)
     return Alternative(values, vague, {}, numbers)
@@ -190,8 +199,9 @@ def encode_stored(model: Model) -> Alternatives:
     """The alternatives stored with the model."""
     if not model.alternatives:
         raise InputError("This model stores no alternatives. Give a table of them.")
-    rows = [encode(model, values, ()) for _, values in model.alternatives]
-    return Alternatives.of(model, rows, [name for name, _ in model.alternatives])
+    rows = [encode(model, values, (), stored=True) for _, values in model.alternatives]
+    names = [name for name, _ in model.alternatives]
+    return replace(Alternatives.of(model, rows, Labels(model.name or "model").named(names)), written_names=names)
 
 
 def _exact_values(model: Model) -> dict[tuple[str, str], tuple[int, int]]:

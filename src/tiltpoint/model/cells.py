@@ -16,8 +16,8 @@ from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import fold, listing
 from tiltpoint.base.numbers import number_text, parse_number, readings
 from tiltpoint.base.settings import setting
+from tiltpoint.model.ruler import Ruler
 from tiltpoint.model.scale import Order, Scale
-from tiltpoint.model.thresholds import Thresholds
 
 Weights = tuple[float, ...]
 """One weight for each value of a scale. A set has weight 1 on its members."""
@@ -25,7 +25,7 @@ Weights = tuple[float, ...]
 Value = str | float | Collection[str] | Mapping[str, float] | None
 """A value's name, a number, several possible names, names with weights, or ``None`` or "*" for unknown."""
 
-UNKNOWN = ("", "*", "?", "na", "nan", "<undefined>")
+UNKNOWN = ("", "*", "?", "na", "n/a", "n.a.", "nan", "<undefined>")
 TRUTHS = {True: ("true", "vrai", "yes", "oui", "da"), False: ("false", "faux", "no", "non", "ne")}
 _EXCEL_TRUTHS = {"true": True, "vrai": True, "false": False, "faux": False}
 _LONGEST = 10_000
@@ -33,26 +33,31 @@ _MEMBER = r"""(?:"[^"]*"|'[^']*'(?=\s*(?:[;:/]|$))|[^;])+"""
 _DATE = r"\d{1,4}([-/.]) ?\d{1,2}\1 ?\d{1,4}( [\d:]+)?|\d{1,2}[-.][^\W\d]{3,5}\.?|[^\W\d]{3,5}\.?-\d{2}"
 
 
-def read_value(scale: Scale, value: object, *, decimal: str = "") -> int | Weights:
-    """The index of the one value meant, or else a weight for each value. ``decimal`` is for ``parse_number``."""
+def read_value(scale: Scale, value: object, *, ruler: Ruler | None = None) -> int | Weights:
+    """The index of the one value meant, or else a weight for each value.
+
+    Numbers are read by the ``ruler``, or else by the scale's own thresholds.
+    """
+    if ruler is None and scale.thresholds is not None:
+        ruler = Ruler(scale.thresholds)
     if isinstance(value, str):
-        return _read_text(scale, value, decimal)
+        return _read_text(scale, value, ruler)
     if isinstance(value, (tuple, list, set, dict)):
-        return _read_members(scale, value)
+        return _read_members(scale, value, ruler)
     if isinstance(value, bool | np.bool_):
         return _read_truth(scale, bool(value))
     if value is None or (isinstance(value, Real) and value != value):
         return settle((1.0,) * len(scale))
     if isinstance(value, int):
-        return _read_text(scale, str(value), decimal)
+        return _read_text(scale, str(value), ruler)
     if isinstance(value, Real):
-        if scale.thresholds is not None:
-            return scale.thresholds.interval(float(value))
+        if ruler is not None:
+            return ruler.value(float(value))
         return _named_by_number(scale, float(value), number_text(float(value)))
     if isinstance(value, date | time | timedelta):
         raise _converted(scale, str(value).removesuffix(" 00:00:00"))
     if isinstance(value, Collection):
-        return _read_members(scale, value)
+        return _read_members(scale, value, ruler)
     raise InputError(f"{value!r} is not a value. Write one of: {listing(scale.values)}.")
 
 
@@ -78,19 +83,9 @@ def read_position(scale: Scale, text: str, base: int) -> int | Weights:
     return _read_notation(scale, text.strip(), index, by_position=True)
 
 
-def read_quantity(thresholds: Thresholds, value: object, decimal: str = "") -> float | None:
-    """The number in ``value``, which may end in the thresholds' unit; ``None`` if it holds none."""
-    if not isinstance(value, str):
-        return float(value) if isinstance(value, Real) and not isinstance(value, bool) and value == value else None
-    text = value.strip().removesuffix(thresholds.unit)
-    if not text.endswith("%"):
-        return parse_number(text, decimal)
-    if "%" in thresholds.unit:
-        return parse_number(text[:-1], decimal)
-    number = parse_number(text, decimal)
-    if number is not None and any(abs(cut.at) > 1 for cut in thresholds.cuts):
-        raise InputError(f'"{text}" could mean {number_text(number)} or {number_text(100 * number)}. Leave out the %.')
-    return number
+def is_unknown(text: str) -> bool:
+    """Whether a cell's text says that the value is not known."""
+    return fold(text) in UNKNOWN
 
 
 def write_value(scale: Scale, value: int | Weights, *, base: int | None = None) -> str:
@@ -121,30 +116,32 @@ def settle(weights: Weights) -> int | Weights:
     return weights.index(1) if weights.count(0) == len(weights) - 1 and 1 in weights else weights
 
 
-def _read_members(scale: Scale, members: Collection[object]) -> int | Weights:
+def _read_members(scale: Scale, members: Collection[object], ruler: Ruler | None) -> int | Weights:
     """Several possible names, or names with weights."""
     weights = [0.0] * len(scale)
     shares = members.values() if isinstance(members, Mapping) else [1.0] * len(members)
     for name, share in zip(members, shares, strict=True):
-        weights[_member(scale, name)] = share
+        measured = ruler.values(str(name)) if ruler and not scale.names.matches(str(name)) else []
+        for value in measured or [_member(scale, name, ruler)]:
+            weights[value] = weights[value] + share if measured and isinstance(members, Mapping) else share
     return settle(tuple(weights))
 
 
-def _read_text(scale: Scale, text: str, decimal: str) -> int | Weights:
+def _read_text(scale: Scale, text: str, ruler: Ruler | None) -> int | Weights:
     if scale.names.matches(text):
         return scale.index(text)
     text = text.strip()
     if fold(text) in UNKNOWN:
         return read_value(scale, None)
-    if scale.thresholds is not None and (number := read_quantity(scale.thresholds, text, decimal)) is not None:
-        return scale.thresholds.interval(number)
+    if ruler is not None and (number := ruler.number(text)) is not None:
+        return ruler.value(number)
     if readings(text) or fold(text) in _EXCEL_TRUTHS:
         return _member(scale, text)
-    if re.fullmatch(_DATE, text):
+    if re.fullmatch(_DATE, text) and not (ruler and ruler.values(text)):
         raise _converted(scale, text)
     if text.startswith(("[", '{"')) and (parsed := _from_json(text)) is not None:
-        return read_value(scale, parsed)
-    return _read_notation(scale, text, lambda word: _member(scale, word), by_position=False)
+        return read_value(scale, parsed, ruler=ruler)
+    return _read_notation(scale, text, lambda word: _member(scale, word, ruler), by_position=False, ruler=ruler)
 
 
 def _from_json(text: str) -> object:
@@ -156,7 +153,7 @@ def _from_json(text: str) -> object:
         return None
 
 
-def _member(scale: Scale, name: object) -> int:
+def _member(scale: Scale, name: object, ruler: Ruler | None = None) -> int:
     """The one value that a name, or what Excel made of it, stands for."""
     text = str(name)
     if found := scale.names.matches(text):
@@ -165,7 +162,11 @@ def _member(scale: Scale, name: object) -> int:
     if len(text) > 2 and text[0] == text[-1] and text[0] in "'\"":
         return scale.index(text[1:-1])
     if scale.thresholds is not None:
-        raise InputError(f'"{text[:200]}" is not a number. Write one such as 2.5 or 2,5.')
+        raise InputError(f'"{text[:200]}" is not a number. Write one such as 2.5 or 2,5, or <5, or 10:30.')
+    if ruler is not None and re.search(r"\d", text):
+        raise InputError(
+            f'"{text[:200]}" is not a number. Write one such as 2.5, <5 or 10:30, or: {listing(scale.values)}.'
+        )
     if fold(text) in _EXCEL_TRUTHS:
         return _read_truth(scale, _EXCEL_TRUTHS[fold(text)])
     if (number := parse_number(text, ",.")) is not None:
@@ -207,17 +208,34 @@ def _converted(scale: Scale, text: str) -> InputError:
     )
 
 
-def _read_notation(scale: Scale, text: str, index: Callable[[str], int], *, by_position: bool) -> int | Weights:
+def _read_notation(
+    scale: Scale, text: str, index: Callable[[str], int], *, by_position: bool, ruler: Ruler | None = None
+) -> int | Weights:
     inner = text[1:-1] if text.startswith("{") and text.endswith("}") else text
     members = re.findall(_MEMBER, inner) if len(text) < _LONGEST else []
     weights = [0.0] * len(scale)
     for member in [member.strip() for member in members if member.strip()] or [text]:
+        if ruler and not scale.names.matches(member.strip("'\"")) and (measured := _read_measured(ruler, member)):
+            values, weight = measured
+            # The weights of numbers in one band add up.
+            for value in values:
+                weights[value] = 1.0 if weight is None else weights[value] + weight
+            continue
         values, weight = _read_member(scale, member, index, by_position=by_position)
         for value in values:
             if weights[value] not in (0, weight):
                 raise InputError(f'"{text}" gives "{scale.values[value]}" two weights. Keep one.')
             weights[value] = weight
     return settle(tuple(weights))
+
+
+def _read_measured(ruler: Ruler, text: str) -> tuple[Collection[int], float | None] | None:
+    """The values that a number, a bound or a range covers, and its weight if it has one."""
+    if values := ruler.values(text):
+        return values, None
+    number, _, share = text.rpartition("/")
+    weight = parse_number(share, ",")
+    return (values, weight) if weight is not None and weight <= 1 and len(values := ruler.values(number)) == 1 else None
 
 
 def _read_member(

@@ -14,6 +14,7 @@ from tiltpoint.tables.layout import unindented
 
 _RESULTS = (
     *("status", "plan", "cost", "changes", "actions", "note", "outcome", "reason", "ties", "unknown"),
+    *("outcome before", "outcome after"),
     *("statut", "coût", "changements", "remarque"),
     *("stanje", "načrt", "strošek", "spremembe", "ukrepi", "opomba"),
 )
@@ -31,6 +32,12 @@ class Roles:
     """The columns of names and of locks."""
     others: list[int] = field(default_factory=list)
     """The columns that mean nothing to the model."""
+    aggregates: dict[Node, int] = field(default_factory=dict)
+
+
+def is_result(name: str) -> bool:
+    """Whether a column is one that our own results have."""
+    return name in _RESULTS or name.endswith(" (class)") or " = " in name
 
 
 def expected_columns(model: Model, mapping: TableMapping | None = None) -> list[str]:
@@ -57,8 +64,10 @@ def assign(model: Model, header: Sequence[str], needed: Collection[Node], mappin
             if any(node.is_input for node in found):
                 node = model.find(name)
                 claim(roles.inputs, model.position[node.index], place, f'"{node.name}"')
+            elif len(found) == 1 and found[0] not in roles.aggregates:
+                roles.aggregates[found[0]] = place
             elif found:
-                continue
+                roles.others.append(place)
             elif fold(name) in (NAMES, FIX):
                 claim(roles.special, fold(name), place, f'"{fold(name)}"')
             elif priced := cost_column(name):

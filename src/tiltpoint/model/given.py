@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import fold
@@ -12,6 +13,9 @@ from tiltpoint.model.cells import Value
 from tiltpoint.model.model import Model
 from tiltpoint.tables.table import Table
 
+if TYPE_CHECKING:
+    from tiltpoint.model.mapping import MappingSource
+
 
 def require_model(model: object) -> None:
     """Refuse what is given in a model's place, which is usually its path."""
@@ -19,22 +23,26 @@ def require_model(model: object) -> None:
         raise InputError(f"A model is needed here, not a {type(model).__name__}. Read one with tiltpoint.load(path).")
 
 
-def read_values(model: Model, given: Mapping[str, Value], needed: Collection[Node]) -> Alternative:
-    """One alternative's values, from a dict or a pandas row."""
+def read_values(
+    model: Model, given: Mapping[str, Value], needed: Collection[Node], mapping: "MappingSource" = None
+) -> Alternative:
+    """One alternative's values, from a dict or a pandas row, which a ``mapping`` may translate."""
     if not hasattr(given, "items") or hasattr(type(given), "columns"):
         raise InputError(f"An alternative is a dict of inputs and values, not a {type(given).__name__}.")
-    return encode(model, given, needed)
+    return encode(model, given, needed) if mapping is None else _as_row(model, given, needed, mapping)
 
 
-def read_alternative(model: Model, given: Mapping[str, Value], needed: Collection[Node]) -> Alternative:
+def read_alternative(
+    model: Model, given: Mapping[str, Value], needed: Collection[Node], mapping: "MappingSource" = None
+) -> Alternative:
     """``read_values``, with the locks and costs that a table's row has under "fix" and "cost: INPUT"."""
-    alternative = read_values(model, given, needed)
-    if len(given) == len(needed):
+    alternative = read_values(model, given, needed, mapping)
+    if mapping is not None or len(given) == len(needed):
         return alternative
     own = {key: value for key, value in given.items() if locks_or_prices(key) and not model.matches(key)}
     if not own:
         return alternative
-    terms = _own_terms(model, own)
+    terms = _as_row(model, own, (), None)
     return alternative._replace(step_costs=terms.step_costs, action_costs=terms.action_costs)
 
 
@@ -46,12 +54,13 @@ def locks_or_prices(key: object) -> bool:
     return isinstance(key, str) and (fold(key) == FIX or bool(cost_column(key)))
 
 
-def _own_terms(model: Model, own: Mapping[str, Value]) -> Alternative:
+def _as_row(model: Model, given: Mapping[str, Value], needed: Collection[Node], source: "MappingSource") -> Alternative:
+    from tiltpoint.model.mapping import FIX, load_mapping
     from tiltpoint.model.reader import Reader
     from tiltpoint.tables.cells import plain_cell
 
-    cells = {
-        key: ["; ".join(map(str, value)) if isinstance(value, list | tuple | set) else plain_cell(value)]
-        for key, value in own.items()
-    }
-    return Reader(model, ()).read(replace(Table.of(cells), source="alternative"))[0]
+    mapping, cells = load_mapping(source, model), {}
+    for key, value in given.items():
+        locks = fold(mapping.column(str(key)) or str(key)) == FIX and isinstance(value, list | tuple | set)
+        cells[str(key)] = ["; ".join(map(str, value)) if locks else plain_cell(value)]  # type: ignore[arg-type]
+    return Reader(model, needed, mapping).read_one(replace(Table.of(cells), source="alternative"))[0]

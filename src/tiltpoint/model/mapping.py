@@ -10,21 +10,27 @@ from typing import Any, NamedTuple
 
 from tiltpoint.base.errors import InputError, at
 from tiltpoint.base.names import NameIndex, choose, fold
-from tiltpoint.base.numbers import parse_number
+from tiltpoint.base.numbers import number_text, parse_number
 from tiltpoint.base.text import FilePath
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.cells import Weights, read_value
 from tiltpoint.model.model import Model
+from tiltpoint.model.ruler import Valid
 from tiltpoint.model.thresholds import Cut, Thresholds
 from tiltpoint.tables.cells import cell_text, plain_cell
-from tiltpoint.tables.files import parse_table
+from tiltpoint.tables.files import is_workbook, parse_table
 from tiltpoint.tables.forms import is_sheet, parse_toml, read_document, sheet_rows
+from tiltpoint.tables.layout import arrange, matcher
 from tiltpoint.tables.shapes import pairs
+from tiltpoint.tables.table import Table
 
 NAMES, FIX = "alternative", "fix"
 SHEET_COLUMNS = ("kind", "input", "yours", "means")
-KINDS = ("column", "value", "threshold", "unit")
-_SECTIONS = ("columns", "values", "thresholds")
+_PROPERTIES = ("unit", "min", "max", "missing")
+KINDS = ("column", "value", "threshold", *_PROPERTIES)
+SHEET = "Mapping"
+"""The sheet in which a table's own workbook may hold its mapping."""
+_SECTIONS = ("columns", "values", "thresholds", "missing")
 _EVERY_INPUT = "*"
 
 
@@ -36,6 +42,9 @@ class TableMapping:
     """For a column of the user's, the name that it stands for; "" if it is only to pass through."""
     values: Mapping[int, Mapping[str, int | Weights]] = field(default_factory=dict)
     thresholds: Mapping[int, Thresholds] = field(default_factory=dict)
+    valid: Mapping[int, Valid] = field(default_factory=dict)
+    entries: tuple[tuple[str, str, str, str], ...] = field(default=(), compare=False)
+    """As the rows of a sheet, apart from those that only translate values."""
 
     def column(self, yours: str) -> str | None:
         """What a column of the user's stands for, if the mapping says."""
@@ -73,12 +82,28 @@ def parse_mapping(data: bytes, source: str, model: Model) -> TableMapping:
     """A mapping from the bytes of the file called ``source``."""
     if not is_sheet(data, source):
         return _resolve(_from_sections(parse_toml(data, source), source), model)
+    return _from_sheet(parse_table(data, source, expected=SHEET_COLUMNS), model)
+
+
+def mapping_beside(data: bytes, source: str, model: Model) -> TableMapping:
+    """The mapping in a table's own workbook, as the template writes it; or an empty one."""
+    if is_workbook(data):
+        from tiltpoint.tables.workbook import Workbook
+
+        book = Workbook(data, source)
+        rows = book.rows(SHEET) if SHEET in book.names.names else []
+        if rows and tuple(rows[0][: len(SHEET_COLUMNS)]) == SHEET_COLUMNS:
+            return _from_sheet(next(arrange(rows, book.place(SHEET), matcher(SHEET_COLUMNS))), model)
+    return TableMapping()
+
+
+def _from_sheet(table: Table, model: Model) -> TableMapping:
     lines = []
-    for entry in sheet_rows(parse_table(data, source, expected=SHEET_COLUMNS), SHEET_COLUMNS, SHEET_COLUMNS):
+    for entry in sheet_rows(table, SHEET_COLUMNS, SHEET_COLUMNS):
         written = entry.name("kind")
         with at(entry.place):
             kind = choose(written, KINDS, "kind")
-        means = entry.name("input" if kind in ("column", "unit") else "means")
+        means = entry.name("input" if kind == "column" or kind in _PROPERTIES else "means")
         lines.append(_Translation(entry.place, kind, entry.name("input"), entry.name("yours"), means))
     return _resolve(lines, model)
 
@@ -94,18 +119,25 @@ def _from_sections(data: Mapping[str, Any], source: str) -> list[_Translation]:
         with at(place):
             return [(cell_text(plain_cell(name)), entry) for name, entry in pairs(value)]
 
+    def properties(place: str, kind: str, name: str, value: object) -> list[_Translation]:
+        each = value if kind == "missing" and isinstance(value, list | tuple | set) else [value]
+        return [_Translation(place, kind, name, cell_text(plain_cell(entry)), None) for entry in each]
+
     lines = []
     for written, section in items(data, source):
         with at(source):
             key = choose(written, _SECTIONS, "key")
+        if key == "missing":
+            lines += properties(f"{source}, {key}", key, _EVERY_INPUT, section)
+            continue
         for name, entry in items(section, f"{source}, {key}"):
             place = f'{source}, {key}, "{name}"'
             if key == "columns":
                 lines.append(_Translation(place, "column", "", name, entry))
                 continue
             for yours, means in items(entry, place):
-                if key == "thresholds" and fold(yours) == "unit":
-                    lines.append(_Translation(place, "unit", name, str(means), None))
+                if key == "thresholds" and fold(yours) in _PROPERTIES:
+                    lines += properties(f"{place}, {yours}", fold(yours), name, means)
                 else:
                     lines.append(_Translation(f'{place}, "{yours}"', key.removesuffix("s"), name, yours, means))
     return lines
@@ -116,10 +148,22 @@ def _resolve(lines: list[_Translation], model: Model) -> TableMapping:
     values: dict[int, dict[str, int | Weights]] = defaultdict(dict)
     shared: dict[int, dict[str, int | Weights]] = defaultdict(dict)
     bands: dict[Node, list[_Translation]] = defaultdict(list)
+    limits: dict[Node, list[_Translation]] = defaultdict(list)
+    entries = []
     for line in lines:
+        if line.kind == "missing":
+            number = parse_number(line.yours, ".")
+            line = line._replace(kind="value", yours=line.yours if number is None else number_text(number), means="*")
+            entries.append(("missing", line.input, line.yours, ""))
+        elif line.kind not in ("value", "column"):
+            entries.append((line.kind, line.input, line.yours, str(line.means) if line.kind == "threshold" else ""))
         with at(line.place):
             if line.kind == "column":
-                _add(columns, line.yours, _column(model, str(line.means)))
+                _add(columns, line.yours, meaning := _column(model, str(line.means)))
+                # A cell under "fix" may name an input by the user's own column.
+                entries += [("column", meaning, line.yours, "")] * bool(model.matches(meaning))
+            elif line.kind in ("min", "max"):
+                limits[model.find_input(line.input)].append(line)
             elif line.kind == "value" and line.input == _EVERY_INPUT:
                 for position, value in _wherever_possible(model, line.means).items():
                     _add(shared[position], line.yours, value)
@@ -132,7 +176,25 @@ def _resolve(lines: list[_Translation], model: Model) -> TableMapping:
         columns,
         {position: shared[position] | values[position] for position in {*shared, *values}},
         {model.position[node.index]: _thresholds(node, found) for node, found in bands.items()},
+        {model.position[node.index]: _valid(node, found, node in bands) for node, found in limits.items()},
+        tuple(entries) if bands or limits else tuple(entry for entry in entries if entry[0] == "column"),
     )
+
+
+def _valid(node: Node, lines: list[_Translation], banded: bool) -> Valid:
+    limits: dict[str, float] = {}
+    for line in lines:
+        with at(line.place):
+            if not banded and node.scale.thresholds is None:
+                raise InputError(
+                    f'"{node.name}" has no thresholds, so it takes no numbers. Give it some, or remove this.'
+                )
+            if (number := parse_number(line.yours.removesuffix("%"))) is None:
+                raise InputError(f'"{line.yours}" is not a number. Write one such as 0 or 2.5.')
+            _add(limits, line.kind, number)
+            if (valid := Valid(**limits)).min > valid.max:
+                raise InputError("The min is above the max. Swap them.")
+    return valid
 
 
 def _add(known: dict[str, Any], yours: str, means: object) -> None:

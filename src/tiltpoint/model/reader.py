@@ -2,37 +2,52 @@
 
 import math
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.base.names import NameIndex, fold, unique_names
-from tiltpoint.base.numbers import number_text, parse_number
+from tiltpoint.base.names import fold, listing
+from tiltpoint.base.notes import note
 from tiltpoint.base.settings import setting
+from tiltpoint.model import stated
 from tiltpoint.model.alternatives import Alternatives
 from tiltpoint.model.attribute import Node
-from tiltpoint.model.cells import UNKNOWN, Weights, read_position, read_quantity, read_value, write_value
-from tiltpoint.model.columns import Roles, assign, dexi_listing
+from tiltpoint.model.cells import Weights, is_unknown
+from tiltpoint.model.column_cells import InputCells
+from tiltpoint.model.columns import Roles, assign, dexi_listing, is_result
 from tiltpoint.model.dexi.reading import data_settings
+from tiltpoint.model.editable import editable_table
+from tiltpoint.model.labels import Labels
 from tiltpoint.model.mapping import FIX, NAMES, TableMapping
 from tiltpoint.model.model import Model
 from tiltpoint.model.own_terms import read_own_terms
+from tiltpoint.model.row_kinds import names_column, summary_rows
+from tiltpoint.model.ruler import Ruler, Valid
 from tiltpoint.model.rules import VAGUE
 from tiltpoint.model.scale import Scale
-from tiltpoint.model.thresholds import Thresholds
-from tiltpoint.tables.cells import Faults, cell_text, decimal_mark, noting_encoding, read_texts
-from tiltpoint.tables.frames import column_names, from_frame
-from tiltpoint.tables.layout import HEAD_ROWS, distinct
-from tiltpoint.tables.table import Cell, Column, Table
+from tiltpoint.tables import summaries
+from tiltpoint.tables.cells import Faults, cell_text, check_percentages, decimal_mark, read_texts, require_results
+from tiltpoint.tables.frames import column_names, from_frame, mentions, take_rows
+from tiltpoint.tables.layout import take
+from tiltpoint.tables.table import Column, Table
 
+_Frame = TypeVar("_Frame")
+Choose = Callable[[Sequence[str], Sequence[str]], NDArray[np.intp]]
+"""From the rows' names as written and their labels, to those that are wanted."""
 BASES = {"names": None, "from-0": 0, "from-1": 1}
 """The ways to write values, and the number that the first value of a scale has in each."""
-_NAME_HEADERS = ("", "name", "nom", "ime", "id", "option")
 _POSITIONS = re.compile(r"[0-9;:/.,<=>{} ]+")
+
+
+class Given(NamedTuple):
+    """Alternatives, and the rows that they came from, to which results are added."""
+
+    table: Table
+    alternatives: Alternatives
 
 
 @dataclass(frozen=True)
@@ -40,46 +55,142 @@ class Reader:
     """Reads alternatives from tables, chunks of them, or frames. It pickles.
 
     Inputs that are not ``needed`` may be absent. ``values`` is one of ``BASES``; by default cells hold names,
-    except in DEXi's own data files, which follow the model's settings.
+    except in DEXi's own data files, which follow the model's settings. The caller ``uses`` further columns itself.
+    Whatever is left out, renamed or assumed is said through ``base.notes``.
     """
 
     model: Model
     needed: Collection[Node]
     mapping: TableMapping = field(default_factory=TableMapping)
     values: str | None = None
+    uses: Collection[str] = ()
 
     def read(self, table: Table) -> Alternatives:
         """A table's alternatives. One message reports all of its bad cells."""
-        with noting_encoding(table):
-            roles = self.roles(table)
-            columns = dict(enumerate(table.columns))
-            return self._encode(table, columns, roles, self._names(table, roles), self._base(table, roles))
+        return next(self._read([table], None)).alternatives
 
-    def read_frame(self, frame: Any) -> Alternatives:
-        """The alternatives in a polars or pandas frame, without their names."""
-        header = column_names(frame)
+    def read_rows(self, table: Table) -> Given:
+        """``read_chunks`` for a whole table."""
+        return next(self.read_chunks([table]))
+
+    def read_chunks(self, chunks: Iterable[Table], choose: Choose | None = None) -> Iterator[Given]:
+        """One table's alternatives, of which there must be some, beside their rows: labelled, and without totals."""
+        empty = None
+        for number, (table, alternatives) in enumerate(self._read(chunks, choose)):
+            if len(table):
+                # Positions and stale aggregates would mislead beside results.
+                yield Given(self.editable(table, alternatives) if self._is_from_dexi(table) else table, alternatives)
+            empty = table if not len(table) and (empty is not None or not number) else None
+        if empty is not None:
+            raise InputError(f"{empty.source}: there are no alternatives under the header. Add a row for each.")
+
+    def read_frame_rows(self, frame: _Frame) -> tuple[_Frame, Alternatives]:
+        """A polars or pandas frame without its totals, and its alternatives, without their names."""
+        header, given = column_names(frame), frame
         roles = assign(self.model, header, self.needed, self.mapping, "frame")
-        roles.special.pop(NAMES, None)
-        used = sorted({*roles.inputs.values(), *roles.costs.values(), *roles.special.values()})
+        texts = [*roles.others, *([roles.special[NAMES]] if NAMES in roles.special else [])]
+        used = {*roles.inputs.values(), *roles.costs.values(), *roles.aggregates.values(), roles.special.get(FIX, -1)}
         scales = ((header[place], self.model.inputs[p].declared_scale) for p, place in roles.inputs.items())
         likely = {name: scale.values for name, scale in scales if scale is not None}
-        table = from_frame(frame, {header[place] for place in used}, likely=likely)
-        by_name = {column.name: column for column in table.columns}
-        columns = {place: by_name[header[place]] for place in used}
-        return self._encode(table, columns, roles, None, BASES[self.values or "names"])
+        table = from_frame(frame, {header[place] for place in used - {-1}}, likely=likely)
+        columns = _by_place(table, header, used - {-1})
+        # Converting the other columns would double the time, so it waits for a sign of totals.
+        if any(self._ruler(table, p, columns[place]) for p, place in roles.inputs.items()) or mentions(
+            frame, texts, f"(?i){summaries.HINT}"
+        ):
+            table = from_frame(frame, likely=likely)
+            if (kept := self._without_summaries(table, roles, whole=True)) is not None:
+                given, table = take_rows(frame, kept), take(table, kept)
+            columns = dict(enumerate(table.columns))
+        self._note_unused(header, roles, "frame")
+        return given, self._encode(table, columns, roles, None, BASES[self.values or "names"])
 
-    def names(self, table: Table) -> Sequence[str]:
-        """The names that ``read`` would give, or the rows' numbers."""
-        roles = self.roles(table)
-        return self._names(table, roles) or [str(row + 1) for row in range(len(table))]
+    def read_frame(self, frame: Any) -> Alternatives:
+        """The alternatives of ``read_frame_rows``. They may be fewer than the frame's rows."""
+        return self.read_frame_rows(frame)[1]
 
-    def read_rows(self, table: Table, names: Sequence[str] | None = None) -> tuple[Table, Alternatives]:
-        """The table to add results to, and its alternatives, of which there must be some. ``names`` replace theirs."""
-        alternatives = self.read(table) if names is None else replace(self.read(table), names=names)
-        if not len(table):
-            raise InputError(f"{table.source}: there are no alternatives under the header. Add a row for each.")
-        # Positions and stale aggregates would mislead beside results.
-        return editable_table(self, table, alternatives) if self._is_from_dexi(table) else table, alternatives
+    def read_one(self, table: Table) -> Alternatives:
+        """The values, locks and costs in a table that stands for a caller's dict, whose other keys are its own."""
+        roles = replace(self.roles(table), aggregates={})
+        return self._encode(table, dict(enumerate(table.columns)), roles, None, None)
+
+    def editable(self, table: Table, alternatives: Alternatives) -> Table:
+        """The rows that ``read_rows`` gave, in the model's own words. Only their numbers still need the mapping."""
+        return editable_table(self.model, table, self.roles(table), alternatives)
+
+    def _read(self, chunks: Iterable[Table], choose: Choose | None) -> Iterator[Given]:
+        for number, table in enumerate(chunks):
+            if not number:
+                roles, labels = self.roles(table), Labels(table.source)
+                base = self._base(table, roles)
+            read = {*roles.inputs.values(), *roles.costs.values(), *roles.special.values()}
+            require_results(table, (table.columns[place] for place in sorted(read)))
+            if (kept := self._without_summaries(table, roles, whole=not number)) is not None:
+                table = take(table, kept, compact=True)
+            if not number:
+                named = names_column(table, roles)
+                self._note_unused(table.header, roles, table.source, named)
+                if named is None and len(table) > 1:
+                    note(f'{table.source}: rows are numbered. To name them, call the column of their names "{NAMES}".')
+            written, names = self._label(table, named, labels)
+            if named is not None and names != written:
+                columns = [*table.columns]
+                columns[named] = Column.of(columns[named].name, names or ())
+                table = replace(table, columns=tuple(columns))
+            if choose is not None:
+                names = names or [str(row + 1) for row in range(len(table))]
+                rows = choose(written or names, names)
+                table, names = take(table, rows, compact=True), [names[row] for row in rows]
+                written = None
+            alternatives = self._encode(table, dict(enumerate(table.columns)), roles, names, base)
+            self._note_blank(table, roles)
+            yield Given(table, replace(alternatives, written_names=written))
+
+    def _label(self, table: Table, place: int | None, labels: Labels) -> tuple[list[str] | None, list[str] | None]:
+        if place is None:
+            return None, labels.numbered(len(table))
+        require_results(table, [table.columns[place]])
+        written = read_texts(table.columns[place])
+        return written, labels.named(written)
+
+    def _without_summaries(self, table: Table, roles: Roles, *, whole: bool) -> NDArray[np.intp] | None:
+        """The rows to keep, unless that is all."""
+        kinds: dict[int, Scale | Ruler] = {
+            place: self._ruler(table, position, table.columns[place]) or self.model.inputs[position].scale
+            for position, place in roles.inputs.items()
+            if self.model.inputs[position].declared_scale is not None
+        }
+        dropped = summary_rows(table, roles, kinds, whole=whole)
+        return np.delete(np.arange(len(table)), dropped) if dropped else None
+
+    def _note_unused(self, header: Sequence[str], roles: Roles, source: str, named: int | None = None) -> None:
+        uses = set(map(fold, self.uses))
+        others = [place for place in roles.others if place != named and fold(header[place]) not in uses]
+        fed_back = any(name in header for name in ("status", "statut", "stanje")) or bool(roles.aggregates)
+        if unused := [header[place] for place in others if not (fed_back and is_result(header[place]))]:
+            names = listing(f'"{name}"' if name else "one without a name" for name in unused)
+            note(f"{source}: columns not used: {names}.")
+        if aggregates := [header[place] for place in roles.aggregates.values() if fold(header[place]) not in uses]:
+            stated.note_unused(aggregates, source)
+
+    def _note_blank(self, table: Table, roles: Roles) -> None:
+        """A footnote or a heading among the rows would otherwise count as an alternative unnoticed."""
+        rows = np.arange(len(table) if len(roles.inputs) > 1 else 0)
+        for column in (table.columns[place] for place in roles.inputs.values()):
+            if len(rows):
+                rows = rows[np.array([cell is None for cell in column.cells], bool)[column.codes[rows]]]
+        if len(rows):
+            places = listing(f"{'column' if table.turned else 'row'} {table.numbers[row]}" for row in rows.tolist())
+            note(
+                f"{table.source}: no input is filled in, so all count as unknown, in {places}. "
+                "Delete any that is a remark."
+            )
+
+    def _ruler(self, table: Table, position: int, column: Column) -> Ruler | None:
+        scale = self.model.inputs[position].declared_scale
+        thresholds = self.mapping.thresholds.get(position, scale and scale.thresholds)
+        valid = self.mapping.valid.get(position, Valid())
+        return Ruler(thresholds, decimal_mark(table, column.cells), valid) if thresholds else None
 
     def _is_from_dexi(self, table: Table) -> bool:
         """Whether a table lists attributes, or numbers their values, as DEXi's data files do."""
@@ -90,12 +201,6 @@ class Reader:
     def roles(self, table: Table) -> Roles:
         """What each of a table's columns holds."""
         return assign(self.model, table.header, self.needed, self.mapping, table.source)
-
-    def _names(self, table: Table, roles: Roles) -> Sequence[str] | None:
-        place = roles.special.get(NAMES, 0 if roles.others[:1] == [0] and _starts_with_names(table) else None)
-        if place is None:
-            return [str(table.start + row + 1) for row in range(len(table))] if table.start else None
-        return [name or str(number) for number, name in enumerate(read_texts(table.columns[place]), table.start + 1)]
 
     def _base(self, table: Table, roles: Roles) -> int | None:
         """What the first value of a scale is numbered, if this is a data file of DEXi's that uses numbers."""
@@ -109,7 +214,7 @@ class Reader:
             for scale, column in scales
             if scale is not None and scale.thresholds is None
             for text in map(cell_text, column.cells)
-            if fold(text) not in UNKNOWN
+            if not is_unknown(text)
         ]
         base = data_settings(self.model).base
         if base is None or not all(_POSITIONS.fullmatch(text) for _, text in cells):
@@ -138,120 +243,37 @@ class Reader:
                 vague[position] = ([()], absent)
                 continue
             column = columns[roles.inputs[position]]
-            thresholds = self.mapping.thresholds.get(position, node.scale.thresholds)
-            decimal = decimal_mark(table, column.cells) if thresholds else ""
-            cells = _Cells(node.scale, self.mapping.values.get(position, {}), thresholds, base, decimal)
+            cells = InputCells(node, self.mapping.values.get(position, {}), self._ruler(table, position, column), base)
             read: list[tuple[int | Weights, float]] = faults.read(column, cells.read, (0, math.nan))
             indices = np.array([VAGUE if isinstance(value, tuple) else value for value, _ in read], np.uint8)
             indices.take(column.codes, out=values[position], mode="clip")
             if VAGUE in indices and VAGUE in values[position]:
                 vague[position] = ([value if isinstance(value, tuple) else () for value, _ in read], column.codes)
-            if thresholds is not None:
-                numbers[position] = np.array([number for _, number in read])[column.codes]
-                _check_percentages(table, column, thresholds, faults)
+            if cells.ruler is not None:
+                measured = np.array([number for _, number in read])
+                numbers[position] = measured[column.codes]
+                cells.check_together(table, column, measured, faults)
         priced = {key: columns[place] for key, place in roles.costs.items()}
         own = read_own_terms(self.model, self.mapping, table, priced, columns.get(roles.special.get(FIX, -1)), faults)
+        for column in priced.values():
+            check_percentages([column], faults)
         faults.check()
+        uses = set(map(fold, self.uses))
+        aggregates = {n: columns[p] for n, p in roles.aggregates.items() if fold(columns[p].name) not in uses}
+        if aggregates and base is None:
+            stated.note_conflicts(self.model, table, aggregates, values)
         return Alternatives(values, names, vague, own.step_costs, numbers, self.mapping.thresholds, own.action_costs)
 
 
-@dataclass
-class _Cells:
-    """Reads one input's cells as a value, and the number that it came from or NaN."""
-
-    scale: Scale
-    aliases: Mapping[str, int | Weights]
-    thresholds: Thresholds | None
-    base: int | None
-    decimal: str
-
-    def __post_init__(self) -> None:
-        self._spellings = NameIndex(list(self.aliases))
-
-    def read(self, cell: Cell) -> tuple[int | Weights, float]:
-        if self.aliases and (alias := self._alias(cell)) is not None:
-            return self.aliases[alias], math.nan
-        if self.thresholds is not None:
-            number = read_quantity(self.thresholds, cell, self.decimal)
-            if number is not None:
-                return self.thresholds.values[self.thresholds.interval(number)], number
-        elif self.base is not None:
-            return read_position(self.scale, cell_text(cell), self.base), math.nan
-        return read_value(self.scale, cell, decimal=self.decimal), math.nan
-
-    def _alias(self, cell: Cell) -> str | None:
-        text = cell_text(cell)
-        if not self._spellings.matches(text) and (number := parse_number(text, self.decimal or ".")) is not None:
-            text = number_text(number)
-        if not self._spellings.matches(text) or (text in self.scale.values and text not in self.aliases):
-            return None
-        return self._spellings.names[self._spellings.find(text, problem="", choices="")]
-
-
-def _check_percentages(table: Table, column: Column, thresholds: Thresholds, faults: Faults) -> None:
-    """Excel stores 15% as 0.15, which would quietly fall below every threshold given in per cent."""
-    if table.from_workbook and "%" in thresholds.unit and all(abs(cut.at) > 1 for cut in thresholds.cuts if cut.at):
-        stored = {code: cell for code, cell in enumerate(column.cells) if isinstance(cell, float) and cell}
-        if stored and all(abs(cell) <= 1 for cell in stored.values()) and thresholds.cuts:
-            cell = next(iter(stored.values()))
-            problem = (
-                f"{number_text(cell)} could mean {number_text(cell)}% or {number_text(100 * cell)}%. "
-                "Format the column as text, and type each number with its % sign."
-            )
-            faults.add(np.flatnonzero(np.isin(column.codes, list(stored))).tolist() or [0], column.name, problem)
-
-
-def _starts_with_names(table: Table) -> bool:
-    """Judged by the file's first rows, so that all of its chunks agree."""
-    first = table.columns[0]
-    if fold(first.name) in _NAME_HEADERS:
-        return True
-    opening = table.opening if table.opening is not None else [first.cells[c] for c in first.codes[:HEAD_ROWS]]
-    texts = [cell_text(cell) for cell in opening]
-    return all(texts) and len(set(texts)) == len(texts)
+def _by_place(table: Table, header: Sequence[str], places: Iterable[int]) -> dict[int, Column]:
+    by_name = {column.name: column for column in table.columns}
+    return {place: by_name[header[place]] for place in places}
 
 
 def _has_dexi_layout(model: Model, table: Table) -> bool:
     """R and pandas leave the corner empty too, and their numbers are not positions, so it takes two signs."""
     header = table.header
-    if table.opening is None or header[:1] not in ([""], ["name"]):
+    if not table.grid or header[:1] not in ([""], ["name"]):
         return False
     listed = bool(dexi_listing(model, header))
     return any(name.startswith(". ") for name in header) or sum([header[0] == "", table.turned, listed]) > 1
-
-
-def alternatives_table(model: Model, alternatives: Alternatives) -> Table:
-    """The table that reads back as ``alternatives``: their names, and each input that was given."""
-    columns = [Column.of(NAMES, map(alternatives.name, range(len(alternatives))))]
-    for position, node in enumerate(model.inputs):
-        if node.declared_scale is not None:
-            cells = _input_cells(node.scale, alternatives, position)
-            if any(cell is not None for cell in cells):
-                columns.append(distinct(node.name, cells))
-    return Table(tuple(columns), "model")
-
-
-def editable_table(reader: Reader, table: Table, alternatives: Alternatives) -> Table:
-    """``table`` in the model's own words, needing no mapping: its alternatives, locks, costs and other columns."""
-    roles, inputs = reader.roles(table), reader.model.inputs
-    columns = list(alternatives_table(reader.model, alternatives).columns)
-    for position, costs in alternatives.step_costs.items():
-        columns.append(distinct(f"cost: {inputs[position].name}", costs.tolist()))
-    for name, costs in alternatives.by_action_name().items():
-        columns.append(distinct(f"cost: {name}", costs.tolist()))
-    others = [table.columns[place] for place in roles.others if table.columns[place].name]
-    names = unique_names((column.name for column in others), [column.name for column in columns])
-    columns += [replace(column, name=name) for column, name in zip(others, names, strict=True)]
-    return replace(table, columns=tuple(columns))
-
-
-def _input_cells(scale: Scale, alternatives: Alternatives, position: int) -> list[Cell]:
-    weights, at = alternatives.vague.get(position, ((), np.empty(0, np.intp)))
-    numbers = alternatives.numbers.get(position) if scale.thresholds is not None else None
-
-    def cell(row: int, value: int) -> Cell:
-        if value == VAGUE:
-            return write_value(scale, weights[at[row]]) if weights and weights[at[row]] else None
-        return scale.values[value] if numbers is None or math.isnan(numbers[row]) else float(numbers[row])
-
-    return [cell(row, value) for row, value in enumerate(alternatives.values[position].tolist())]

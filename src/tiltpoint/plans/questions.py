@@ -5,6 +5,7 @@ from typing import Any, Unpack
 
 from tiltpoint.model.cells import Value
 from tiltpoint.model.given import read_alternative
+from tiltpoint.model.mapping import MappingSource
 from tiltpoint.model.model import Model
 from tiltpoint.plans import choices, fired, obstacles, settled
 from tiltpoint.plans import measure as measuring
@@ -17,55 +18,68 @@ from tiltpoint.problem.scenario import Scenario
 _Values = Mapping[str, Value]
 
 
-def levels(model: Model, alternative: _Values, **options: Unpack[Keywords]) -> tuple[choices.Level, ...]:
+def levels(
+    model: Model, alternative: _Values, *, mapping: MappingSource = None, **options: Unpack[Keywords]
+) -> tuple[choices.Level, ...]:
     """The cheapest way to each value of the goal (or better), worst first."""
-    return choices.levels(_planner(model, alternative, options))
+    return choices.levels(_planner(model, alternative, mapping, options))
 
 
 def best_within(
-    model: Model, alternative: _Values, *, budget: float, **options: Unpack[Keywords]
+    model: Model, alternative: _Values, *, budget: float, mapping: MappingSource = None, **options: Unpack[Keywords]
 ) -> choices.Affordable:
     """The best outcome that ``budget`` is sure to buy, and the cheapest plan for it."""
-    return choices.best_within(_planner(model, alternative, options), budget)
+    return choices.best_within(_planner(model, alternative, mapping, options), budget)
 
 
-def trade_off(model: Model, alternative: _Values, **options: Unpack[Keywords]) -> choices.TradeOff:
+def trade_off(
+    model: Model, alternative: _Values, *, mapping: MappingSource = None, **options: Unpack[Keywords]
+) -> choices.TradeOff:
     """Cost against the number of changes: the cheapest plan, then dearer ones with ever fewer changes."""
-    return choices.trade_off(_planner(model, alternative, options))
+    return choices.trade_off(_planner(model, alternative, mapping, options))
 
 
-def shared_changes(model: Model, alternative: _Values, **options: Unpack[Keywords]) -> choices.SharedChanges:
+def shared_changes(
+    model: Model, alternative: _Values, *, mapping: MappingSource = None, **options: Unpack[Keywords]
+) -> choices.SharedChanges:
     """The changes and actions that every plan of the least cost includes."""
-    return choices.shared_changes(_planner(model, alternative, options))
+    return choices.shared_changes(_planner(model, alternative, mapping, options))
 
 
 def fired_rules(
-    model: Model, alternative: _Values, plan: Plan, **options: Unpack[Keywords]
+    model: Model, alternative: _Values, plan: Plan, *, mapping: MappingSource = None, **options: Unpack[Keywords]
 ) -> tuple[fired.FiredRule, ...]:
     """The rules that ``plan`` fires on its way to the goal. Give the keywords that the plan was found with."""
-    return fired.fired_rules(_planner(model, alternative, options), plan)
+    return fired.fired_rules(_planner(model, alternative, mapping, options), plan)
 
 
-def settled_by(model: Model, alternative: _Values, **options: Unpack[Keywords]) -> settled.Settled:
+def settled_by(
+    model: Model, alternative: _Values, *, mapping: MappingSource = None, **options: Unpack[Keywords]
+) -> settled.Settled:
     """A smallest set of inputs that settles today's outcome, whatever the others are."""
-    return settled.settled_by(_planner(model, alternative, options, settled.today_question))
+    return settled.settled_by(_planner(model, alternative, mapping, options, settled.today_question))
 
 
-def why_not(model: Model, alternative: _Values, **options: Unpack[Keywords]) -> obstacles.Obstacles:
+def why_not(
+    model: Model, alternative: _Values, *, mapping: MappingSource = None, **options: Unpack[Keywords]
+) -> obstacles.Obstacles:
     """A smallest set of limits that block the target, and the plan that lifting them opens."""
-    return obstacles.why_not(_planner(model, alternative, options))
+    return obstacles.why_not(_planner(model, alternative, mapping, options))
 
 
-def measure(model: Model, alternative: _Values, **options: Unpack[Keywords]) -> measuring.Measurements:
+def measure(
+    model: Model, alternative: _Values, *, mapping: MappingSource = None, **options: Unpack[Keywords]
+) -> measuring.Measurements:
     """The unknown inputs, ranked by what knowing each is worth for its price, and those that cannot matter."""
-    return measuring.measure(_planner(model, alternative, options))
+    return measuring.measure(_planner(model, alternative, mapping, options))
 
 
 def _planner(
     model: Model,
     alternative: _Values,
+    mapping: MappingSource,
     options: Mapping[str, Any],
     question_of: Callable[[Model, Scenario], Question] = resolve,
 ) -> Planner:
     question, effort = read_keywords(model, options, question_of)
-    return Planner(question, read_alternative(model, alternative, question.inputs), effort)
+    return Planner(question, read_alternative(model, alternative, question.inputs, mapping), effort)

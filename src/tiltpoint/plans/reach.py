@@ -25,21 +25,33 @@ _Frame = TypeVar("_Frame")
 
 
 def reach(
-    model: Model, alternative: Mapping[str, Value], *, plans: int = 1, varied: bool = False, **options: Unpack[Keywords]
+    model: Model,
+    alternative: Mapping[str, Value],
+    *,
+    plans: int = 1,
+    varied: bool = False,
+    mapping: MappingSource = None,
+    **options: Unpack[Keywords],
 ) -> Advice:
     """The cheapest changes to ``alternative`` that reach a target: by default, a better value of the model's goal.
 
     Gives the ``plans`` cheapest or, if ``varied``, the cheapest and others that differ from it in substance.
     Each works whatever unknown inputs and interval rules turn out to be, and has no change to spare.
     """
-    return _solve_one(alternative, *read_keywords(model, options, plans=plans, varied=varied))
+    return _solve_one(alternative, mapping, *read_keywords(model, options, plans=plans, varied=varied))
 
 
 def margin(
-    model: Model, alternative: Mapping[str, Value], *, plans: int = 1, varied: bool = False, **options: Unpack[Keywords]
+    model: Model,
+    alternative: Mapping[str, Value],
+    *,
+    plans: int = 1,
+    varied: bool = False,
+    mapping: MappingSource = None,
+    **options: Unpack[Keywords],
 ) -> Advice:
     """The least change that would lose the present outcome, at the scenario's costs, leaving what it fixes."""
-    return _solve_one(alternative, *read_keywords(model, options, margin_question, plans=plans, varied=varied))
+    return _solve_one(alternative, mapping, *read_keywords(model, options, margin_question, plans=plans, varied=varied))
 
 
 def advise_all(
@@ -53,7 +65,8 @@ def advise_all(
     **options: Unpack[Keywords],
 ) -> Answers:
     """``reach`` for each row of a polars or pandas frame, as columns and with each row's ``Advice`` on demand."""
-    return _solve_frame(frame, mapping, progress, *read_keywords(model, options, plans=plans, varied=varied, ties=True))
+    question, effort = read_keywords(model, options, plans=plans, varied=varied, ties=True)
+    return _solve_frame(frame, mapping, progress, question, effort)[1]
 
 
 def reach_all(
@@ -72,7 +85,7 @@ def reach_all(
     They are ``status``, ``cost``, ``changes``, ``outcome before``, ``outcome after`` and ``note``. With several
     ``plans``, each has a row of its own, numbered in the column ``plan``.
     """
-    answers = _solve_frame(frame, mapping, progress, *read_keywords(model, options, plans=plans, varied=varied))
+    frame, answers = _solve_frame(frame, mapping, progress, *read_keywords(model, options, plans=plans, varied=varied))
     rows, columns = answer_columns(answers, Wording.of(answers, language), numbered=plans > 1)
     return with_columns(frame if rows is None else take_rows(frame, rows), columns)
 
@@ -87,15 +100,16 @@ def portfolio(
 ) -> Portfolio:
     """For a polars or pandas frame: outcomes before and after, how many are blocked, and the levers."""
     question, effort = read_keywords(model, options, levers=True)
-    return Tally(question, [_solve_frame(frame, mapping, progress, question, effort)]).portfolio()
+    return Tally(question, [_solve_frame(frame, mapping, progress, question, effort)[1]]).portfolio()
 
 
-def _solve_one(alternative: Mapping[str, Value], question: Question, effort: Effort) -> Advice:
-    return solve_one(question, read_alternative(question.model, alternative, question.inputs), effort)
+def _solve_one(alternative: Mapping[str, Value], mapping: MappingSource, question: Question, effort: Effort) -> Advice:
+    return solve_one(question, read_alternative(question.model, alternative, question.inputs, mapping), effort)
 
 
 def _solve_frame(
-    frame: Any, mapping: MappingSource, progress: Progress | None, question: Question, effort: Effort
-) -> Answers:
+    frame: _Frame, mapping: MappingSource, progress: Progress | None, question: Question, effort: Effort
+) -> tuple[_Frame, Answers]:
     reader = Reader(question.model, question.inputs, load_mapping(mapping, question.model))
-    return solve(question, reader.read_frame(frame), effort, progress)
+    frame, alternatives = reader.read_frame_rows(frame)
+    return frame, solve(question, alternatives, effort, progress)

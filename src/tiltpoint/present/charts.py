@@ -1,13 +1,21 @@
 """Charts, each defined once as a Vega-Lite specification for the page, reports and notebooks."""
 
 import os
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tiltpoint.base.atomic import atomic_write
 from tiltpoint.base.errors import InputError, require_extra
 
+if TYPE_CHECKING:
+    from tiltpoint.present.drawing import Painter
+
 IMAGE_KINDS = ("svg", "png")
+
+
+class UndrawnError(InputError):
+    """A chart could not be drawn on this computer."""
 
 
 class Chart(dict[str, Any]):
@@ -46,20 +54,30 @@ def chart(title: str, rows: list[dict[str, Any]], **specification: Any) -> Chart
 
 def to_svg(specification: dict[str, Any]) -> str:
     """Draw a chart as SVG."""
-    require_extra("report", "Drawing a chart", "vl_convert")
-    import vl_convert
-
-    return vl_convert.vegalite_to_svg(specification, allowed_base_urls=[])
+    return image(specification, "svg").decode()
 
 
 def image(specification: dict[str, Any], kind: str) -> bytes:
     """The contents of a chart's file, for one of ``IMAGE_KINDS``."""
     if kind not in IMAGE_KINDS:
         raise InputError(f'A chart is saved as .svg or .png, not ".{kind}". Change the extension.')
-    drawn = to_svg(specification)
-    import vl_convert
+    require_extra("report", "Drawing a chart", "vl_convert")
+    from tiltpoint.present.drawing import DrawingError
 
-    return drawn.encode() if kind == "svg" else vl_convert.svg_to_png(drawn, scale=3)
+    try:
+        return _painter(os.getpid()).draw(specification, kind)
+    except DrawingError as error:
+        raise UndrawnError(
+            f"A chart could not be drawn: {error}. Under a limit on virtual memory (ulimit -v), lift that."
+        ) from None
+
+
+@cache
+def _painter(process: int) -> "Painter":
+    """One for each process, since a fork must not share its pipes."""
+    from tiltpoint.present.drawing import Painter
+
+    return Painter()
 
 
 def save_chart(specification: dict[str, Any], path: Path) -> None:

@@ -7,8 +7,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from tiltpoint.base.names import printable
+from tiltpoint.base.notes import note
 from tiltpoint.base.settings import Spelling, keyword, spelled
-from tiltpoint.present.charts import to_svg
+from tiltpoint.present.charts import UndrawnError, to_svg
 from tiltpoint.present.document import Document
 
 MAX_NOTEBOOK_ROWS = 500
@@ -30,12 +31,21 @@ def _render(template: str, document: Document, spelling: Spelling, **fields: Any
     return printable(_environment().get_template(template).render(fields))
 
 
+def _svg(chart: dict[str, Any]) -> Markup:
+    """Empty where charts cannot be drawn, since the rest of a page is still worth having."""
+    try:
+        # Vega escapes the texts that it draws.
+        return Markup(to_svg(chart))
+    except UndrawnError as error:
+        note(f"{error.text} The report was written without it.")
+        return Markup()
+
+
 @cache
 def _environment() -> Environment:
     loader = PackageLoader("tiltpoint.present")
     environment = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    # Vega escapes the texts that it draws.
-    environment.filters.update(svg=lambda chart: Markup(to_svg(chart)), kind=lambda block: type(block).__name__)
+    environment.filters.update(svg=_svg, kind=lambda block: type(block).__name__)
     return environment

@@ -8,12 +8,13 @@ from xlsxwriter.utility import xl_col_to_name, xl_range_abs
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.model.attribute import Node
-from tiltpoint.model.mapping import FIX, NAMES
+from tiltpoint.model.mapping import FIX, NAMES, SHEET, SHEET_COLUMNS, TableMapping
 from tiltpoint.model.model import Model
+from tiltpoint.model.thresholds import Thresholds
 from tiltpoint.problem.scenario import Scenario
 from tiltpoint.problem.scenario_sheets import FORMS, OTHER_SHEETS, SETTINGS, attribute_cells, scenario_rows
-from tiltpoint.tables.table import Cell, Table
-from tiltpoint.tables.workbook import check_fits, new_workbook, write_cell
+from tiltpoint.tables.table import Cell, Percentage, Table
+from tiltpoint.tables.workbook import NUMBER_FORMATS, check_fits, new_workbook, write_cell
 
 _READ_ME, _ALTERNATIVES, _LISTS = OTHER_SHEETS
 _LAST_ROW = 1_048_575
@@ -28,21 +29,24 @@ _FIX_PROMPT = "Attributes that cannot change in this row, with ; between them."
 Row = dict[str, Cell]
 
 
-def template_bytes(model: Model, table: Table | None = None, scenario: Scenario | None = None) -> bytes:
+def template_bytes(
+    model: Model, table: Table | None = None, scenario: Scenario | None = None, mapping: TableMapping | None = None
+) -> bytes:
     """An ``.xlsx`` file that serves as both table and scenario, filled in with those that are given."""
     stream = io.BytesIO()
     with new_workbook(stream) as book:
-        template = _Template(book, model)
+        template = _Template(book, model, mapping or TableMapping())
         template.write_guide()
         template.write_alternatives(table)
         template.write_scenario(scenario or Scenario())
+        template.write_mapping()
         template.write_lists()
     return stream.getvalue()
 
 
 class _Template:
-    def __init__(self, book: Any, model: Model) -> None:
-        self._book, self._model = book, model
+    def __init__(self, book: Any, model: Model, mapping: TableMapping) -> None:
+        self._book, self._model, self._mapping = book, model, mapping
         finished = [node for node in model.nodes if node.link is None and node.declared_scale is not None]
         self._inputs = [node for node in finished if node.is_input]
         self._aggregates = [node for node in finished if node.children]
@@ -50,6 +54,7 @@ class _Template:
         # In a cell formatted as text, Excel leaves "3-4" and "+" as they were typed.
         self._text = book.add_format({"num_format": "@"})
         self._header = book.add_format({"bold": True, "bg_color": "#DDEBF7", "text_wrap": True, "valign": "top"})
+        self._percent = book.add_format({"num_format": NUMBER_FORMATS[Percentage]})
         self._note = book.add_format({"font_color": "#595959"})
 
     def write_guide(self) -> None:
@@ -79,16 +84,28 @@ class _Template:
         sheet.set_row(0, 45)
         for place, name in enumerate(header):
             node = inputs.get(name)
-            continuous = node is not None and node.scale.thresholds is not None
-            sheet.set_column(place, place, 24 if node is None else 16, None if continuous else self._text)
+            bands = None if node is None else self._mapping.thresholds.get(self._model.position[node.index])
+            continuous = node is not None and (bands or node.scale.thresholds) is not None
+            # In a cell formatted as text, a typed number would be text too.
+            as_text = name in (NAMES, FIX) or (node is not None and not continuous)
+            sheet.set_column(place, place, 24 if node is None else 16, self._text if as_text else None)
             if node is not None:
                 meanings = (f"{v}: {d}" for v, d in zip(node.scale.values, node.scale.descriptions, strict=True) if d)
-                prompt = "\n".join([node.description, *meanings, _scale(node) if continuous else ""]).strip()
+                prompt = "\n".join([node.description, *meanings, _scale(node, bands) if continuous else ""]).strip()
                 _offer(sheet, place, None if continuous else self._values(node), prompt)
             else:
                 _offer(sheet, place, None, _FIX_PROMPT if name == FIX else "")
             for number, cell in enumerate(given[name].values() if name in given else (), 1):
-                write_cell(sheet, number, place, cell)
+                write_cell(sheet, number, place, cell, self._percent if isinstance(cell, Percentage) else None)
+
+    def write_mapping(self) -> None:
+        """What the numbers among the alternatives need, so that the workbook reads without the mapping's file."""
+        if self._mapping.entries:
+            sheet = self._sheet(SHEET, SHEET_COLUMNS)
+            sheet.set_column(0, len(SHEET_COLUMNS) - 1, 24, self._text)
+            for number, entry in enumerate(self._mapping.entries, 1):
+                for place, text in enumerate(entry):
+                    write_cell(sheet, number, place, text or None)
 
     def write_scenario(self, scenario: Scenario) -> None:
         rows = scenario_rows(scenario) | self._attribute_rows(scenario)
@@ -173,8 +190,10 @@ def _offer(
         sheet.data_validation(rows[0], place, rows[1], place, rule | {"show_error": False})
 
 
-def _scale(node: Node) -> str:
+def _scale(node: Node, bands: Thresholds | None = None) -> str:
     scale = node.scale
+    if bands is not None:
+        return f"A number: {'; '.join(f'{bands.describe(i)} is {scale.values[v]}' for i, v in enumerate(bands.values))}"
     if scale.thresholds is not None:
         return f"A number: {'; '.join(scale.values)}"
     worst_first = (scale.values[value] for value in scale.worst_first)

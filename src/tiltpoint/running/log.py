@@ -17,7 +17,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-from tiltpoint.base.atomic import atomic_write
+from tiltpoint.base.atomic import atomic_write, naming
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import listing
 
@@ -117,8 +117,10 @@ def open_log(path: Path, *, kind: str, run: Mapping[str, Any]) -> Iterator[Log]:
             try:
                 yield Log(stream, earlier)
             finally:
-                stream.flush()
-                os.fsync(stream.fileno())
+                # What an append could not write is still in the buffer, and fails again here.
+                with naming(path), stream:
+                    stream.flush()
+                    os.fsync(stream.fileno())
 
 
 def _check_same_run(path: Path, logged: Record, wanted: Record) -> None:

@@ -1,8 +1,9 @@
 """Reading cells as the numbers and names that people meant by them."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+import re
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from typing import TypeVar
 
@@ -12,10 +13,13 @@ from numpy.typing import NDArray
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import fold, listing
 from tiltpoint.base.numbers import number_text, parse_number, readings
-from tiltpoint.tables.table import Cell, Column, Table
+from tiltpoint.tables.table import Cell, Column, Percentage, Table, Unsaved
 
 _T = TypeVar("_T")
 _REPORTED = 50
+_THOUSANDS = re.compile(r"[0-9][.,][0-9]{3}(?![0-9])")
+_UNIT = re.compile(r"(?<=[0-9]) ?[^\W\d_]\D*$")
+_TYPED = re.compile(r"(?!\D*\d{16})\s*-?(?:0|[1-9][0-9]*)(?:[.,\s][0-9]{3})*(?:[.,][0-9]+)?(?:[eE][+-][0-9]+)?\s?%?\s*")
 _INFINITY = ("inf", "infinity", "∞")
 
 
@@ -38,6 +42,7 @@ def read_number(cell: Cell, decimal: str = "") -> float:
         raise InputError(f"{cell_text(cell)} is a date or a time, not a number. If Excel converted it, type it again.")
     if isinstance(cell, int | float) and not isinstance(cell, bool):
         return float(cell)
+    refuse_unsaved(cell)
     text = cell_text(cell)
     if not text:
         return math.nan
@@ -48,18 +53,83 @@ def read_number(cell: Cell, decimal: str = "") -> float:
     return number
 
 
+def refuse_unsaved(cell: Cell) -> None:
+    """Refuse a formula that has no result."""
+    if isinstance(cell, Unsaved):
+        raise InputError(
+            f"The formula {cell[:200]} has no saved result. Open the workbook, recalculate it "
+            "(Ctrl+Alt+F9 in Excel, Ctrl+Shift+F9 in LibreOffice), and save it."
+        )
+
+
+def require_results(table: Table, columns: Iterable[Column]) -> None:
+    """Refuse the formulas without a result in these columns."""
+    faults = Faults(table)
+    for column in columns if table.grid and table.separator is None else ():
+        if Unsaved in set(map(type, column.cells)):
+            faults.read(column, refuse_unsaved, None)
+    faults.check()
+
+
 def decimal_mark(table: Table, cells: Iterable[Cell]) -> str:
-    """What settles "1,234" and "1.234" among ``cells``: the others, or else the file's separator."""
-    marked = (cell for cell in cells if isinstance(cell, str) and ("," in cell or "." in cell))
-    clear = [(*marks, cell) for cell in marked if len(marks := readings(cell)) == 1]
+    """What settles "1,234" and "1.234" among ``cells``: the others, the rest of the table, or the file's separator."""
+    texts = [cell for cell in cells if isinstance(cell, str)]
+    if not any(map(_THOUSANDS.search, texts)):
+        return ",." if table.separator == ";" else ""
+    clear = _clear_marks(texts)
     shown = {mark for mark, _ in clear}
-    if len(shown) != 1:
-        return ",." if shown or table.separator == ";" else ""
-    mark = shown.pop()
-    # People mix "2,5" and "1.125" in one column, so only a clear case proves that thousands are separated.
-    if any(("." if mark == "," else ",") in cell for _, cell in clear):
-        return mark
-    return ",?" if mark == "," else ""
+    if len(shown) == 1:
+        mark = shown.pop()
+        # People mix "2,5" and "1.125" in one column, so only a clear case proves that thousands are separated.
+        if any(("." if mark == "," else ",") in cell for _, cell in clear):
+            return mark
+        return ",?" if mark == "," else ""
+    elsewhere = {mark for column in table.columns for mark, _ in _clear_marks(column.cells)}
+    if shown or elsewhere == {",", "."}:
+        return ",."
+    if elsewhere == {","}:
+        return ",?"
+    # Beside 950, and with no 1200 to show that thousands go unmarked, 10.000 may well be ten thousand.
+    digits = max((len(text) for text in map(str.strip, texts) if text.isdecimal()), default=0)
+    return ",." if table.separator == ";" or (digits == 3 and table.separator != ",") else ""
+
+
+def _clear_marks(cells: Iterable[Cell]) -> list[tuple[str, str]]:
+    """The cells that are numbers under one decimal mark only, each after that mark."""
+    marked = (cell for cell in cells if isinstance(cell, str) and ("," in cell or "." in cell))
+    return [(next(iter(marks)), cell) for cell in marked if len(marks := readings(_UNIT.sub("", cell))) == 1]
+
+
+def check_percentages(columns: Iterable[Column], faults: "Faults", doubtful: Callable[[float], bool] = bool) -> None:
+    """Beside 45%, a bare 40 or 0.5 may or may not be in per cent. Those that are ``doubtful`` are faults."""
+    columns = list(columns)
+    signed = (cell for column in columns for cell in column.cells if isinstance(cell, str) and "%" in cell)
+    if (example := next(filter(readings, signed), None)) is None:
+        return
+
+    def check(cell: Cell) -> None:
+        if "%" not in (text := cell_text(cell)) and any(map(doubtful, readings(text).values())):
+            raise InputError(f'"{text}" has no %, though "{example.strip()}" has. Write all with %, or all without.')
+
+    for column in columns:
+        faults.read(column, check, None)
+
+
+def typed_cells(table: Table, column: Column) -> list[Cell]:
+    """A column's cells for a workbook, with numbers as numbers. Codes such as 007 stay text."""
+    texts = [cell for cell in column.cells if isinstance(cell, str) and _TYPED.fullmatch(cell)]
+    decimal, numbers = decimal_mark(table, texts), dict[Cell, Cell]()
+    for text in texts:
+        # Other formats say themselves which cells are numbers, but keep a percentage as text.
+        if "%" in text or table.separator is not None:
+            with suppress(InputError):
+                if (number := parse_number(text, decimal)) is not None:
+                    numbers[text] = Percentage(number) if "%" in text else number
+    # Among names, 1.1 and 1.10 are two plots.
+    if len(set(numbers.values())) < len(numbers) and column.name == table.columns[0].name:
+        numbers = {}
+    numbers |= {"TRUE": True, "FALSE": False}
+    return [numbers.get(cell, cell) for cell in column.cells]
 
 
 class Faults:
@@ -107,23 +177,11 @@ class Faults:
             raise InputError("\n".join(lines))
 
 
-@contextmanager
-def noting_encoding(table: Table) -> Iterator[None]:
-    """Add the likely cause to a message about accented text, if the file's encoding had to be guessed."""
-    try:
-        yield
-    except InputError as error:
-        if table.encoding.lower().startswith("utf") or str(error).isascii():
-            raise
-        raise InputError(
-            f'{error.text}\nThe file was read as {table.encoding}. If its accents look wrong, save it as "CSV UTF-8".'
-        ) from None
-
-
 def read_numbers(table: Table, column: Column) -> NDArray[np.float64]:
     """Each row's number, NaN where empty. One message reports all the cells that are not numbers."""
     faults, decimal = Faults(table), decimal_mark(table, column.cells)
     numbers = faults.read(column, lambda cell: read_number(cell, decimal), math.nan)
+    check_percentages([column], faults)
     faults.check()
     return np.array(numbers, np.float64).take(column.codes)
 

@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from types import SimpleNamespace
@@ -15,16 +14,14 @@ import numpy as np
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.text import as_text
-from tiltpoint.tables.layout import FORMULA_STARTS, MAX_COLUMNS, Matcher, Reading, arrange, find_layout
-from tiltpoint.tables.table import Cell, Column, Table
+from tiltpoint.tables.formulas import inert
+from tiltpoint.tables.layout import MAX_COLUMNS, Matcher, Reading, arrange, find_layout
+from tiltpoint.tables.table import Cell, Table
 
 MAX_LINE = 2_000_000
 _SEPARATORS = "\t;,|"
 _DECLARED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _XML = re.compile(r"\s*<(\?xml |\w+>\s*(<|$))")
-_HARMLESS = re.compile(r"[+-]+|[+-][0-9]*[.,]?[0-9]+(?:[eE][+-]?[0-9]+)? ?%?")
-# Excel splits at the separator of its own language, whichever one the file uses, so a cell can start mid-text.
-_INNER_FORMULA = re.compile(r'(?<=[,;\t\n])(?="*(?:[=@]|[+-][^,;\t]*[(|!]))')
 _TRIED_LINES = 50
 _WRITTEN_CELLS = 200_000
 
@@ -32,7 +29,7 @@ _WRITTEN_CELLS = 200_000
 def read(stream: BinaryIO, reading: Reading) -> Iterator[Table]:
     """The table in a text file, whatever its encoding and separator."""
     source, match = reading.source, reading.match
-    with as_text(stream, source) as text:
+    with as_text(stream, source, reading.encoding, settable=True) as text:
         lines = _lines(text, source)
         head = list(islice(lines, _TRIED_LINES))
         if head and _XML.match(head[0]):
@@ -42,8 +39,7 @@ def read(stream: BinaryIO, reading: Reading) -> Iterator[Table]:
         else:
             separator = max(_SEPARATORS, key=partial(_fit, head, match))
         rows = _rows(chain(head, lines), separator, source)
-        for table in arrange(rows, source, match, separator=separator, chunk_rows=reading.chunk_rows):
-            yield replace(table, encoding=text.encoding)
+        yield from arrange(rows, source, match, separator=separator, chunk_rows=reading.chunk_rows)
 
 
 def _lines(text: TextIO, source: str) -> Iterator[str]:
@@ -72,13 +68,6 @@ def _fit(head: list[str], match: Matcher, separator: str) -> tuple[int, int, int
     widths = Counter(len(row) for row in rows if len(row) > 1)
     agreeing, width = max(((times, width) for width, times in widths.items()), default=(0, separator == ","))
     return find_layout(rows, match).matches, agreeing, width
-
-
-def inert(text: str) -> str:
-    """``text`` with an apostrophe wherever a spreadsheet would start a formula. Signed numbers need none."""
-    if text.lstrip(" ").startswith(FORMULA_STARTS) and not _HARMLESS.fullmatch(text):
-        text = f"'{text}"
-    return _INNER_FORMULA.sub("'", text)
 
 
 def write(chunks: Iterable[Table], stream: BinaryIO, separator: str) -> None:
@@ -111,8 +100,7 @@ def write_delimited(chunks: Iterable[Table], stream: BinaryIO, separator: str) -
     for number, table in enumerate(chunks):
         if number == 0:
             write_rows([[written(column.name) for column in table.columns]])
-        # A few rows taken from a long table still list all its cells.
-        columns = [Column.of(c.name, c.values()) if len(c.cells) > 2 * len(table) else c for c in table.columns]
+        columns = [column.compact() for column in table.columns]
         texts = [np.array([written(cell) for cell in column.cells], object) for column in columns]
         step = _WRITTEN_CELLS // (len(texts) or 1) + 1
         for begin in range(0, len(table), step):

@@ -67,9 +67,11 @@ def _module(format: str, doing: str) -> FormatModule:
     return cast(FormatModule, import_module(f"{__package__}.{FORMATS[format].module}"))
 
 
-def read_table(path: FilePath, *, sheet: str | None = None, expected: Collection[str] = ()) -> Table:
+def read_table(
+    path: FilePath, *, sheet: str | None = None, expected: Collection[str] = (), encoding: str | None = None
+) -> Table:
     """The whole table in a file."""
-    (table,) = read_chunks(path, sheet=sheet, expected=expected, rows=None)
+    (table,) = read_chunks(path, sheet=sheet, expected=expected, rows=None, encoding=encoding)
     return table
 
 
@@ -80,15 +82,20 @@ def parse_table(data: bytes, name: str, *, sheet: str | None = None, expected: C
 
 
 def read_chunks(
-    path: FilePath, *, sheet: str | None = None, expected: Collection[str] = (), rows: int | None = CHUNK_ROWS
+    path: FilePath,
+    *,
+    sheet: str | None = None,
+    expected: Collection[str] = (),
+    rows: int | None = CHUNK_ROWS,
+    encoding: str | None = None,
 ) -> Iterator[Table]:
     """The table in one or more chunks with the same columns. They pickle, and know their rows' numbers.
 
-    CSV, TSV and Parquet are read in constant memory. Workbooks and JSON come as one chunk.
+    CSV, TSV, Parquet and the sheets of .xlsx files are streamed. JSON comes as one chunk.
     """
     with open_input(path) as stream:
         seekable = stream if stream.seekable() else io.BytesIO(stream.read())
-        yield from _read(seekable, Reading(str(path), matcher(expected), sheet, rows))
+        yield from _read(seekable, Reading(str(path), matcher(expected), sheet, rows, encoding))
 
 
 def _read(stream: BinaryIO, reading: Reading) -> Iterable[Table]:

@@ -4,25 +4,35 @@ import io
 import re
 from collections.abc import Collection
 from datetime import date, time, timedelta
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from tiltpoint.base.errors import InputError, at
 from tiltpoint.base.names import choose, fold, listing
 from tiltpoint.base.text import FilePath, decode, open_input, read_limited
-from tiltpoint.tables.cells import cell_text, decimal_mark, read_number
+from tiltpoint.tables.cells import cell_text, decimal_mark, read_number, require_results
 from tiltpoint.tables.files import is_workbook
 from tiltpoint.tables.table import Cell, Table
 
 MAX_TOML_BYTES = 2_000_000
 MAX_DOCUMENT_BYTES = 100_000_000
 """A workbook may hold the alternatives too."""
-_NOTES = re.compile(r"|scale|help|(note|remar|comment|descri|source|opomb|opis).*")
+NOTES = re.compile(r"|scale|help|(note|remar|comment|descri|source|opomb|opis).*")
 
 
 def read_document(path: FilePath) -> bytes:
     """The bytes of a scenario or mapping file."""
     with open_input(path) as stream:
         return read_limited(stream, str(path), MAX_DOCUMENT_BYTES, "this kind of file")
+
+
+def read_workbook(path: FilePath) -> bytes:
+    """The bytes of a table's file if it is a workbook, which may hold more than the table; else none."""
+    if not Path(path).is_file():
+        return b""
+    with open_input(path) as stream:
+        start = stream.read(8)
+    return read_document(path) if is_workbook(start) else b""
 
 
 def is_sheet(data: bytes, source: str) -> bool:
@@ -74,14 +84,17 @@ class SheetRow(NamedTuple):
 def sheet_rows(table: Table, columns: Collection[str], required: Collection[str]) -> list[SheetRow]:
     """A sheet's rows under the names of ``columns``. Apart from those, only columns of notes may be there."""
     found: dict[str, list[Cell]] = {}
+    read = []
     with at(table.source):
         for column in table.columns:
-            if not _NOTES.fullmatch(fold(column.name)):
+            if not NOTES.fullmatch(fold(column.name)):
                 if (name := choose(column.name, (*columns, "note"), "column")) in found:
                     raise InputError(f'The column "{name}" is there twice. Keep one.')
                 found[name] = column.values()
+                read.append(column)
         if missing := [f'"{name}"' for name in required if name not in found]:
             raise InputError(f"There is no column {listing(missing)}. The columns are: {listing(columns)}.")
+    require_results(table, read)
     decimal = decimal_mark(table, (cell for cells in found.values() for cell in cells))
     rows = (
         SheetRow(f"{table.source}, row {line}", {name: cells[row] for name, cells in found.items()}, decimal)

@@ -1,5 +1,6 @@
 """polars and pandas frames. Neither library is imported unless the user has passed one of its frames."""
 
+import re
 import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -78,11 +79,20 @@ def take_rows(frame: _Frame, rows: Sequence[int] | np.ndarray[Any, Any]) -> _Fra
     return given[rows] if _is_from("polars", frame) else given.iloc[rows]  # type: ignore[no-any-return]
 
 
+def mentions(frame: Any, places: Iterable[int], pattern: str) -> bool:
+    """Whether text in one of these columns holds ``pattern``. Far quicker than converting them."""
+    if _is_from("polars", frame):
+        texts = (series for series in map(frame.to_series, places) if series.dtype.to_python() is str)
+        return any(series.cast(str).str.contains(pattern).any() for series in texts)
+    texts = (series for series in (frame.iloc[:, place] for place in places) if series.dtype.kind in "OU")
+    return any(re.search(pattern, "\n".join(map(str, series.tolist()))) for series in texts)
+
+
 def joined(table: Table, columns: Sequence[Column]) -> Table:
     """``table`` with result ``columns`` added. A column of the same name stays too, as "name (input)"."""
     renamed = _renaming(table.header, columns)
     kept = (Column(renamed.get(column.name, column.name), column.cells, column.codes) for column in table.columns)
-    return Table((*kept, *columns), table.source, table.lines)
+    return Table((*kept, *columns), table.source, table.lines, separator=table.separator)
 
 
 def _renaming(names: Sequence[str], columns: Sequence[Column]) -> dict[str, str]:

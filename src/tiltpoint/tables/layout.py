@@ -12,9 +12,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tiltpoint.base.errors import InputError
+from tiltpoint.base.errors import InputError, at
 from tiltpoint.base.names import NameIndex
-from tiltpoint.tables.cells import cell_text
+from tiltpoint.tables.cells import cell_text, refuse_unsaved
+from tiltpoint.tables.formulas import unguarded
 from tiltpoint.tables.table import Cell, Column, Table
 
 MAX_COLUMNS = 20_000
@@ -26,8 +27,6 @@ HEAD_ROWS = 200
 _TITLE_ROWS = 30
 _BATCH_ROWS = 100
 """Few enough for their strings to stay in the processor's cache, which halves the time."""
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-_GUARDED = frozenset(f"'{start}" for start in FORMULA_STARTS)
 
 Row = Sequence[Cell]
 Matcher = Callable[[Cell], Sequence[int]]
@@ -41,6 +40,8 @@ class Reading(NamedTuple):
     sheet: str | None = None
     chunk_rows: int | None = None
     """``None`` for the whole table."""
+    encoding: str | None = None
+    """Of a text file; by default it is inferred."""
 
 
 class Layout(NamedTuple):
@@ -59,7 +60,7 @@ def unindented(name: str) -> str:
 def matcher(expected: Collection[str]) -> Matcher:
     """A function that gives the positions of the ``expected`` names that a cell could be."""
     index = NameIndex(list(expected))
-    return cache(lambda cell: index.matches(unindented(cell_text(cell))) if expected and _filled(cell) else ())
+    return cache(lambda cell: index.matches(unindented(_heading(cell))) if expected and filled(cell) else ())
 
 
 def find_layout(head: Sequence[Row], match: Matcher) -> Layout:
@@ -71,10 +72,10 @@ def find_layout(head: Sequence[Row], match: Matcher) -> Layout:
 
     across, down = best(head, False), best(zip_longest(*head), True)
     # DEXi's data file for a model with one input: an empty corner, and that input on the last row.
-    lone = down == (1, True, 0) and 0 < across.header == len(head) - 1 and [*map(_filled, head[0][:2])] == [False, True]
+    lone = down == (1, True, 0) and 0 < across.header == len(head) - 1 and [*map(filled, head[0][:2])] == [False, True]
     if down.matches > max(across.matches, 1) or (lone and across.matches == 1):
         return down
-    widths = [sum(map(_filled, row)) for row in head[:_TITLE_ROWS]]
+    widths = [sum(map(filled, row)) for row in head[:_TITLE_ROWS]]
     fullest = max(widths, default=0)
     if across.matches and (across.matches > 1 or 2 * widths[across.header] >= fullest):
         return across
@@ -84,7 +85,7 @@ def find_layout(head: Sequence[Row], match: Matcher) -> Layout:
 def arrange(
     rows: Iterable[Row], source: str, match: Matcher, *, separator: str | None = None, chunk_rows: int | None = None
 ) -> Iterator[Table]:
-    """The table in ``rows``, whole or in chunks; always at least one. With a ``separator``, all cells are text."""
+    """The table in ``rows``, whole or in chunks; always at least one."""
     rest = iter(rows)
     head = []
     for row in islice(rest, HEAD_ROWS):
@@ -93,22 +94,24 @@ def arrange(
     layout = find_layout(head, match)
     if layout.turned:
         head, rest = _turn(chain(head, rest), layout.header, source, match), iter(())
-    if not head or not any(map(_filled, head[layout.header])):
+    if not head or not any(map(filled, head[layout.header])):
         raise InputError(f"{source}: there is no table here. Give a header row and one row under it for each entry.")
     header, body = head[layout.header], head[layout.header + 1 :]
     kept = [
         position
         for position, cell in enumerate(header)
-        if _filled(cell) or any(position < len(row) and _filled(row[position]) for row in body)
+        if filled(cell) or any(position < len(row) and filled(row[position]) for row in body)
     ]
-    names = [cell_text(header[position]) for position in kept]
-    shape = _Shape(len(header), kept, max(p for p, cell in enumerate(header) if _filled(cell)) + 1, source)
+    for position in kept:
+        with at(source, f"{'row' if layout.turned else 'column'} {position + 1} of the header"):
+            refuse_unsaved(header[position])
+    names = [_heading(header[position]) for position in kept]
+    shape = _Shape(len(header), kept, max(p for p, cell in enumerate(header) if filled(cell)) + 1, source)
     numbered = shape.tidy(chain(body, rest), layout.header + 2)
-    opening = [row[kept[0]] for row in body if len(row) > kept[0] and any(map(_filled, row))]
     for start in count(0, chunk_rows or 1):
-        lines, columns = _encode(islice(numbered, chunk_rows), names, source, text=separator is not None)
+        lines, columns = _encode(islice(numbered, chunk_rows), names, source)
         if lines or start == 0:
-            yield Table(columns, source, lines, separator=separator, turned=layout.turned, start=start, opening=opening)
+            yield Table(columns, source, lines, separator=separator, turned=layout.turned, grid=True)
         if chunk_rows is None or len(lines) < chunk_rows:
             return
 
@@ -117,12 +120,19 @@ def distinct(name: str, values: Iterable[Cell]) -> Column:
     """A column that holds each of its different ``values`` once."""
     seen: dict[tuple[type, Cell], int] = defaultdict(count().__next__)
     codes = np.fromiter((seen[type(value), value] for value in values), np.uint32)
-    return Column(name, [value if _filled(value) else None for _, value in seen], codes)
+    return Column(name, [value if filled(value) else None for _, value in seen], codes)
 
 
-def take(table: Table, rows: NDArray[np.intp]) -> Table:
-    """These rows of a table, which may repeat. They keep their numbers."""
-    columns = tuple(replace(column, codes=column.codes[rows]) for column in table.columns)
+def take(table: Table, rows: NDArray[np.intp], *, compact: bool = False) -> Table:
+    """These rows of a table, which may repeat. They keep their numbers. If ``compact``, no other row's cell stays."""
+
+    def cut(column: Column) -> Column:
+        if not compact:
+            return replace(column, codes=column.codes[rows])
+        used, codes = np.unique(column.codes[rows], return_inverse=True)
+        return Column(column.name, [column.cells[code] for code in used.tolist()], codes)
+
+    columns = tuple(map(cut, table.columns))
     return replace(table, columns=columns, lines=list(map(table.numbers.__getitem__, rows.tolist())))
 
 
@@ -134,7 +144,12 @@ def check_size(rows: int, columns: int, source: str, limit: int = MAX_CELLS) -> 
         raise InputError(f"{source}: this table passes the limit of {limit:,} cells. Split it.")
 
 
-def _filled(cell: Cell) -> bool:
+def _heading(cell: Cell) -> str:
+    return unguarded(cell_text(cell)).strip()
+
+
+def filled(cell: Cell) -> bool:
+    """Whether a cell holds more than spaces."""
     return bool(cell.strip()) if isinstance(cell, str) else cell is not None and cell == cell
 
 
@@ -143,7 +158,7 @@ def _turn(rows: Iterable[Row], labels: int, source: str, match: Matcher) -> list
     grid: list[Row] = []
     widest = 0
     for row in rows:
-        if any(map(_filled, row[labels + 1 :])) or (len(row) > labels and (grid or match(row[labels]))):
+        if any(map(filled, row[labels + 1 :])) or (len(row) > labels and (grid or match(row[labels]))):
             grid.append(row)
             widest = max(widest, len(row))
             check_size(widest, len(grid), source, MAX_TURNED_CELLS)
@@ -162,31 +177,25 @@ class _Shape(NamedTuple):
         whole = self.width if len(self.kept) == self.width else -1
         dropped = sorted(set(range(self.width)) - set(self.kept))
         for line, row in enumerate(rows, first_line):
-            if len(row) == whole and (_filled(row[0]) or any(map(_filled, row))):
+            if len(row) == whole and (filled(row[0]) or any(map(filled, row))):
                 yield line, row
                 continue
-            if not any(map(_filled, row)):
+            if not any(map(filled, row)):
                 continue
             padded = [*row, *[""] * (self.width - len(row))]
-            if len(row) < self.named or any(map(_filled, padded[self.width :])):
+            if len(row) < self.named or any(map(filled, padded[self.width :])):
                 raise InputError(
                     f"{self.source}, row {line}: the header has {self.named} cells, and this row has {len(row)}. "
                     "Give one cell for each column, with quotes around any that holds the separator."
                 )
-            if stray := [position + 1 for position in dropped if _filled(padded[position])]:
+            if stray := [position + 1 for position in dropped if filled(padded[position])]:
                 raise InputError(f"{self.source}, row {line}: column {stray[0]} has no name. Give it one.")
             yield line, [padded[position] for position in self.kept]
 
 
-def _encode(
-    numbered: Iterator[tuple[int, Row]], names: list[str], source: str, *, text: bool
-) -> tuple[list[int], tuple[Column, ...]]:
-    if not text:
-        typed = list(numbered)
-        columns = (distinct(name, (row[place] for _, row in typed)) for place, name in enumerate(names))
-        return [line for line, _ in typed], tuple(columns)
+def _encode(numbered: Iterator[tuple[int, Row]], names: list[str], source: str) -> tuple[list[int], tuple[Column, ...]]:
     lines: list[int] = []
-    seen: list[dict[str, int]] = [defaultdict(count().__next__) for _ in names]
+    seen: list[dict[Cell, int]] = [defaultdict(count().__next__) for _ in names]
     codes = [bytearray() for _ in names]
     while batch := list(islice(numbered, _BATCH_ROWS)):
         numbers, rows = zip(*batch, strict=True)
@@ -197,13 +206,14 @@ def _encode(
             # The quickest way to look many keys up. It gives no tuple for a single one.
             found += pack(*itemgetter(*cells)(known)) if len(cells) > 1 else pack(known[cells[0]])
     return lines, tuple(
-        Column(name, _text_cells(cells), np.frombuffer(found, np.uintc).astype(np.min_scalar_type(len(cells))))
+        Column(name, _tidied(cells), np.frombuffer(found, np.uintc).astype(np.min_scalar_type(len(cells))))
         for name, cells, found in zip(names, seen, codes, strict=True)
     )
 
 
-def _text_cells(cells: Iterable[str]) -> list[Cell]:
-    """Empty text becomes ``None``, and the apostrophe that keeps text from being a formula is dropped."""
+def _tidied(cells: Iterable[Cell]) -> list[Cell]:
+    """Empty text becomes ``None``, and the apostrophes that keep text from being a formula are dropped."""
     return [
-        (cell[1:] if cell[:2] in _GUARDED and cell.count("'") % 2 else cell) if cell.strip() else None for cell in cells
+        cell if type(cell) is not str else unguarded(cell) if "'" in cell else cell if cell.strip() else None
+        for cell in cells
     ]

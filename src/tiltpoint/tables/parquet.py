@@ -12,7 +12,7 @@ import polars as pl
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import unique_names
 from tiltpoint.tables.frames import from_frame, polars_series
-from tiltpoint.tables.layout import HEAD_ROWS, Reading, check_size
+from tiltpoint.tables.layout import Reading, check_size
 from tiltpoint.tables.table import Table
 
 
@@ -24,12 +24,10 @@ def read(stream: BinaryIO, reading: Reading) -> Iterator[Table]:
         total = scan.select(pl.len()).collect().item()
         step = reading.chunk_rows or max(total, 1)
         check_size(min(step, total), len(scan.collect_schema()), source)
-        first = from_frame(scan.head(HEAD_ROWS).collect()).columns[:1]
-        opening = [cell for column in first for cell in column.values()]
         for begin in range(0, max(total, 1), step):
             table = from_frame(scan.slice(begin, step).collect())
             lines = range(begin + 1, begin + 1 + len(table))
-            yield Table(table.columns, source, lines, start=begin, opening=opening)
+            yield Table(table.columns, source, lines)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InputError(f"{source}: this Parquet file is damaged ({error}). Write it again.") from None
 

@@ -18,13 +18,21 @@ from tiltpoint.tables.table import Cell, Table
 
 MAX_JSON_BYTES = 200_000_000
 _MAX_JSON_CELLS = 20_000_000
+_MAX_JSON_OBJECTS = 2_000_000
 _TIMES = date, time, timedelta
 
 
 def read(stream: BinaryIO, reading: Reading) -> list[Table]:
     """The table in a JSON file. A key that an object lacks is an empty cell."""
     source = reading.source
-    text = decode(read_limited(stream, source, MAX_JSON_BYTES, "a JSON table"), source)
+    data = read_limited(stream, source, MAX_JSON_BYTES, "a JSON table")
+    # Parsed, "{}," takes 25 times its size, so the size alone does not bound the memory.
+    if data.count(b"{") + data.count(b"[") > _MAX_JSON_OBJECTS or data.count(b",") > _MAX_JSON_CELLS:
+        raise InputError(
+            f"{source}: a JSON table may have {_MAX_JSON_OBJECTS:,} objects and lists, and {_MAX_JSON_CELLS:,} "
+            "cells. Split it, or use CSV."
+        )
+    text = decode(data, source, reading.encoding)
 
     def checked(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if len(record := dict(pairs)) < len(pairs):

@@ -14,6 +14,14 @@ Cell = str | bool | int | float | date | time | timedelta | None
 _BLOCK = 4096
 
 
+class Unsaved(str):
+    """A formula whose result the workbook does not hold. It may be passed through, but never read."""
+
+
+class Percentage(float):
+    """A fraction to be written to a workbook in a per cent format."""
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """Row ``r`` holds ``cells[codes[r]]``, so that each distinct cell is interpreted only once."""
@@ -31,6 +39,10 @@ class Column:
     def values(self) -> list[Cell]:
         """The cell of each row."""
         return [self.cells[code] for code in self.codes.tolist()]
+
+    def compact(self) -> "Column":
+        """The same, without the many unused cells that a few rows taken from a long table still list."""
+        return Column.of(self.name, self.values()) if len(self.cells) > 2 * len(self.codes) else self
 
 
 class Phrases(Sequence[Cell]):
@@ -78,14 +90,10 @@ class Table:
     _: KW_ONLY
     separator: str | None = None
     """What separated the cells, if they came from a text file."""
-    encoding: str = "utf-8"
-    from_workbook: bool = False
     turned: bool = False
     """Whether the file has a column for each of this table's rows. ``lines`` then numbers those columns."""
-    start: int = 0
-    """The rows in the chunks before this one."""
-    opening: Sequence[Cell] | None = None
-    """The first cells of the file's first column, if the file holds a grid."""
+    grid: bool = False
+    """Whether it was found in a grid of cells, as in a text file or a sheet."""
 
     @classmethod
     def of(cls, columns: Mapping[str, Iterable[Cell]]) -> Self:

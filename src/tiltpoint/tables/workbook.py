@@ -2,32 +2,34 @@
 
 import io
 import math
-import re
-import traceback
 import zipfile
-import zlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from datetime import date, datetime, time, timedelta
-from typing import IO, Any, BinaryIO
-
-from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+from itertools import chain, islice
+from typing import Any, BinaryIO
 
 from tiltpoint.base.errors import InputError, at
 from tiltpoint.base.names import NameIndex, fold
+from tiltpoint.base.notes import note
 from tiltpoint.base.settings import setting
 from tiltpoint.base.text import read_limited
-from tiltpoint.tables.layout import HEAD_ROWS, Matcher, Reading, arrange, check_size, find_layout
-from tiltpoint.tables.table import Cell, Table
+from tiltpoint.tables.layout import HEAD_ROWS, Reading, arrange, check_size, filled, find_layout
+from tiltpoint.tables.sheets.shown import Book, Merge
+from tiltpoint.tables.table import Cell, Percentage, Table
 
 MAX_WORKBOOK_BYTES = 100_000_000
 MAX_UNPACKED_BYTES = 500_000_000
 MAX_SHEET_CELLS = 20_000_000
-_EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_TEXT = 1_048_576, 16_384, 32_767
-_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})([0-9]{1,9})"[^<>/]*>')
-_WIDEST = 60
-_TIME_FORMATS = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:mm:ss", timedelta: "[h]:mm:ss"}
+_EXCEL_ROWS, _EXCEL_COLUMNS, EXCEL_TEXT = 1_048_576, 16_384, 32_767
+NUMBER_FORMATS = {
+    datetime: "yyyy-mm-dd hh:mm:ss",
+    date: "yyyy-mm-dd",
+    time: "hh:mm:ss",
+    timedelta: "[h]:mm:ss",
+    Percentage: "0.0#%",
+}
 
 
 class Workbook:
@@ -36,12 +38,9 @@ class Workbook:
     def __init__(self, data: bytes, source: str) -> None:
         self.source = source
         with self._reading():
-            if data.startswith(b"PK"):
-                _check_unpacked(data, source)
-            self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-        self.names = NameIndex([sheet.name for sheet in sheets])
-        self.visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+            self._book = _open(data, source)
+        self.names = NameIndex(list(self._book.sheets))
+        self.visible = [name for name, visible in self._book.sheets.items() if visible]
 
     def find(self, sheet: str) -> str:
         """The name of the sheet that the user means."""
@@ -53,109 +52,116 @@ class Workbook:
         return f'{self.source}, sheet "{sheet}"' if len(self.names.names) > 1 else self.source
 
     def rows(self, sheet: str) -> list[list[Cell]]:
-        """A sheet's cells from A1. An error such as #N/A is its text, never an empty cell."""
-        with self._reading():
-            found = self._book.get_sheet_by_name(sheet, load_merged_cells=False)
-            last_row, last_column = found.end or (0, 0)
-            check_size(last_row + 1, last_column + 1, self.place(sheet), MAX_SHEET_CELLS)
-            rows = found.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
-        return [[cell.value if isinstance(cell, CellError) else cell for cell in row] for row in rows]
+        """A small sheet's cells from A1, or none if it is empty."""
+        rows = list(self._stream(sheet))
+        return rows if any(map(filled, chain.from_iterable(rows))) else []
 
-    def table(self, sheet: str | None, match: Matcher) -> Table:
-        """The table in ``sheet``, in the sheet "Alternatives", or in the only one with the expected names."""
+    def tables(self, reading: Reading) -> Iterator[Table]:
+        """The table in the sheet asked for, in the sheet "Alternatives", or in the only one with the expected names."""
         usual = [name for name in self.visible if fold(name) == "alternatives"]
-        grids = {name: self.rows(name) for name in (usual or self.visible if sheet is None else [self.find(sheet)])}
-        fits = {name: find_layout(rows[:HEAD_ROWS], match).matches for name, rows in grids.items() if rows}
-        if not fits:
+        names = usual or self.visible if reading.sheet is None else [self.find(reading.sheet)]
+        heads = {name: list(islice(self._stream(name), HEAD_ROWS)) for name in names}
+        heads = {name: head for name, head in heads.items() if any(map(filled, chain.from_iterable(head)))}
+        if not heads:
             raise InputError(f"{self.source}: there is no table here. Fill in a header row and the rows under it.")
-        likely = [name for name, matches in fits.items() if 2 * matches > max(fits.values())] or list(fits)[:1]
-        if len(likely) > 1:
-            sheets = " or ".join(f'"{name}"' for name in likely)
+        fits = {name: find_layout(head, reading.match).matches for name, head in heads.items()}
+        sheet, *rivals = [name for name, matches in fits.items() if 2 * matches > max(fits.values())] or list(fits)[:1]
+        if rivals:
+            sheets = " or ".join(f'"{name}"' for name in (sheet, *rivals))
             raise InputError(
                 f"{self.source}: the table could be in sheet {sheets}. "
                 f"Choose one with {setting('sheet')}. Or keep only one."
             )
-        return replace(next(arrange(grids[likely[0]], self.place(likely[0]), match)), from_workbook=True)
+        if len(fits) > 1:
+            note(f'{self.source}: only sheet "{sheet}" was read. Choose another with {setting("sheet")}.')
+        return arrange(self._stream(sheet), self.place(sheet), reading.match, chunk_rows=reading.chunk_rows)
+
+    def _stream(self, sheet: str) -> Iterator[list[Cell]]:
+        """A sheet's rows, none narrower than the widest of those that decide the layout."""
+        with self._reading():
+            rows = _unmerged(self._book.rows(sheet), self._book.merges(sheet))
+            head = list(islice(rows, HEAD_ROWS))
+            width, cells = max(map(len, head), default=0), 0
+            blank: list[Cell] = [None] * width
+            for row in chain(head, rows):
+                if (cells := cells + max(len(row), width)) > MAX_SHEET_CELLS:
+                    check_size(cells, 1, self.place(sheet), MAX_SHEET_CELLS)
+                yield row + blank[len(row) :]
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
         try:
             yield
-        except InputError:
+        except (InputError, MemoryError):
             raise
-        except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
+        except Exception as error:  # The libraries report a damaged file as whatever they tripped over.
             raise InputError(
                 f"{self.source}: this workbook is damaged, or locked by a password ({error}). Save it again as .xlsx."
             ) from None
 
 
-def read(stream: BinaryIO, reading: Reading) -> list[Table]:
-    """A workbook's table, as one chunk."""
-    data = read_limited(stream, reading.source, MAX_WORKBOOK_BYTES, "a workbook")
-    return [Workbook(data, reading.source).table(reading.sheet, reading.match)]
+def _open(data: bytes, source: str) -> Book:
+    if not data.startswith(b"PK"):
+        from tiltpoint.tables.sheets import xls
 
-
-def _check_unpacked(data: bytes, source: str) -> None:
+        return xls.XlsBook(data)
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise InputError(f"{source}: this workbook unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB. Use CSV.")
-        # One stray cell far from the table would make calamine allocate gigabytes for the empty ones between.
-        for member in archive.infolist():
-            if member.filename.endswith(".xml"):
-                with archive.open(member) as stream:
-                    _check_extent(stream, source)
+        if "content.xml" in archive.namelist():
+            from tiltpoint.tables.sheets import ods
+
+            return ods.OdsBook(archive.open("content.xml"), source, MAX_SHEET_CELLS)
+        from tiltpoint.tables.sheets import xlsx
+
+        return (xlsx.XlsbBook if "xl/workbook.bin" in archive.namelist() else xlsx.XlsxBook)(data)
 
 
-def _check_extent(sheet: IO[bytes], source: str) -> None:
-    rows = columns = 0
-    while block := sheet.read(1 << 20):
-        if cells := _FILLED_CELL.findall(block):
-            letters, numbers = map(set, zip(*cells, strict=True))
-            rows = max(rows, *map(int, numbers))
-            columns = max(columns, *(sum((c - 64) * 26**i for i, c in enumerate(name[::-1])) for name in letters))
-        if rows * columns > MAX_SHEET_CELLS:
-            raise InputError(
-                f"{source}: a sheet reaches row {rows:,} and column {columns:,}, past the limit of "
-                f"{MAX_SHEET_CELLS:,} cells. Delete stray cells far from the table, or use CSV."
-            )
+def _unmerged(rows: Iterable[list[Cell]], merges: Iterable[Merge]) -> Iterator[list[Cell]]:
+    """A merged cell fills all that it spans, in each row that has something else. So a title stays one cell."""
+    starting = defaultdict(list)
+    for merge in merges:
+        starting[merge.rows.start].append(merge)
+    spanning: list[tuple[Merge, Cell]] = []
+    for line, row in enumerate(rows):
+        if spanning or line in starting:
+            spanning = [(merge, cell) for merge, cell in spanning if line in merge.rows]
+            # LibreOffice can keep the contents of the cells that are covered.
+            covered = {place for merge, _ in spanning for place in merge.columns[: len(row)]}
+            row = [None if place in covered else cell for place, cell in enumerate(row)]
+            begun = [(merge, row[merge.columns.start]) for merge in starting[line] if merge.columns.start < len(row)]
+            own = sum(map(filled, row))
+            spanning += begun
+            title = own == 1 and len(spanning) == 1 and len(begun) == 1
+            for merge, cell in spanning if own and not title else ():
+                stop = min(merge.columns.stop, _EXCEL_COLUMNS)
+                row += [None] * (stop - len(row))
+                row[merge.columns.start : stop] = [cell] * (stop - merge.columns.start)
+        yield row
+
+
+def read(stream: BinaryIO, reading: Reading) -> Iterator[Table]:
+    """A workbook's table, whole or in chunks."""
+    return Workbook(read_limited(stream, reading.source, MAX_WORKBOOK_BYTES, "a workbook"), reading.source).tables(
+        reading
+    )
 
 
 @contextmanager
-def new_workbook(stream: BinaryIO, *, streaming: bool = False) -> Iterator[Any]:
-    """An XlsxWriter workbook in which text stays text. If ``streaming``, rows must be written in order."""
+def new_workbook(stream: BinaryIO) -> Iterator[Any]:
+    """An XlsxWriter workbook in which text stays text."""
     import xlsxwriter
 
-    options = {"strings_to_formulas": False, "strings_to_urls": False, "remove_timezone": True}
-    # A zip file that fails half-way complains again when it is collected, so it is packed in memory.
-    packed = io.BytesIO()
-    try:
-        with xlsxwriter.Workbook(packed, options | {"constant_memory": streaming, "in_memory": not streaming}) as book:
-            yield book
-    except xlsxwriter.exceptions.FileCreateError as error:
-        # Let go of the unfinished zip file while its buffer is still open.
-        traceback.clear_frames(error.args[0].__traceback__)
-        raise error.args[0] from None
-    stream.write(packed.getbuffer())
+    options = {"strings_to_formulas": False, "strings_to_urls": False, "remove_timezone": True, "in_memory": True}
+    with xlsxwriter.Workbook(stream, options) as book:
+        yield book
 
 
 def write(chunks: Iterable[Table], stream: BinaryIO, separator: str) -> None:
-    """Write one sheet with a frozen header and filters."""
-    with new_workbook(stream, streaming=True) as book:
-        sheet, bold = book.add_worksheet("Results"), book.add_format({"bold": True})
-        formats = {kind: book.add_format({"num_format": pattern}) for kind, pattern in _TIME_FORMATS.items()}
-        done = 0
-        for number, table in enumerate(chunks):
-            check_fits(done + len(table), len(table.columns))
-            for place, column in enumerate(table.columns if number == 0 else ()):
-                longest = max(len(str(cell)) for cell in (column.name, *column.cells[:HEAD_ROWS]))
-                sheet.set_column(place, place, min(longest + 3, _WIDEST))
-                sheet.write_string(0, place, column.name, bold)
-            for line, row in enumerate(zip(*(column.values() for column in table.columns), strict=True), done + 1):
-                for place, cell in enumerate(row):
-                    write_cell(sheet, line, place, cell, formats.get(type(cell)))
-            done += len(table)
-            sheet.autofilter(0, 0, done, max(len(table.columns) - 1, 0))
-        sheet.freeze_panes(1, 0)
+    """Write one sheet of results."""
+    from tiltpoint.tables.sheets import results
+
+    results.write(chunks, stream)
 
 
 def check_fits(rows: int, columns: int) -> None:
@@ -164,16 +170,20 @@ def check_fits(rows: int, columns: int) -> None:
         raise InputError(f"An Excel sheet holds {_EXCEL_ROWS:,} rows of {_EXCEL_COLUMNS:,} cells. Write CSV instead.")
 
 
+def storable(cell: Cell) -> Cell:
+    """A cell, as text if a sheet could not hold it as a number."""
+    if isinstance(cell, float) and not math.isfinite(cell):
+        return None if math.isnan(cell) else str(cell)
+    # Excel keeps 15 digits, which would change a long identifier.
+    return str(cell) if isinstance(cell, int) and abs(cell) >= 10**15 else cell
+
+
 def write_cell(sheet: Any, row: int, column: int, cell: Cell, style: Any = None) -> None:
     """Write a cell as what it is. XlsxWriter's own ``write`` would take "{=...}" for a formula."""
-    if isinstance(cell, float) and not math.isfinite(cell):
-        cell = None if math.isnan(cell) else str(cell)
-    elif isinstance(cell, int) and abs(cell) >= 10**15:
-        # Excel keeps 15 digits, which would change a long identifier.
-        cell = str(cell)
+    cell = storable(cell)
     if not isinstance(cell, str):
         sheet.write(row, column, cell, style)
-    elif len(cell) > _EXCEL_TEXT:
-        raise InputError(f"Row {row + 1} has more text than the {_EXCEL_TEXT:,} characters of a cell. Write CSV.")
+    elif len(cell) > EXCEL_TEXT:
+        raise InputError(f"Row {row + 1} has more text than the {EXCEL_TEXT:,} characters of a cell. Write CSV.")
     else:
         sheet.write_string(row, column, cell, style)

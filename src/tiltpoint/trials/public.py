@@ -39,24 +39,26 @@ def read_observations(
     source: Any,
     *,
     sheet: str | None = None,
+    encoding: str | None = None,
     alternative: str | None = None,
     instance: str | None = None,
     outcome: str | None = None,
 ) -> list[Observation]:
     """The observations in a file or a polars or pandas frame, long or wide. Empty cells are left out.
 
-    ``alternative``, ``instance`` and ``outcome`` name the columns, where the header does not tell.
+    ``alternative``, ``instance`` and ``outcome`` name the columns, where the header does not tell. A text
+    file's ``encoding`` is inferred unless given. What is left out or assumed is an ``InputWarning``.
     """
     columns = Columns(alternative, instance, outcome)
-    return observations.read_observed(_table(source, sheet, columns), columns).observations
+    return observations.read_observed(_table(source, sheet, encoding, columns), columns).observations
 
 
-def read_beliefs(source: Any, *, sheet: str | None = None) -> dict[str, Belief]:
+def read_beliefs(source: Any, *, sheet: str | None = None, encoding: str | None = None) -> dict[str, Belief]:
     """The beliefs in a file or frame with the columns alternative, mean, sd and sigma."""
-    return observations.read_beliefs(_table(source, sheet, None))
+    return observations.read_beliefs(_table(source, sheet, encoding, None))
 
 
-def _table(source: Any, sheet: str | None, columns: Columns | None) -> Table:
+def _table(source: Any, sheet: str | None, encoding: str | None, columns: Columns | None) -> Table:
     if frames.is_frame(source):
         return frames.from_frame(source)
-    return read_table(source, sheet=sheet, expected=expected(columns))
+    return read_table(source, sheet=sheet, expected=expected(columns), encoding=encoding)

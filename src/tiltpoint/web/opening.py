@@ -4,9 +4,11 @@ from collections.abc import Collection
 from typing import Any
 
 from tiltpoint.base.errors import InputError
+from tiltpoint.base.settings import spelled
 from tiltpoint.blackbox.charts import follow
 from tiltpoint.problem.scenario_files import parse_scenario, scenario_beside
 from tiltpoint.web.contents import Role
+from tiltpoint.web.fields import plan_field
 from tiltpoint.web.questions import description_of
 from tiltpoint.web.scenarios import Keys, for_page, goal_of
 from tiltpoint.web.session import Call, Session
@@ -61,4 +63,5 @@ def summary_of(call: Call) -> dict[str, Any] | None:
         "rows": len(names),
         "first": names[0] if names else None,
         "problem": workspace.problem,
+        "notes": [] if workspace.problem else [spelled(text, plan_field) for text in workspace.rows().notes],
     }

@@ -11,12 +11,15 @@ from pathlib import Path
 from typing import Self
 
 from tiltpoint.base.errors import InputError
+from tiltpoint.base.notes import noting
+from tiltpoint.base.settings import spelled
 from tiltpoint.model.dexi.reading import parse_model
 from tiltpoint.model.model import Model
 from tiltpoint.tables.files import parse_table
 from tiltpoint.trials.files.columns import expected
 from tiltpoint.trials.files.observations import Observed, read_observed
 from tiltpoint.web.contents import File, Files, Role
+from tiltpoint.web.fields import trial_field
 from tiltpoint.web.saved import State
 from tiltpoint.web.shelf import Shelf
 from tiltpoint.web.watching import Watched
@@ -64,7 +67,9 @@ class Session:
 
     def _observed(self, key: _Key) -> Observed:
         name, data = self.shelf.read(*key)
-        return read_observed(parse_table(data, name, expected=expected()))
+        with noting() as notes:
+            observed = read_observed(parse_table(data, name, expected=expected()))
+        return replace(observed, notes=tuple(spelled(text, trial_field) for text in notes))
 
 
 @dataclass(frozen=True)

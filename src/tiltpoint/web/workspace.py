@@ -6,14 +6,14 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from tiltpoint.base.errors import InputError, at
-from tiltpoint.base.names import unique_names
+from tiltpoint.base.notes import noting
 from tiltpoint.model.alternatives import Alternative, Alternatives, encode_stored
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.columns import expected_columns
-from tiltpoint.model.mapping import TableMapping, parse_mapping
+from tiltpoint.model.editable import alternatives_table
+from tiltpoint.model.mapping import TableMapping, mapping_beside, parse_mapping
 from tiltpoint.model.model import Model
-from tiltpoint.model.reader import Reader, alternatives_table, editable_table
-from tiltpoint.tables.cells import read_texts
+from tiltpoint.model.reader import Reader
 from tiltpoint.tables.files import parse_table
 from tiltpoint.tables.table import Table
 from tiltpoint.web.contents import File
@@ -31,15 +31,13 @@ class Rows(NamedTuple):
     """All different. When the table changes, ``identity`` tells which is which."""
     absent: Collection[Node]
     """The inputs that have no column."""
+    notes: Sequence[str] = ()
+    """What reading left out, renamed or assumed."""
 
     @property
     def given_names(self) -> list[str]:
         """The names as the user wrote them: namesakes alike, and "" for a row that has none."""
-        for column in self.table.columns if self.alternatives.names is not None else ():
-            texts = read_texts(column)
-            if any(texts) and all(map(str.startswith, self.names, texts)):
-                return texts
-        return [""] * len(self.names)
+        return list(self.alternatives.written_names or [""] * len(self.names))
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +70,8 @@ class Workspace:
             raise InputError(self._rows)
         if any(node in self._rows.absent for node in needed):
             # The reader's refusal names the columns that may have been meant.
-            self._read(needed)
+            with noting():
+                self._read(needed)
         return self._rows
 
     def alternative(self, name: str, needed: Collection[Node]) -> Alternative:
@@ -95,20 +94,27 @@ class Workspace:
         return value
 
     def editable(self) -> Table | None:
-        """The alternatives in the model's own words, which need no mapping."""
+        """The alternatives in the model's own words. Only their numbers still need the ``translation``."""
         rows = self.rows()
         if not rows.names:
             return None
-        return editable_table(self._reader(()), rows.table, rows.alternatives)
+        return self._reader(()).editable(rows.table, rows.alternatives)
+
+    @cached_property
+    def translation(self) -> TableMapping:
+        """The open mapping, or else the one in the table's own workbook."""
+        if self.mapping is not None:
+            return parse_mapping(self.mapping.data, self.mapping.name, self.model)
+        return mapping_beside(self.table.data, self.table.name, self.model) if self.table else TableMapping()
 
     def _reader(self, needed: Collection[Node]) -> Reader:
-        mapping = self.mapping and parse_mapping(self.mapping.data, self.mapping.name, self.model)
-        return Reader(self.model, needed, mapping or TableMapping())
+        return Reader(self.model, needed, self.translation)
 
     @cached_property
     def _rows(self) -> Rows | str:
         try:
-            return self._read(())
+            with noting() as notes:
+                return self._read(())._replace(notes=notes)
         except InputError as error:
             return error.text
 
@@ -117,7 +123,7 @@ class Workspace:
         if self.table is None:
             with at(model.name):
                 stored = encode_stored(model) if model.alternatives else Alternatives.of(model, [])
-            return Rows(alternatives_table(model, stored), stored, _distinct_names(stored), ())
+            return Rows(alternatives_table(model, stored), stored, _labels(stored), ())
 
         table = parse_table(self.table.data, self.table.name, expected=expected_columns(model, reader.mapping))
         given = reader.roles(table).inputs
@@ -125,8 +131,8 @@ class Workspace:
             raise InputError(f"{table.source}: no column is named after an input of {model.name}. Open its own model.")
         table, alternatives = reader.read_rows(table)
         absent = {node for position, node in enumerate(model.inputs) if position not in given}
-        return Rows(table, alternatives, _distinct_names(alternatives), absent)
+        return Rows(table, alternatives, _labels(alternatives), absent)
 
 
-def _distinct_names(alternatives: Alternatives) -> list[str]:
-    return unique_names(map(alternatives.name, range(len(alternatives))), [SCRATCH])
+def _labels(alternatives: Alternatives) -> list[str]:
+    return list(map(alternatives.name, range(len(alternatives))))

@@ -118,7 +118,7 @@ def test_names_stay_text(tmp_path):
     action = {"name": MARKUP, "cost": 0.5, "steps": {f"X0{MARKUP}": 1}}
     read = report(tmp_path, model, frame, action=[action])
     assert not read.tree.xpath("//script | //*[@x]")
-    assert read.of_class("name") == [f"{MARKUP}?"] * 2
+    assert read.of_class("name") == [f"{MARKUP}?", f"{MARKUP}? #2"]
     assert f"V1{MARKUP}" in text_of(read.tree.xpath("//svg")[0])
 
 

@@ -10,7 +10,7 @@ from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import NameIndex
 from tiltpoint.base.numbers import parse_number
 from tiltpoint.base.settings import flag, setting, spelled
-from tiltpoint.present.terminal import say
+from tiltpoint.cli._output import add_encoding_argument
 from tiltpoint.tables.files import read_table
 
 if TYPE_CHECKING:
@@ -52,7 +52,9 @@ def add_terms(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
     add("--budget", metavar="B", type=number, help="the most that the trials may cost")
     add("--max-trials", metavar="N", type=int, help="the most trials in all")
 
-    add = parser.add_argument_group("the table").add_argument
+    table = parser.add_argument_group("the table")
+    add_encoding_argument(table)
+    add = table.add_argument
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
     for role in ("alternative", "instance", "outcome"):
         add(f"--{role}-column", metavar="NAME", help=f"the column of {role}s, if its name does not tell")
@@ -61,15 +63,13 @@ def add_terms(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
 
 
 def read_observed(args: argparse.Namespace) -> "Observed":
-    """What the table holds. What was left out is said on standard error."""
+    """What the table holds."""
     from tiltpoint.trials.files import observations
     from tiltpoint.trials.files.columns import Columns, expected
 
     columns = Columns(args.alternative_column, args.instance_column, args.outcome_column)
-    observed = observations.read_observed(read_table(args.table, sheet=args.sheet, expected=expected(columns)), columns)
-    for note in observed.notes:
-        say(note, stderr=True)
-    return observed
+    table = read_table(args.table, sheet=args.sheet, expected=expected(columns), encoding=args.encoding)
+    return observations.read_observed(table, columns)
 
 
 def keywords(args: argparse.Namespace, function: Callable[..., object]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from tiltpoint.model.dexi.labels import names_suffice, sure_labels
 from tiltpoint.model.dexi.reading import data_settings
 from tiltpoint.model.dexi.writing import Evaluate, continuous_values
 from tiltpoint.model.model import Model
-from tiltpoint.tables.delimited import inert
+from tiltpoint.tables.formulas import inert
 
 
 def write_data(model: Model, alternatives: Alternatives, evaluate: Evaluate, *, tab: bool) -> bytes:

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
+from tiltpoint.base.names import unique_names
+
 _MAX_BYTES = 120
 _DEVICES = re.compile(r"(CON|CONIN\$|CONOUT\$|PRN|AUX|NUL|(COM|LPT)[0-9¹²³]) *(\..*)?", re.IGNORECASE)
 
@@ -14,15 +16,8 @@ def file_name(name: str) -> str:
 
 
 def distinct_file_names(names: Iterable[str]) -> Iterator[str]:
-    """``file_name`` of each, numbered where they would clash on a system that ignores case."""
-    taken = set()
-    for stem in map(_stem, names):
-        candidate, number = stem, 1
-        while candidate.upper().casefold() in taken:
-            number += 1
-            candidate = f"{stem} ({number})"
-        taken.add(candidate.upper().casefold())
-        yield f"{candidate}.html"
+    """``file_name`` of each, numbered where they would clash on a system that ignores case. The others never change."""
+    return (f"{stem}.html" for stem in unique_names(map(_stem, names), key=lambda stem: stem.upper().casefold()))
 
 
 def _stem(name: str) -> str:

@@ -44,9 +44,9 @@ def report(
         raise InputError(f"{path}: a report is saved as .html, or one for each alternative as .zip. Choose one.")
     question, effort = read_keywords(model, options, plans=FOR_PEOPLE if plans is None else plans, varied=plans is None)
     reporter = Reporter(question, effort, language, progress)
-    if isinstance(alternatives, Mapping) and mapping is None:
+    if isinstance(alternatives, Mapping):
         heading = alternatives.get("alternative", "1") if name is None else name
-        rows = Alternatives.of(model, [read_alternative(model, alternatives, question.inputs)], [str(heading)])
+        rows = Alternatives.of(model, [read_alternative(model, alternatives, question.inputs, mapping)], [str(heading)])
     elif name is not None:
         raise InputError('"name" is for one alternative, given as a dict. In a frame, use the column "alternative".')
     elif alternatives is None and mapping is None:

@@ -10,11 +10,12 @@ import numpy as np
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import NameIndex, fold
-from tiltpoint.base.numbers import readings
+from tiltpoint.base.notes import note
+from tiltpoint.base.numbers import looks_like_code, number_text, readings
 from tiltpoint.base.settings import setting
-from tiltpoint.tables.cells import Faults, cell_text, decimal_mark, read_number, read_texts
+from tiltpoint.tables.cells import Faults, cell_text, check_percentages, decimal_mark, read_number, read_texts
+from tiltpoint.tables.summaries import UNIT
 from tiltpoint.tables.table import Cell, Column, Table
-from tiltpoint.trials.files import lookalikes
 from tiltpoint.trials.terms import LARGEST
 
 BOUGHT = "bought"
@@ -36,7 +37,8 @@ _HEADERS = {
     BOUGHT: BOUGHT,
 }
 _INDEXES = {role: NameIndex(names.split()) for role, names in _HEADERS.items()}
-_GAPS = frozenset({"na", "n/a", "nan"})
+_FAR = 3
+_GAPS = frozenset({"na", "n/a", "n.a.", "nan"})
 
 
 class Columns(NamedTuple):
@@ -77,7 +79,7 @@ def find(
 
 
 def tells(column: Column, role: str) -> bool:
-    return bool(_INDEXES[role].matches(lookalikes.UNIT.sub("", column.name)))
+    return bool(_INDEXES[role].matches(UNIT.sub("", column.name)))
 
 
 def is_text(column: Column) -> bool:
@@ -103,6 +105,27 @@ def numbers_in(table: Table, columns: Sequence[Column], faults: Faults, *, infin
         return value
 
     return [np.array(faults.read(column, read, 0.0))[column.codes].tolist() for column in columns]
+
+
+def outcomes_in(table: Table, columns: Sequence[Column], faults: Faults) -> list[list[float]]:
+    """``numbers_in``, for columns that all measure the same thing."""
+    numbers = numbers_in(table, columns, faults)
+    check_percentages(columns, faults)
+    grid = np.array(numbers, float).reshape(len(columns), len(table))
+    different = np.unique(grid[np.abs(grid) >= 98])
+    codes = list(filter(looks_like_code, different[different == np.round(different, 2)].tolist()))
+    rest = grid[np.isfinite(grid) & ~np.isin(grid, codes)]
+    for code in codes if len(rest) else ():
+        far, text = abs(code) > _FAR * np.abs(rest).max(), number_text(code)
+        if code < 0 and (far or rest.min() >= 0):
+            for column, values in zip(columns, grid, strict=True):
+                if rows := np.flatnonzero(values == code).tolist():
+                    way = f"If so, write NA. If it is real, write {number_text(code - 0.001)}0."
+                    faults.add(rows, column.name, f"{text} looks like a code for a missing value. {way}")
+        elif far:
+            # It may well be what a failed trial costs.
+            note(f"{table.source}: {text} counts as an outcome. If it is a code for a missing value, write NA.")
+    return numbers
 
 
 def names_in(column: Column, faults: Faults, *, once: bool = False) -> list[str]:

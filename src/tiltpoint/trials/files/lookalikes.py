@@ -2,52 +2,94 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
+from typing import Protocol
 
 import numpy as np
 
-from tiltpoint.base.names import without_accents
 from tiltpoint.base.numbers import readings
+from tiltpoint.tables.summaries import is_beside_summary, is_summary, sums_up
 
-UNIT = re.compile(r"\s*[(\[].*[)\]]$")
-
-# As ``_plain`` spells them. The French and Slovenian ones are model-written.
-_SUMMARIES = frozenset(
-    re.split(
-        r",\s*",
-        "total, totals, subtotal, grand total, sum, mean, means, grand mean, overall mean, average, avg, median, "
-        "difference, stdev, std dev, standard deviation, totaux, sous total, total general, somme, moyenne, moy, "
-        "moyenne generale, mediane, ecart type, skupaj, vsota, skupna vsota, povprecje, razlika, standardni odklon",
-    )
-)
-_BESIDE_SUMMARIES = frozenset({"sd", "std", "se", "sem", "cv", "lsd", "variance", "count", "min", "max"})
-"""These are summaries only beside one of the above: SD is also a treatment, direct drilling in French."""
-_SUBTOTAL = re.compile(r"(?:total|somme|moyenne) (.+)|(.+) (?:total|average|vsota|povprecje)")
+_SUBTOTAL = re.compile(r"(?:total|somme|moyenne) (.+)|(.+) (?:total|average|vsota|povpre[cč]je)")
 
 
-def is_summary(label: str) -> bool:
-    """Whether ``label`` names a total, a mean or the like."""
-    return _plain(label) in _SUMMARIES
+class Result(Protocol):
+    @property
+    def alternative(self) -> str: ...
+    @property
+    def instance(self) -> str | None: ...
+    @property
+    def outcome(self) -> float: ...
 
 
 def summaries(labels: Collection[str]) -> list[str]:
-    """Those of ``labels`` that sum up the others, such as "Mean", or Excel's "Alder Total" beside "Alder"."""
-    plain = {label: _plain(label) for label in labels}
-    present = set(plain.values())
+    """Those of ``labels`` that say they sum up the others, such as "Mean", or Excel's "Alder Total" beside "Alder"."""
+    present = set(map(str.lower, labels))
 
-    def is_subtotal(name: str) -> bool:
-        match = _SUBTOTAL.fullmatch(name)
+    def is_subtotal(label: str) -> bool:
+        match = _SUBTOTAL.fullmatch(label.lower())
         return match is not None and (match[1] or match[2]) in present
 
-    found = [label for label, name in plain.items() if name in _SUMMARIES or is_subtotal(name)]
-    return found + [label for label, name in plain.items() if found and name in _BESIDE_SUMMARIES]
+    found = [label for label in labels if is_summary(label) or is_subtotal(label)]
+    return found + [label for label in labels if found and is_beside_summary(label)]
+
+
+def true_summaries(results: Sequence[Result]) -> tuple[list[str], list[str]]:
+    """The labels that are summaries, and the alternatives that are only called like one, as the supplier Total is."""
+    labels = dict.fromkeys(label for result in results for label in (result.alternative, result.instance) if label)
+    if not (claimed := summaries(labels)):
+        return [], []
+    shared: dict[str | None, list[float]] = defaultdict(list)
+    own: dict[str, list[Result]] = defaultdict(list)
+    for result in results:
+        if result.instance not in claimed and not math.isnan(result.outcome):
+            if result.alternative in claimed:
+                own[result.alternative].append(result)
+            else:
+                shared[result.instance].append(result.outcome)
+    everything = [outcome for outcomes in shared.values() for outcome in outcomes]
+
+    def is_alternative(name: str) -> bool:
+        if not is_summary(name) or not own[name]:
+            return False
+        if None not in shared and all(result.instance is None for result in own[name]):
+            return False
+        if None in shared and len(own[name]) > 1:
+            # Without instances, a column of totals lies beside its terms, and a subtotal under them.
+            return not _follows_its_terms(name, results, claimed)
+        fits = [sums_up(result.outcome, [shared.get(result.instance, everything)]) for result in own[name][:200]]
+        return 3 * sum(fits) < 2 * len(fits)
+
+    kept = list(filter(is_alternative, claimed))
+    found = [label for label in claimed if label not in kept]
+    return (found if not all(map(is_beside_summary, found)) else []), kept
+
+
+def _follows_its_terms(name: str, results: Sequence[Result], claimed: Collection[str]) -> bool:
+    terms: list[float] = []
+    fits, fresh = [], True
+    for result in results[:2000]:
+        if result.alternative not in claimed:
+            terms, fresh = [*terms, result.outcome] if fresh else [result.outcome], True
+            continue
+        fresh = False
+        if result.alternative == name and not math.isnan(result.outcome):
+            fits.append(sums_up(result.outcome, [terms]))
+    return 3 * sum(fits) >= 2 * len(fits)
 
 
 def ends_in_total(numbers: Sequence[float]) -> bool:
     """Whether the last of ``numbers`` is the sum of several before it."""
     terms = [number for number in numbers[:-1] if number and not math.isnan(number)]
     return len(terms) >= 3 and math.isclose(sum(terms), numbers[-1], rel_tol=1e-6)
+
+
+def are_like_their_columns(heads: Sequence[float], columns: Sequence[Sequence[float]]) -> bool:
+    """Whether each number at the head of a column could be one more of its results."""
+    known = [[number for number in column if not math.isnan(number)] for column in columns]
+    spread = max((max(column) - min(column) for column in known if column), default=0)
+    return all(c and min(c) - spread <= head <= max(c) + spread for head, c in zip(heads, known, strict=True))
 
 
 def counts_up(texts: Sequence[str]) -> bool:
@@ -73,7 +115,3 @@ def are_measurements(texts: Sequence[str]) -> bool:
     if not all(number.is_integer() for number in numbers):
         return True
     return numbers != sorted(numbers) and max(numbers) - min(numbers) >= len(numbers)
-
-
-def _plain(label: str) -> str:
-    return " ".join(re.split(r"[\s.:_-]+", without_accents(UNIT.sub("", label)))).strip()

@@ -10,13 +10,15 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import repeat
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import NameIndex, fold, listing
+from tiltpoint.base.notes import note
 from tiltpoint.base.numbers import readings
 from tiltpoint.base.settings import setting
-from tiltpoint.tables.cells import Faults, read_texts
+from tiltpoint.tables.cells import Faults, read_texts, require_results
+from tiltpoint.tables.summaries import is_summary, sums_up
 from tiltpoint.tables.table import Cell, Column, Table
 from tiltpoint.trials.beliefs.sample import MAX_OBSERVATIONS, Belief, Observation
 from tiltpoint.trials.files import lookalikes
@@ -28,6 +30,7 @@ from tiltpoint.trials.files.columns import (
     is_text,
     names_in,
     numbers_in,
+    outcomes_in,
     tells,
     tidy,
 )
@@ -61,7 +64,7 @@ class Observed:
     long: Mapping[str, str] = field(default_factory=dict)
     """In a long table, the name of the column for each role."""
     notes: tuple[str, ...] = ()
-    """What was left out, to be told to the user."""
+    """What reading it noted, where an interface keeps that with it."""
 
     @property
     def outcome(self) -> str:
@@ -92,11 +95,12 @@ class Observed:
 def read_observed(table: Table, columns: Columns | None = None) -> Observed:
     """The observations or the beliefs in ``table``. Empty cells are gaps; other text is refused."""
     columns = columns or Columns()
+    require_results(table, table.columns)
     names = find(table, "alternative", columns.alternative)
     stated = find(table, "mean") and (names or find(table, "sigma")) and not find(table, "outcome")
     if stated and columns.outcome is None and not any(re.search(r"\d", column.name) for column in table.columns):
         beliefs = read_beliefs(table)
-        return Observed(table, tuple(beliefs), beliefs=beliefs, notes=_unused(table, _belief_columns(table)))
+        return Observed(table, tuple(beliefs), beliefs=beliefs)
     instances = find(table, "instance", columns.instance, besides=[names], avoiding=columns.outcome)
     rest = [column for column in table.columns if column not in (names, instances, find(table, BOUGHT))]
     if names is None:
@@ -132,7 +136,9 @@ def read_beliefs(table: Table, known: Sequence[str] = ()) -> dict[str, Belief]:
     """Each alternative's stated belief. Names take the spelling that they have in ``known``."""
     names, *columns = _belief_columns(table)
     faults, index = Faults(table), NameIndex(known)
-    rows = zip(names_in(names, faults, once=True), *numbers_in(table, columns, faults, infinite=True), strict=True)
+    rows = list(
+        zip(names_in(names, faults, once=True), *numbers_in(table, columns, faults, infinite=True), strict=True)
+    )
     beliefs = {}
     for row, (name, *numbers) in enumerate(rows):
         for column, value in zip(columns, numbers, strict=True):
@@ -140,12 +146,17 @@ def read_beliefs(table: Table, known: Sequence[str] = ()) -> dict[str, Belief]:
                 faults.add([row], column.name, "give a number here; sd and sigma are 0 or more.")
             elif math.isinf(value) and column is not columns[1]:
                 faults.add([row], column.name, "only sd can be infinite. Give a number.")
-        if lookalikes.is_summary(name):
+        if is_summary(name) and _sums_up_means(row, rows):
             faults.add([row], names.name, f'"{name}" looks like a summary of the other rows. Remove it, or rename it.')
         found = index.matches(name)
         beliefs[known[found[0]] if len(found) == 1 else name] = numbers
     faults.check()
+    _note_unused(table, [names, *columns])
     return {name: Belief(*numbers) for name, numbers in beliefs.items()}
+
+
+def _sums_up_means(row: int, rows: Sequence[Sequence[Any]]) -> bool:
+    return sums_up(rows[row][1], [[mean for name, mean, *_ in rows if not is_summary(name)]])
 
 
 def read_costs(table: Table) -> dict[str, dict[str, float]]:
@@ -176,15 +187,17 @@ def _belief_columns(table: Table) -> list[Column]:
 def _long(table: Table, names: Column, instances: Column | None, outcomes: Column) -> Observed:
     faults, bought = Faults(table), find(table, BOUGHT)
     _check_size(table, 1)
+    if readings(outcomes.name) and not tells(names, "alternative"):
+        raise _headless(table)
     labels, marks = instances_in(table, instances, faults), read_texts(bought) if bought else [""] * len(table)
-    rows = zip(names_in(names, faults), labels, *numbers_in(table, [outcomes], faults), marks, strict=True)
+    rows = zip(names_in(names, faults), labels, *outcomes_in(table, [outcomes], faults), marks, strict=True)
     cells = [
         OutcomeCell(name, label or None, value, None, bool(mark), row)
         for row, (name, label, value, mark) in enumerate(rows)
     ]
     faults.check()
     roles = {"alternative": names, "instance": instances, "outcome": outcomes, BOUGHT: bought}
-    observed = _gathered(table, cells, _unused(table, list(roles.values())))
+    observed = _gathered(table, cells, list(roles.values()))
     return replace(observed, long={role: found.name for role, found in roles.items() if found})
 
 
@@ -202,7 +215,7 @@ def _wide(table: Table, instances: Column | None, columns: list[Column]) -> Obse
             problem = f'{times} columns are called "{name}"' if name else "a column has no name"
             raise InputError(f"{table.source}: {problem}. Give each alternative one column, under its own name.")
     if names and all(map(readings, names)) and not all(re.fullmatch(r"[0-9]+", name) for name in names):
-        raise InputError(f"{table.source}: the first row holds numbers, not names. Add a header row above it.")
+        raise _headless(table)
     faults = Faults(table)
     labels = instances_in(table, instances, faults)
     if repeated := [label for label, times in Counter(labels).items() if label and times > 1]:
@@ -210,7 +223,11 @@ def _wide(table: Table, instances: Column | None, columns: list[Column]) -> Obse
             f'{table.source}: instance "{repeated[0]}" has several rows, but no column names the alternatives. '
             'Call that column "alternative"; or, with a column for each alternative, give each row its own instance.'
         )
-    numbers = numbers_in(table, columns, faults)
+    numbers = outcomes_in(table, columns, faults)
+    if names and all(map(readings, names)) and (instances is None or not tells(instances, "instance")):
+        if lookalikes.are_like_their_columns(list(map(float, names)), numbers):
+            raise _headless(table)
+        note(f"{table.source}: the first row is read as the names of the alternatives: {listing(names)}.")
     if numbers and labels and not labels[-1]:
         filled = not any(math.isnan(column[-1]) for column in numbers)
         if (filled and len(labels) > 2 and all(labels[:-1])) or all(map(lookalikes.ends_in_total, numbers)):
@@ -222,7 +239,7 @@ def _wide(table: Table, instances: Column | None, columns: list[Column]) -> Obse
     ]
     faults.check()
     cells = [cell for row in zip(*grid, strict=True) for cell in row]
-    return _gathered(table, cells, _unused(table, [instances, *columns]))
+    return _gathered(table, cells, [instances, *columns])
 
 
 def _refuse_labels_as_outcomes(table: Table, instances: Column | None, columns: Sequence[Column]) -> None:
@@ -262,11 +279,18 @@ def _sideways(table: Table, names: Column, columns: list[Column]) -> Observed:
     labels = names_in(names, faults, once=True)
     cells = [
         OutcomeCell(name, column.name, value, typed)
-        for column, values in zip(columns, numbers_in(table, columns, faults), strict=True)
+        for column, values in zip(columns, outcomes_in(table, columns, faults), strict=True)
         for name, value, typed in zip(labels, values, column.values(), strict=True)
     ]
     faults.check()
-    return _gathered(table, cells, _unused(table, [names, *columns]))
+    return _gathered(table, cells, [names, *columns])
+
+
+def _headless(table: Table) -> InputError:
+    return InputError(
+        f"{table.source}: the first row holds numbers, not names. Add a header row above it, such as "
+        '"alternative" and "outcome". If it is the header, add a word to each number, as in "dose 10".'
+    )
 
 
 def _check_size(table: Table, columns: int) -> None:
@@ -274,25 +298,28 @@ def _check_size(table: Table, columns: int) -> None:
         raise InputError(f"{table.source}: the limit is {MAX_OBSERVATIONS:,} observations. Keep a random sample.")
 
 
-def _unused(table: Table, used: Sequence[Column | None]) -> tuple[str, ...]:
+def _note_unused(table: Table, used: Sequence[Column | None]) -> None:
     kept = set(used)
-    names = [f'"{column.name}"' for column in table.columns if column not in kept]
-    return (f"{table.source}: columns not used: {listing(names)}.",) if names else ()
+    if names := [f'"{column.name}"' for column in table.columns if column not in kept]:
+        note(f"{table.source}: columns not used: {listing(names)}.")
 
 
-def _gathered(table: Table, cells: list[OutcomeCell], notes: tuple[str, ...]) -> Observed:
+def _gathered(table: Table, cells: list[OutcomeCell], used: Sequence[Column | None]) -> Observed:
     """``cells`` without a spreadsheet's totals, with notes on what does not count as it might seem to."""
-    labels = dict.fromkeys(label for cell in cells for label in cell[:2] if label)
-    if summaries := dict.fromkeys(lookalikes.summaries(labels)):
+    _note_unused(table, used)
+    summaries, kept = lookalikes.true_summaries(cells)
+    if summaries:
         cells = [cell for cell in cells if cell.alternative not in summaries and cell.instance not in summaries]
-        notes += (f"{table.source}: left out as summaries of the other numbers: {listing(summaries)}.",)
+        note(f"{table.source}: left out as summaries of the other numbers: {listing(summaries)}.")
+    if kept:
+        note(f"{table.source}: kept as alternatives, since their numbers do not sum up the others: {listing(kept)}.")
     empty = [cell for cell in cells if cell.empty and not cell.bought]
     # In a campaign's table, a row with nothing but a name only introduces an alternative.
     campaign = find(table, BOUGHT) is not None
     if gaps := Counter(cell.alternative for cell in empty if cell.instance or not campaign):
         where = listing(f"{name} ({count})" for name, count in gaps.items())
-        notes += (f"{table.source}: empty outcomes were left out: {where}. If a trial failed, write what that costs.",)
+        note(f"{table.source}: empty outcomes were left out: {where}. If a trial failed, write what that costs.")
     paired = [cell[:2] for cell in cells if cell.instance is not None and not cell.empty]
     if repeats := len(paired) - len(set(paired)):
-        notes += (f"{table.source}: outcomes of one alternative on one instance were averaged (repeats: {repeats:,}).",)
-    return Observed(table, tuple(dict.fromkeys(cell.alternative for cell in cells)), tuple(cells), notes=notes)
+        note(f"{table.source}: outcomes of one alternative on one instance were averaged (repeats: {repeats:,}).")
+    return Observed(table, tuple(dict.fromkeys(cell.alternative for cell in cells)), tuple(cells))

@@ -7,7 +7,7 @@ from tiltpoint.analyses.saving import model_bytes
 from tiltpoint.base.names import without_accents
 from tiltpoint.engine.evaluate.evaluator import evaluator_of_all
 from tiltpoint.model.alternatives import Alternatives
-from tiltpoint.model.reader import alternatives_table
+from tiltpoint.model.editable import alternatives_table
 from tiltpoint.plans import choices
 from tiltpoint.plans.obstacles import why_not
 from tiltpoint.plans.report.file_names import file_name

@@ -5,6 +5,7 @@ from typing import Any, get_args
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.examples import example_path
+from tiltpoint.base.notes import noting
 from tiltpoint.web.contents import File, Files, Ref, Role
 from tiltpoint.web.identity import successors
 from tiltpoint.web.opening import check, scenario_in, summary_of
@@ -53,7 +54,8 @@ def example(call: Call, *, roles: Sequence[Role]) -> Files:
 
 def checked(call: Call, *, new: Sequence[Role], goal: str | None = None) -> dict[str, Any]:
     """Refused unless the ``new`` files are good, and fit the others."""
-    return {"scenario": check(call, new, goal), "summary": summary_of(call)}
+    with noting() as notes:
+        return {"scenario": check(call, new, goal), "summary": summary_of(call), "notes": notes}
 
 
 def summary(call: Call) -> dict[str, Any] | None:

@@ -26,4 +26,7 @@ def file(call: Call, *, scenario: Keys, format: str) -> File:
 
     workspace = call.workspace
     table = workspace.editable()
-    return File(f"{workspace.model.name}.xlsx", template_bytes(workspace.model, table, from_page(scenario)))
+    return File(
+        f"{workspace.model.name}.xlsx",
+        template_bytes(workspace.model, table, from_page(scenario), workspace.translation),
+    )

@@ -1,0 +1,1 @@
+"""Each kind of workbook, read as the cells that a spreadsheet shows."""

@@ -1,0 +1,63 @@
+"""A spreadsheet's totals and means: their labels, and whether their numbers bear the label out."""
+
+import math
+import re
+from collections.abc import Callable, Collection, Iterable
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tiltpoint.base.names import without_accents
+
+UNIT = re.compile(r"\s*[(\[].*[)\]]$")
+HINT = "tot|sum|som|mean|average|avg|m.dian|moy|diff|dev|cart|skup|vsota|povpre|razlika|odklon|ensemble|overall"
+"""Found in every label of a summary, in lower case. It spares most tables a closer look."""
+
+# As ``_plain`` spells them. The French and Slovenian ones are model-written.
+_WORDS = (
+    "totals?|sub ?totals?|grand total|sums?|means?|grand mean|overall mean|overall|averages?|avg|median|difference|"
+    "stdev|std dev|standard deviation|totaux|sous total|total general|somme|moyennes?|moy|moyenne generale|mediane|"
+    "ensemble|ecart type|skupaj|vsota|skupna vsota|povprecje|mediana|razlika|standardni odklon"
+)
+_BESIDE = frozenset({"sd", "std", "se", "sem", "cv", "lsd", "variance", "count", "min", "max", "minimum", "maximum"})
+"""These are summaries only beside one of the above: SD is also a treatment, direct drilling in French."""
+_STATISTICS: tuple[Callable[[NDArray[np.float64]], Any], ...] = (
+    np.sum,
+    np.mean,
+    np.median,
+    np.std,
+    lambda numbers: np.std(numbers, ddof=1) if len(numbers) > 1 else math.nan,
+    lambda numbers: numbers[0] - numbers[1] if len(numbers) == 2 else math.nan,
+    lambda numbers: numbers[1] - numbers[0] if len(numbers) == 2 else math.nan,
+)
+
+
+def is_summary(label: str) -> bool:
+    """Whether ``label`` is nothing but a word for a total, a mean or the like."""
+    return bool(re.fullmatch(_WORDS, _plain(label)))
+
+
+def mentions_summary(label: str) -> bool:
+    """Whether ``label`` has such a word, as "North total" and "Mean of 12 farms" do."""
+    return bool(re.search(HINT, label.lower()) and re.search(rf"\b(?:{_WORDS})\b", _plain(label)))
+
+
+def is_beside_summary(label: str) -> bool:
+    """Whether ``label`` is a summary in a table that has others, as "max" is."""
+    return _plain(label) in _BESIDE
+
+
+def sums_up(number: float, groups: Iterable[Collection[float]]) -> bool:
+    """Whether ``number`` is the sum, mean or the like of one of the ``groups``, as far as it has digits."""
+    if not math.isfinite(number):
+        return False
+    last_digit = 10.0 ** min(int(Decimal(f"{number:.15g}").as_tuple().exponent), 0)
+    tolerance = max(0.501 * last_digit, 1e-9 * abs(number))
+    known = (numbers[np.isfinite(numbers)] for numbers in (np.array(group, float) for group in groups))
+    return any(abs(of(numbers) - number) <= tolerance for numbers in known if len(numbers) for of in _STATISTICS)
+
+
+def _plain(label: str) -> str:
+    return " ".join(re.split(r"[\s.:_*-]+", without_accents(UNIT.sub("", label)))).strip()
