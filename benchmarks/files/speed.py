@@ -17,8 +17,9 @@ from tiltpoint.model.reader import Reader
 from tiltpoint.tables.files import read_chunks, write_table
 model = tiltpoint.load(sys.argv[1])
 reader = Reader(model, model.inputs)
-write_table((t for t in read_chunks(sys.argv[2], rows={rows}) if len(reader.read(t))), sys.argv[3])
+write_table((rows.table for rows in reader.read_chunks(read_chunks(sys.argv[2], rows={rows}))), sys.argv[3])
 """
+READ = "import sys; from tiltpoint.tables.files import read_table; read_table(sys.argv[1])"
 
 
 def measure(folder):
@@ -31,6 +32,10 @@ def measure(folder):
     pl.concat([frame] * 2).with_row_index("alternative").write_csv(source)
     yield "Read 100,000 rows of CSV", duration(median_seconds(3, read_table, source)), ""
     yield "Write them", duration(median_seconds(3, write_table, read_table(source), copy)), ""
+    book = folder / "in.xlsx"
+    yield "Write them as a workbook", duration(median_seconds(3, write_table, read_table(source), book)), ""
+    seconds, peak = run_measured(sys.executable, "-c", READ, book)
+    yield "Read that workbook", duration(seconds), f"{peak:.0f} MB"
     for copies, rows in ((2, 50_000), (20, 50_000), (20, None)):
         pl.concat([frame] * copies).with_row_index("alternative").write_csv(source)
         seconds, peak = run_measured(sys.executable, "-c", COPY.format(rows=rows), MODELS / "masc2.dxi", source, copy)

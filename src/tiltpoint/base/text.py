@@ -6,7 +6,6 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,6 +15,7 @@ from tiltpoint.base.settings import setting
 
 FilePath = str | os.PathLike[str]
 _BLOCK = 1 << 16
+_SAMPLE = 200_000
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "mac-roman", "cp932", "cp949", "gb18030"),
@@ -78,15 +78,23 @@ def _known(encoding: str) -> str:
 
 
 def _inferred(stream: BinaryIO, source: str) -> str:
+    if not (sample := _telling_words(stream)):
+        return "utf-8"
     import chardet
 
-    detector = chardet.UniversalDetector(include_encodings=_ENCODINGS)
-    for block in iter(partial(stream.read, _BLOCK), b""):
-        # chardet judges by the first 16 kB and their language. Words in plain ASCII fit every code page, and would
-        # crowd out the few that tell. UTF-16 has none, since its letters come with nulls; escapes are no text.
-        if not detector.done and (not block.isascii() or b"\0" in block or b"\x1b" in block):
-            detector.feed(_PLAIN_WORDS.sub(b" ", block))
-    stream.seek(0)
-    if (encoding := detector.close()["encoding"]) is None:
+    if (encoding := chardet.detect(sample, max_bytes=_SAMPLE, include_encodings=_ENCODINGS)["encoding"]) is None:
         raise InputError(f"{source}: this is not a text file. Check the file's name.")
     return encoding
+
+
+def _telling_words(stream: BinaryIO) -> bytearray:
+    """The text without its words in plain ASCII, which fit every encoding and would outweigh the few that tell.
+
+    UTF-16 has no such words, since its letters come with nulls. Escapes are kept as a sign of no text at all.
+    """
+    sample = bytearray()
+    while len(sample) <= _SAMPLE and (block := stream.read(_BLOCK)):
+        if not block.isascii() or b"\0" in block or b"\x1b" in block:
+            sample += _PLAIN_WORDS.sub(b" ", block)
+    stream.seek(0)
+    return sample

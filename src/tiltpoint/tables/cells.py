@@ -188,7 +188,8 @@ def read_numbers(table: Table, column: Column) -> NDArray[np.float64]:
 
 def read_texts(column: Column) -> list[str]:
     """Each row's cell as a name."""
-    texts: list[str] = np.array([cell_text(cell) for cell in column.cells], object)[column.codes].tolist()
+    different = [cell.strip() if type(cell) is str else cell_text(cell) for cell in column.cells]
+    texts: list[str] = np.array(different, object)[column.codes].tolist()
     return texts
 
 

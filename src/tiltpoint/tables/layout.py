@@ -177,7 +177,7 @@ class _Shape(NamedTuple):
         whole = self.width if len(self.kept) == self.width else -1
         dropped = sorted(set(range(self.width)) - set(self.kept))
         for line, row in enumerate(rows, first_line):
-            if len(row) == whole and (filled(row[0]) or any(map(filled, row))):
+            if len(row) == whole and ((type(first := row[0]) is str and first.strip()) or any(map(filled, row))):
                 yield line, row
                 continue
             if not any(map(filled, row)):

@@ -47,19 +47,17 @@ class XlsxBook(XlsbBook):
         self._uncalculated = bool((native.read_calc_properties() or {}).get("full_calc_on_load"))
 
     def rows(self, sheet: str) -> Iterator[list[Cell]]:
-        done, number = 0, lru_cache(maxsize=1 << 16, typed=True)(self._number)
+        done, read = 0, lru_cache(maxsize=1 << 16, typed=True)(self._cell)
         with closing(StreamingSheetReader.open_from_bytes(self._data, sheet, 1, None, None, None)) as reader:
             while found := reader.read_next_row():
                 line, cells = found
                 yield from repeat([], line - done - 1)
-                row: list[Cell] = [None] * (max(cells)[0] if cells else 0)
+                row: list[Cell] = [None] * (cells[-1][0] if cells else 0)
                 for column, value, style, _ in cells:
-                    if type(value) is dict:
-                        value = self._result(value)
-                    if type(value) is str:
-                        row[column - 1] = unescape(value) if "_x" in value else value
-                    elif value is not None:
-                        row[column - 1] = number(value, style)
+                    if type(value) is str and "_x" not in value:
+                        row[column - 1] = value
+                    else:
+                        row[column - 1] = read(self._result(value) if type(value) is dict else value, style)
                 done = line
                 yield row
 
@@ -71,9 +69,9 @@ class XlsxBook(XlsbBook):
         missing = result is None and cell.get("cached_type") != "str"
         return Unsaved(cell["formula"] or "=") if missing or (result == 0 and self._uncalculated) else result
 
-    def _number(self, value: Any, style: int | None) -> Cell:
-        if isinstance(value, Unsaved):
-            return value
+    def _cell(self, value: Any, style: int | None) -> Cell:
+        if value is None or isinstance(value, str):
+            return unescape(value) if type(value) is str else value
         form = self._format(style)
         if is_date_format(form) and not isinstance(value, bool):
             with suppress(OverflowError, ValueError):
