@@ -115,6 +115,22 @@ def test_a_column_for_an_aggregate_is_not_passed_over(cli, files):
     assert 'row 3, column "Farm": "strong" conflicts with the inputs, which give "weak"' in ran.err
 
 
+def test_nor_is_an_aggregate_in_a_dict():
+    model = tiltpoint.load("tiny.dxi")
+    with pytest.warns(InputWarning, match='"strong" conflicts'):
+        tiltpoint.reach(model, {"Farm": "strong", "Debt": "high", "Soil": "poor"})
+    with pytest.warns(InputWarning, match="To make one an input"):
+        tiltpoint.reach(model, {"Farm": "strong", "Debt": None, "Soil": None})
+
+
+@pytest.mark.parametrize("library", [pl, pd])
+def test_a_last_row_of_sums_needs_no_label(files, library):
+    frame = library.read_csv(files("Debt,Soil,area|10,good,5|45,poor,7.5|55,,12.5"))
+    with pytest.warns(InputWarning) as said:
+        assert len(tiltpoint.evaluate_all(tiltpoint.load("tiny.dxi"), frame, mapping="debt.toml")) == 2
+    assert "summaries of the other rows: row 3" in str(said[0].message)
+
+
 @pytest.mark.parametrize("command", ["evaluate", "reach"])
 def test_results_can_be_fed_back(cli, files, results, command):
     table = files(HEAD + "A,10,good|A,<60,|B,45%,poor")
@@ -294,6 +310,7 @@ def test_doubtful_trial_results_are_refused(files, table, message):
         ("supplier,outcome|Total,30|A,40|A,42|B,45|B,44|Total,31", {"Total", "A", "B"}),
         ("supplier,outcome|A,40|A,42|Total,82|B,45|B,44|Total,89", {"A", "B"}),
         ("batch,A,B,Total|1,40,45,30|2,42,44,31|Mean,41,44.5,30.5", {"Total", "A", "B"}),
+        ("batch,A,B,Total|1,40,44,42|2,42,44,43", {"Total", "A", "B"}),
         ("batch,A,B,Mean|1,40,45,42.5|2,42,44,43", {"A", "B"}),
     ],
 )

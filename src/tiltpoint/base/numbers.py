@@ -14,7 +14,7 @@ _NUMBER = {
     )
     for mark, other in (".,", ",.")
 }
-_CODE = re.compile(r"(?:-9{2,}|9{3,})(?:\.9+)?|-9+[78]|9{3,}[78]|-(?:7{3,}|8{3,})|-32768")
+_CODE = re.compile(r"(?:-9{2,}|9{3,})(?:\.9+)?|-9{3,}00|-9+[78]|9{3,}[78]|-(?:7{3,}|8{3,})|-32768")
 _LOOKALIKES = str.maketrans("−–’\xa0\u202f\u2009", "--'   ") | {0xFEE0 + code: code for code in range(0x21, 0x7F)}
 """Dashes, narrow spaces and full-width forms. Unicode's NFKC would also turn 10² into 102."""
 

@@ -66,8 +66,8 @@ class InputCells:
                 f"{place}: no number is above 1, and all are read as per cent: 0.5 is 0.5%. "
                 "If they are fractions, format them as percentages."
             )
-        if ruler.is_surprising(given.min()):
+        if doubtful := list(filter(ruler.is_doubtful, (given.min(), given.max()))):
             note(
-                f"{place}: negative numbers are read as they stand. In a mapping, under "
-                f'[thresholds."{self.node.name}"], list codes for unknown as "missing", or give a "min".'
+                f"{place}: {number_text(doubtful[0])} is read as a real number. In a mapping, under "
+                f'[thresholds."{self.node.name}"], list codes for unknown as "missing", or give a "min" and a "max".'
             )

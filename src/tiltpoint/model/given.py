@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import fold
-from tiltpoint.model.alternatives import Alternative, encode
+from tiltpoint.model.alternatives import Alternative, Alternatives, encode
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.cells import Value
 from tiltpoint.model.model import Model
@@ -29,7 +29,27 @@ def read_values(
     """One alternative's values, from a dict or a pandas row, which a ``mapping`` may translate."""
     if not hasattr(given, "items") or hasattr(type(given), "columns"):
         raise InputError(f"An alternative is a dict of inputs and values, not a {type(given).__name__}.")
-    return encode(model, given, needed) if mapping is None else _as_row(model, given, needed, mapping)
+    if mapping is not None:
+        return _as_row(model, given, needed, mapping)
+    alternative = encode(model, given, needed)
+    if len(given) > len(needed):
+        _note_aggregates(model, given, alternative)
+    return alternative
+
+
+def _note_aggregates(model: Model, given: Mapping[str, Value], alternative: Alternative) -> None:
+    """An evaluated alternative may be passed back in, so its aggregates are mentioned only where they could matter."""
+    aggregates = model.memo("aggregates", lambda: {node.name: node for node in model.order if node.children})
+    if not (names := [key for key, _ in given.items() if key in aggregates]):
+        return
+    from tiltpoint.model import stated
+    from tiltpoint.tables.cells import plain_cell
+
+    table = replace(Table.of({name: [plain_cell(given[name])] for name in names}), source="alternative")
+    if any(alternative.vague.values()):
+        stated.note_unused(names, table.source)
+    columns = {aggregates[column.name]: column for column in table.columns}
+    stated.note_conflicts(model, table, columns, Alternatives.of(model, [alternative]).values)
 
 
 def read_alternative(

@@ -95,13 +95,13 @@ class Reader:
         table = from_frame(frame, {header[place] for place in used - {-1}}, likely=likely)
         columns = _by_place(table, header, used - {-1})
         # Converting the other columns would double the time, so it waits for a sign of totals.
-        if any(self._ruler(table, p, columns[place]) for p, place in roles.inputs.items()) or mentions(
-            frame, texts, f"(?i){summaries.HINT}"
-        ):
-            table = from_frame(frame, likely=likely)
+        if mentions(frame, texts, f"(?i){summaries.HINT}") or self._ends_unrated(table, columns, roles):
+            rest = set(range(len(header))) - set(columns)
+            columns |= _by_place(from_frame(frame, {header[place] for place in rest}), header, rest)
+            table = replace(table, columns=tuple(columns[place] for place in range(len(header))))
             if (kept := self._without_summaries(table, roles, whole=True)) is not None:
-                given, table = take_rows(frame, kept), take(table, kept)
-            columns = dict(enumerate(table.columns))
+                given, table = take_rows(frame, kept), take(table, kept, compact=True)
+                columns = dict(enumerate(table.columns))
         self._note_unused(header, roles, "frame")
         return given, self._encode(table, columns, roles, None, BASES[self.values or "names"])
 
@@ -111,8 +111,7 @@ class Reader:
 
     def read_one(self, table: Table) -> Alternatives:
         """The values, locks and costs in a table that stands for a caller's dict, whose other keys are its own."""
-        roles = replace(self.roles(table), aggregates={})
-        return self._encode(table, dict(enumerate(table.columns)), roles, None, None)
+        return self._encode(table, dict(enumerate(table.columns)), self.roles(table), None, None)
 
     def editable(self, table: Table, alternatives: Alternatives) -> Table:
         """The rows that ``read_rows`` gave, in the model's own words. Only their numbers still need the mapping."""
@@ -162,6 +161,11 @@ class Reader:
         }
         dropped = summary_rows(table, roles, kinds, whole=whole)
         return np.delete(np.arange(len(table)), dropped) if dropped else None
+
+    def _ends_unrated(self, table: Table, columns: Mapping[int, Column], roles: Roles) -> bool:
+        """Whether the last row has no value in words, as a total without a label would not."""
+        last = (columns[place].cells[columns[place].codes[-1]] for place in roles.inputs.values())
+        return len(table) > 2 and not any(isinstance(cell, str) and cell[:1].isalpha() for cell in last)
 
     def _note_unused(self, header: Sequence[str], roles: Roles, source: str, named: int | None = None) -> None:
         uses = set(map(fold, self.uses))

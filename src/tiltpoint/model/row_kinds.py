@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,60 +59,90 @@ def summary_rows(table: Table, roles: Roles, kinds: Mapping[int, Scale | Ruler],
     A label alone does not make one, since a farm may be called Total: the numbers must bear it out, unless there are
     none or the table is not ``whole``. Nor do numbers alone, except in a last row that has no label.
     """
-    places = [*roles.others, *([roles.special[NAMES]] if NAMES in roles.special else [])]
-    texts = [table.columns[place] for place in sorted(places)]
-    labels = _labelled(texts, summaries.HINT, summaries.mentions_summary)
+    rows = _Rows(table, roles, kinds)
+    labels = _labelled(rows.texts, summaries.HINT, summaries.mentions_summary)
     last = len(table) - 1
-    if last >= 2 and whole and not any(cell_text(_cell(column, last)) for column in texts):
+    if last >= 2 and whole and not rows.has_label(last) and not rows.is_rated(last):
         labels[last] = ""
     if not labels:
         return []
-    beside = _labelled(texts, "", summaries.is_beside_summary)
-    numbers = [_numbers(table.columns[place], kind) for place, kind in kinds.items() if isinstance(kind, Ruler)]
-    own = [_numbers(table.columns[place], None) for place in (*roles.others, *roles.costs.values())]
-    plain = np.ones(len(table), bool)
-    plain[[*labels, *beside]] = False
-    marks = np.array([-1, *np.flatnonzero(~plain), len(table)])
-
-    def is_rated(row: int) -> bool:
-        cells = ((kind, _cell(table.columns[place], row)) for place, kind in kinds.items())
-        return any(_is_value(kind, cell) for kind, cell in cells)
-
-    def borne_out(row: int, columns: Sequence[NDArray[np.float64]]) -> list[bool]:
-        at = int(np.searchsorted(marks, row))
-        groups = (slice(marks[at - 1] + 1, row), slice(row + 1, marks[at + 1]), plain)
-        return [summaries.sums_up(c[row], (c[group] for group in groups)) for c in columns if not math.isnan(c[row])]
-
-    def sums_up(row: int, label: str) -> bool:
-        if not label:
-            terms = [(c[plain][np.isfinite(c[plain])], c[row]) for c in (*numbers, *own) if not math.isnan(c[row])]
-            sums = [np.count_nonzero(above) > 1 and math.isclose(above.sum(), total) for above, total in terms]
-            # Where no row has a label or a rating, a sum in one column may be chance.
-            marked = any(cell_text(_cell(column, 0)) for column in texts) or is_rated(0)
-            return not is_rated(row) and all(sums) and len(sums) > (not marked)
-        if is_rated(row):
-            return False
-        fits, exact = borne_out(row, numbers), summaries.is_summary(label)
-        if exact:
-            return not whole or not fits or any(fits) or any(borne_out(row, own))
-        return all(fits) if fits else any(borne_out(row, own)) or not whole or _opens_as_summary(label)
-
-    found = {row: label for row, label in labels.items() if sums_up(row, label)}
+    beside = _labelled(rows.texts, "", summaries.is_beside_summary) if any(labels.values()) else {}
+    rows.plain[[*labels, *beside]] = False
+    found = {
+        row: label
+        for row, label in labels.items()
+        if not rows.is_rated(row) and (rows.bear_out(row, label, whole) if label else rows.add_up_to(row))
+    }
     if found:
-        found |= {
-            row: label for row, label in beside.items() if not is_rated(row) and {row - 1, row + 1} & {*found, *beside}
-        }
+        near = {row + step for row in (*found, *beside) for step in (-1, 1)}
+        found |= {row: label for row, label in beside.items() if row in near and not rows.is_rated(row)}
         note(f"{table.source}: left out as summaries of the other rows: {_listed(table, found)}.")
-    if kept := {row: label for row, label in labels.items() if row not in found and summaries.is_summary(label)}:
-        if NAMES in roles.special or roles.others[:1] == [0]:
-            first = table.columns[roles.special.get(NAMES, 0)]
-            kept = {row: label for row, label in kept.items() if cell_text(_cell(first, row)) == label}
-        if kept:
-            note(
-                f"{table.source}: kept as alternatives, since their cells do not sum up the other rows: "
-                f"{_listed(table, kept)}. Delete any that is a summary."
-            )
+    naming = [table.columns[place] for place in (roles.special.get(NAMES), *roles.others[:1]) if place is not None]
+    kept = {
+        row: label
+        for row, label in labels.items()
+        if row not in found and summaries.is_summary(label) and cell_text(_cell(naming[0], row)) == label
+    }
+    if kept:
+        note(
+            f"{table.source}: kept as alternatives, since their cells do not sum up the other rows: "
+            f"{_listed(table, kept)}. Delete any that is a summary."
+        )
     return sorted(found)
+
+
+class _Rows:
+    """What a table's cells say about the kind of each row."""
+
+    def __init__(self, table: Table, roles: Roles, kinds: Mapping[int, Scale | Ruler]) -> None:
+        self._names = [table.columns[roles.special[NAMES]]] if NAMES in roles.special else []
+        self._others = [table.columns[place] for place in roles.others]
+        self._costs = [table.columns[place] for place in roles.costs.values()]
+        self._inputs = [(kind, table.columns[place]) for place, kind in kinds.items()]
+        self.texts = [*self._names, *self._others]
+        self.plain = np.ones(len(table), bool)
+        """The rows that a summary may be of."""
+
+    @cached_property
+    def _measured(self) -> list[NDArray[np.float64]]:
+        return [_numbers(column, kind) for kind, column in self._inputs if isinstance(kind, Ruler)]
+
+    @cached_property
+    def _own(self) -> list[NDArray[np.float64]]:
+        return [_numbers(column, None) for column in (*self._others, *self._costs)]
+
+    def has_label(self, row: int) -> bool:
+        others = (cell_text(_cell(column, row)) for column in self._others)
+        return any(cell_text(_cell(c, row)) for c in self._names) or any(t and not readings(t) for t in others)
+
+    def is_rated(self, row: int) -> bool:
+        return any(_is_value(kind, _cell(column, row)) for kind, column in self._inputs)
+
+    def add_up_to(self, row: int) -> bool:
+        """Whether each number in a row is the sum of several others."""
+        given = [column for column in (*self._measured, *self._own) if not math.isnan(column[row])]
+        terms = [(np.nan_to_num(column[self.plain]), column[row]) for column in given]
+        # Where no row has a label or a rating, a sum in one column may be chance.
+        enough = 1 if self.has_label(0) or self.is_rated(0) else 2
+        return len(terms) >= enough and all(np.count_nonzero(t) > 1 and math.isclose(t.sum(), s) for t, s in terms)
+
+    def bear_out(self, row: int, label: str, whole: bool) -> bool:
+        """Whether a row's numbers sum up those just above it, those just below, or all."""
+        marks = np.flatnonzero(~self.plain)
+        above, below = marks[marks < row].max(initial=-1), marks[marks > row].min(initial=len(self.plain))
+        groups = (slice(above + 1, row), slice(row + 1, below), self.plain)
+
+        def fits(columns: list[NDArray[np.float64]]) -> list[bool]:
+            given = ((c[row], [c[group] for group in groups]) for c in columns if not math.isnan(c[row]))
+            # A row of totals often holds the mean of a rate.
+            return [any(summaries.sums_up(word, *numbers) for word in (label, "mean")) for numbers in given]
+
+        measured = fits(self._measured)
+        if summaries.is_summary(label):
+            return not whole or not measured or any(measured) or any(fits(self._own))
+        if measured and whole:
+            return all(measured)
+        return _opens_as_summary(label) or any(fits(self._own))
 
 
 def _opens_as_summary(label: str) -> bool:

@@ -83,17 +83,20 @@ class Ruler(NamedTuple):
                 f'mapping: missing = [{text}] under [thresholds."{name}"]. If it is real, give a {side} there.'
             )
 
-    def is_surprising(self, number: float) -> bool:
+    def _is_surprising(self, number: float) -> bool:
         """Whether ``number`` is negative, though no threshold or minimum suggests that it can be."""
         return number < 0 and math.isinf(self.valid.min) and all(cut.at > 0 for cut in self.thresholds.cuts)
 
+    def is_doubtful(self, number: float) -> bool:
+        """Whether ``number`` passes ``check``, and yet may be a code."""
+        limit = self.valid.min if number < 0 else self.valid.max
+        return self._is_surprising(number) or (math.isinf(limit) and looks_like_code(number))
+
     def _is_code(self, number: float) -> bool:
         if number in (-1, -9):
-            return "%" in self.thresholds.unit and self.is_surprising(number)
-        if not looks_like_code(number):
-            return False
-        sizes = [abs(cut.at) for cut in self.thresholds.cuts]
-        return self.is_surprising(number) or abs(number) > (1 if number < 0 else _FAR) * max(sizes, default=math.inf)
+            return "%" in self.thresholds.unit and self._is_surprising(number)
+        cuts = [cut.at for cut in self.thresholds.cuts] or [0]
+        return looks_like_code(number) and not _FAR * min(*cuts, 0) <= number <= _FAR * max(*cuts, 0)
 
     def _outside(self, text: str, name: str = "") -> InputError:
         limits = (f"{side} {number_text(at)}" for side, at in self.valid._asdict().items() if math.isfinite(at))

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from tiltpoint.base.errors import InputError, at
 from tiltpoint.base.names import choose, fold, listing
+from tiltpoint.base.notes import note
 from tiltpoint.base.text import FilePath, decode, open_input, read_limited
 from tiltpoint.tables.cells import cell_text, decimal_mark, read_number, require_results
 from tiltpoint.tables.files import is_workbook
@@ -45,6 +46,8 @@ def parse_toml(data: bytes, source: str) -> dict[str, Any]:
     import tomllib
 
     text = decode(read_limited(io.BytesIO(data), source, MAX_TOML_BYTES, "a TOML file"), source)
+    if not text.strip():
+        note(f"{source} is empty, so it changes nothing.")
     try:
         return tomllib.loads(re.sub("\r\n?", "\n", text).replace("\xa0", " "))
     except (ValueError, RecursionError) as error:

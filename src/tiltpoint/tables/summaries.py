@@ -23,15 +23,13 @@ _WORDS = (
 )
 _BESIDE = frozenset({"sd", "std", "se", "sem", "cv", "lsd", "variance", "count", "min", "max", "minimum", "maximum"})
 """These are summaries only beside one of the above: SD is also a treatment, direct drilling in French."""
-_STATISTICS: tuple[Callable[[NDArray[np.float64]], Any], ...] = (
-    np.sum,
-    np.mean,
-    np.median,
-    np.std,
-    lambda numbers: np.std(numbers, ddof=1) if len(numbers) > 1 else math.nan,
-    lambda numbers: numbers[0] - numbers[1] if len(numbers) == 2 else math.nan,
-    lambda numbers: numbers[1] - numbers[0] if len(numbers) == 2 else math.nan,
-)
+_STATISTICS: dict[str, Callable[[NDArray[np.float64]], Iterable[Any]]] = {
+    "mean|average|avg|moy|povpre|overall|ensemble": lambda numbers: [numbers.mean()],
+    "median": lambda numbers: [np.median(numbers)],
+    "dev|ecart|odklon": lambda numbers: [numbers.std(), numbers.std(ddof=1)],
+    "diff|razlika": lambda numbers: [numbers[0] - numbers[1], numbers[1] - numbers[0]],
+}
+"""By the words that name them. Any other summary is a sum."""
 
 
 def is_summary(label: str) -> bool:
@@ -49,14 +47,20 @@ def is_beside_summary(label: str) -> bool:
     return _plain(label) in _BESIDE
 
 
-def sums_up(number: float, groups: Iterable[Collection[float]]) -> bool:
-    """Whether ``number`` is the sum, mean or the like of one of the ``groups``, as far as it has digits."""
+def sums_up(label: str, number: float, groups: Iterable[Collection[float]]) -> bool:
+    """Whether ``number`` is what ``label`` calls it, for one of the ``groups`` and as far as it has digits."""
     if not math.isfinite(number):
         return False
     last_digit = 10.0 ** min(int(Decimal(f"{number:.15g}").as_tuple().exponent), 0)
     tolerance = max(0.501 * last_digit, 1e-9 * abs(number))
-    known = (numbers[np.isfinite(numbers)] for numbers in (np.array(group, float) for group in groups))
-    return any(abs(of(numbers) - number) <= tolerance for numbers in known if len(numbers) for of in _STATISTICS)
+    named = next((of for words, of in _STATISTICS.items() if re.search(words, _plain(label))), None)
+    for group in groups:
+        numbers = np.array(group, float)
+        numbers = numbers[np.isfinite(numbers)]
+        expected = [numbers.sum()] * bool(len(numbers)) if named is None else named(numbers) if len(numbers) > 1 else []
+        if any(abs(value - number) <= tolerance for value in expected):
+            return True
+    return False
 
 
 def _plain(label: str) -> str:

@@ -58,7 +58,7 @@ def true_summaries(results: Sequence[Result]) -> tuple[list[str], list[str]]:
         if None in shared and len(own[name]) > 1:
             # Without instances, a column of totals lies beside its terms, and a subtotal under them.
             return not _follows_its_terms(name, results, claimed)
-        fits = [sums_up(result.outcome, [shared.get(result.instance, everything)]) for result in own[name][:200]]
+        fits = [sums_up(name, result.outcome, [shared.get(result.instance, everything)]) for result in own[name][:200]]
         return 3 * sum(fits) < 2 * len(fits)
 
     kept = list(filter(is_alternative, claimed))
@@ -75,7 +75,7 @@ def _follows_its_terms(name: str, results: Sequence[Result], claimed: Collection
             continue
         fresh = False
         if result.alternative == name and not math.isnan(result.outcome):
-            fits.append(sums_up(result.outcome, [terms]))
+            fits.append(sums_up(name, result.outcome, [terms]))
     return 3 * sum(fits) >= 2 * len(fits)
 
 

@@ -156,7 +156,7 @@ def read_beliefs(table: Table, known: Sequence[str] = ()) -> dict[str, Belief]:
 
 
 def _sums_up_means(row: int, rows: Sequence[Sequence[Any]]) -> bool:
-    return sums_up(rows[row][1], [[mean for name, mean, *_ in rows if not is_summary(name)]])
+    return sums_up(rows[row][0], rows[row][1], [[mean for name, mean, *_ in rows if not is_summary(name)]])
 
 
 def read_costs(table: Table) -> dict[str, dict[str, float]]:
