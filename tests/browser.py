@@ -1,4 +1,4 @@
-"""Chromium for tests and benchmarks, and the accessibility check."""
+"""Browsers for tests and benchmarks, and the accessibility check."""
 
 import os
 import shutil
@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import Browser, Page, sync_playwright
+from selenium import webdriver
 
 AXE = Path(__file__).parents[1] / "frontend" / "node_modules" / "axe-core" / "axe.min.js"
 
@@ -26,6 +27,22 @@ def chromium() -> Iterator[Browser]:
         browser = playwright.chromium.launch(executable_path=program, args=["--font-render-hinting=none"])
         yield browser
         browser.close()
+
+
+@contextmanager
+def firefox(downloads: Path) -> Iterator[webdriver.Firefox]:
+    """The Firefox and geckodriver on PATH. Playwright drives only its own build of that browser."""
+    program, driver = map(shutil.which, ["firefox", "geckodriver"])
+    if program is None or driver is None:
+        _missing("firefox and geckodriver are not both on PATH")
+    options = webdriver.FirefoxOptions()
+    options.binary_location = program
+    for argument in ("-headless", "--width=1280", "--height=900"):
+        options.add_argument(argument)
+    options.set_preference("browser.download.folderList", 2)
+    options.set_preference("browser.download.dir", str(downloads))
+    with webdriver.Firefox(options, webdriver.FirefoxService(driver)) as running:
+        yield running
 
 
 def serious_findings(page: Page) -> list[str]:

@@ -7,13 +7,14 @@ import { IconButton, Menu, Tabs } from "./parts/controls";
 import { Await, Empty, Problem, Progress } from "./parts/feedback";
 import { Icon } from "./parts/Icon";
 import { choose, drop } from "./state/choosing";
-import { browsing, close, openExample, saveWork } from "./state/files";
+import { browsing, close, matching, offerMatching, openExample, saveMapping, saveWork } from "./state/files";
 import { failure, rescue, started, unsaved } from "./state/saving";
 import { adjust, draft, files, learn, notice, opened, redo, undo, view, work } from "./state/store";
 import { isEmpty, VIEWS } from "./state/work";
 import { count } from "./text";
 import type { Summary } from "./types";
 import { AlternativeView } from "./views/alternative/AlternativeView";
+import { MatchingDialog } from "./views/MatchingDialog";
 import { ModelView } from "./views/ModelView";
 import { PortfolioView } from "./views/PortfolioView";
 import { RecentDialog } from "./views/RecentWork";
@@ -57,10 +58,21 @@ export function Shell() {
         )}
       </main>
       {browsing.value && <RecentDialog />}
+      <Matcher />
       <Notices />
       {dragging && <div class="dropping">Drop a model, a table, a scenario, a log or saved work</div>}
     </>
   );
+}
+
+function Matcher() {
+  const [waiting] = matching();
+  return waiting && <MatchingDialog of={waiting} />;
+}
+
+async function matchAgain(problem: string): Promise<void> {
+  if (await offerMatching([], {}, problem)) return;
+  notice.value = { text: "Matching cannot mend this. Put the file right.", tone: "warning" };
 }
 
 function View() {
@@ -85,6 +97,11 @@ function View() {
       <Empty title="The alternatives no longer fit the model">
         <Problem text={now.problem} />
         <p>Put the file right and save it, or open another table. Your work is kept meanwhile.</p>
+        {files.value.table && (
+          <button type="button" onClick={() => matchAgain(now.problem!)}>
+            Match its columns and words…
+          </button>
+        )}
       </Empty>
     );
   }
@@ -151,6 +168,11 @@ function Files() {
         <button type="button" onClick={() => openExample(["model", "table", "scenario"])}>
           The example farms
         </button>
+        {mapping && (
+          <button type="button" onClick={saveMapping}>
+            Save the mapping as a file
+          </button>
+        )}
         {(["table", "mapping"] as const).map(
           (role) =>
             files.value[role] && (

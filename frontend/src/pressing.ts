@@ -23,9 +23,12 @@ export function holdStillUnderThePointer(): void {
     ({ button, target }) => (pressed = !button && !!(target as Element).closest("button, .check, .plan, summary")),
     true,
   );
+  const release = () => ((pressed = false), draw());
+  // A button has acted by now. A box that is ticked has not, and waits for the release below.
+  addEventListener("click", ({ target }) => (target as Element).closest("button") && release());
   for (const type of ["pointerup", "pointercancel", "contextmenu", "keydown", "blur"]) {
     // The click follows the release in the same task.
-    addEventListener(type, () => pressed && setTimeout(() => ((pressed = false), draw())));
+    addEventListener(type, () => pressed && setTimeout(release));
   }
   // A key that is held down would press whichever button comes next.
   addEventListener("keydown", (event) => {

@@ -4,7 +4,7 @@ import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { ask, download, type Sending } from "./api";
 import { OF_ROWS, only } from "./state/opening";
 import { files, notice } from "./state/store";
-import type { Role } from "./types";
+import type { Files, Role } from "./types";
 
 export interface Running {
   job: string;
@@ -35,9 +35,12 @@ interface Settled<T> {
 /** The files that the questions of each view depend on. The others are about the model and its table. */
 const ABOUT: Record<string, Role[]> = { trials: ["observations"], search: ["log"], saving: [] };
 
-/** The server's answer, asked again whenever `fields` or the files change. With null fields, it waits. */
-export function useAnswer<T>(name: string, fields: object | null): Answer<T> {
-  const about = only(files.value, ABOUT[name.split("/")[0]!] ?? OF_ROWS);
+/**
+ * The server's answer, asked again whenever `fields` or the files change. With null fields, it waits.
+ * It is about the open files, unless `other` ones are given.
+ */
+export function useAnswer<T>(name: string, fields: object | null, other?: Files): Answer<T> {
+  const about = other ?? only(files.value, ABOUT[name.split("/")[0]!] ?? OF_ROWS);
   // A log that grows is still the same search.
   const source = JSON.stringify(about.log?.origin ?? about);
   const [attempt, setAttempt] = useState(0);

@@ -78,3 +78,22 @@ def hush(page, *words):
     """Accepts the console's complaints that hold any of these words."""
     page.close()
     page.complaints[:] = [text for text in page.complaints if not any(word in text for word in words)]
+
+
+def open_scenario(page, tab):
+    settle(page)
+    page.locator(".question button", has_text="Scenario").click()
+    page.locator("dialog .tabs button", has_text=tab).click()
+
+
+def paste_trials(page, text, way="Paste results"):
+    click(page, "Trials")
+    click(page, way)
+    page.locator("textarea").fill(text)
+    click(page, "Use these")
+
+
+def fill_terms(page, cost="60"):
+    page.get_by_label("is better?").select_option("lower")
+    for label, text in {"Times the choice": "500", "Money per unit": "4", "Cost of a trial": cost}.items():
+        enter(page.get_by_label(label).first, text)

@@ -17,6 +17,7 @@ from tiltpoint.web.session import Session
 from tiltpoint.web.shelf import Shelf
 
 EXAMPLE = {"model": example_path(), "table": example_path("farms.csv")}
+FARMS = list(csv.DictReader(EXAMPLE["table"].read_text("utf-8-sig").splitlines()))
 
 
 class RefusedError(Exception):
@@ -76,6 +77,15 @@ def serving(data=None, port=0, **paths):
         finally:
             workbench.stop()
             thread.join()
+
+
+def write_rows(path, rows):
+    """Replaces the file at one stroke, since the workbench may be watching it."""
+    with (draft := path.with_suffix(".new")).open("w", encoding="utf-8", newline="") as stream:
+        writer = csv.DictWriter(stream, rows[0])
+        writer.writeheader()
+        writer.writerows(rows)
+    return draft.replace(path)
 
 
 def random_farms(model, count, path, *, unknown=0):

@@ -13,7 +13,19 @@ from playwright.sync_api import expect
 
 import tiltpoint
 from tests.browser import serious_findings
-from tests.web.driving import choose, click, downloaded, enter, expect_plans, export, row, saved_scenario, settle
+from tests.web.driving import (
+    choose,
+    click,
+    downloaded,
+    enter,
+    expect_plans,
+    export,
+    fill_terms,
+    paste_trials,
+    row,
+    saved_scenario,
+    settle,
+)
 from tests.web.serving import EXAMPLE, random_farms
 from tests.web.test_files import EVERY_KEY
 from tiltpoint.plans.advice import Plan
@@ -167,13 +179,9 @@ def test_trials_from_pasted_results(visit, cli, tmp_path):
     suppliers = tiltpoint.example_path("suppliers.csv")
     options = ["--lower-is-better", "--uses", 500, "--cost", 60, "--value", 4]
     page = visit()
-    click(page, "Trials")
-    page.locator("textarea").fill(suppliers.read_text("utf-8").replace(",", "\t"))
-    click(page, "Use these")
+    paste_trials(page, suppliers.read_text("utf-8").replace(",", "\t"))
     expect(page.locator(".note")).to_contain_text("which outcomes are better")
-    page.get_by_label("is better?").select_option("lower")
-    for label, text in {"Times the choice": "500", "Money per unit": "4", "Cost of a trial": "60"}.items():
-        enter(page.get_by_label(label).first, text)
+    fill_terms(page)
     expect(page.locator(".summary h3")).to_have_text(cli("trials", "plan", suppliers, *options).out.splitlines()[0])
     expect(page.locator(".chart svg")).to_have_count(2)
     assert serious_findings(page) == []

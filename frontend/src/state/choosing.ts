@@ -1,7 +1,7 @@
 /** Files that the user picks, drops or pastes. */
 import { inTurn } from "../requests";
 import type { Role } from "../types";
-import { openWork, take, upload } from "./files";
+import { openWork, takeOrMatch, upload } from "./files";
 import { notice, view } from "./store";
 import { watch } from "./watching";
 
@@ -57,7 +57,7 @@ export async function open(chosen: Chosen[], role?: Role | "work"): Promise<void
     chosen.forEach(({ file, handle }, place) => {
       if (handle) given[roles[place]!]!.origin = watch(roles[place]!, file, handle);
     });
-    await take(roles, given, sending);
+    await takeOrMatch(roles, given, sending);
   });
 }
 

@@ -15,7 +15,20 @@ import {
   only,
   withFiles,
 } from "./opening";
-import { draft, files, forget, learn, notice, revise, scenario, undo, work, type Notice } from "./store";
+import {
+  adjust,
+  draft,
+  files,
+  forget,
+  learn,
+  notice,
+  remembered,
+  revise,
+  scenario,
+  undo,
+  work,
+  type Notice,
+} from "./store";
 import { completed, emptyWork, forgotten, isEmpty, replaced, type Draft, type Work } from "./work";
 
 export const uploadLimit = signal(0);
@@ -66,11 +79,53 @@ export async function take(roles: Role[], given: Files, sending?: Sending, more?
   batch(() => {
     learn(next, found.summary);
     revise({ ...withFiles(earlier, roles, given, found.scenario), ...rows, ...more });
+    adjust({ alternative: draft.value.alternative ?? found.summary?.first ?? null });
     if (!kept) forget(roles.includes("model") ? "model " : "model table ");
     if (roles.includes("observations")) forget("observations ");
     notice.value = remarkOn(earlier, roles, found.scenario) ?? noted(found);
   });
 }
+
+/** For each input, the user's column; and for each input, what each of the user's words means. */
+export interface Matches {
+  columns: Record<string, string>;
+  values: Record<string, Record<string, string>>;
+}
+
+/** An opening that waits for the user to match a table with the model. */
+export interface Matching {
+  roles: Role[];
+  given: Files;
+  goal: string | null;
+  refusal: string;
+  matches: Matches;
+}
+
+export const matching = () => remembered<Matching | null>("matching", null);
+
+export const filesToMatch = ({ roles, given }: Matching) => only(filesAfter(files.value, roles, given), OF_ROWS);
+
+/** Opens the dialog for matching, if that can overcome the `refusal`. Tells whether it did. */
+export async function offerMatching(roles: Role[], given: Files, refusal: string): Promise<boolean> {
+  const goal = roles.includes("model") ? null : (scenario.value.goal ?? null);
+  const waiting: Matching = { roles, given, goal, refusal, matches: { columns: {}, values: {} } };
+  const fields = { goal, matches: waiting.matches };
+  const found = await ask("matching/unmatched", fields, { files: filesToMatch(waiting) }).catch(() => null);
+  if (found) matching()[1](waiting);
+  return !!found;
+}
+
+/** `take`, or else the dialog for a table that does not match. */
+export async function takeOrMatch(roles: Role[], given: Files, sending?: Sending): Promise<void> {
+  try {
+    await take(roles, given, sending);
+  } catch (error) {
+    const mendable = error instanceof Refusal && !!(given.table ?? given.mapping);
+    if (!mendable || !(await offerMatching(roles, given, error.message))) throw error;
+  }
+}
+
+export const saveMapping = () => exportFile("Saving the mapping", "matching/file");
 
 /** The changes to the draft that keep each change with its alternative, in the files that come `next`. */
 export async function rowsIn(next: Files, summary: Summary | null, sending?: Sending): Promise<Partial<Draft>> {
@@ -80,7 +135,9 @@ export async function rowsIn(next: Files, summary: Summary | null, sending?: Sen
   const found = await Promise.all(
     wanted.map((fields) => (fields.names.length ? ask<Record<string, string>>("same-rows", fields, about) : {})),
   );
-  return same(wanted, namesToFollow(draft.value)) ? followed(draft.value, found) : rowsIn(next, summary, sending);
+  if (!same(wanted, namesToFollow(draft.value))) return rowsIn(next, summary, sending);
+  const changes = followed(draft.value, found);
+  return { ...changes, alternative: changes.alternative ?? summary?.first ?? null };
 }
 
 const noted = ({ notes }: Checked): Notice | null =>
@@ -141,12 +198,14 @@ export async function openGiven(given: Files, start: (first: Work) => void): Pro
       ask<Recent>("saving/recent"),
     ]);
     learn(given, found.summary);
-    const opening = withFiles(first.draft, roles, given, found.scenario);
+    const alternative = found.summary?.first ?? null;
+    const opening = { ...withFiles(first.draft, roles, given, found.scenario), alternative };
     start({ ...first, draft: given.log ? { ...opening, view: "Search" } : opening });
     const remedy = { label: "Recent work…", act: () => (browsing.value = true) };
     if (recent.entries.length) notice.value = { text: "Your earlier work is saved.", tone: "good", remedy };
   } catch (error) {
-    notice.value = { text: (error as Error).message, tone: "bad" };
+    const text = (error as Error).message;
+    if (!(await offerMatching(roles, given, text))) notice.value = { text, tone: "bad" };
   }
 }
 

@@ -24,7 +24,7 @@ export interface Draft {
   /** By the alternative's name; the scratch alternative has the empty name. */
   edits: Record<string, Edits>;
   aside: Aside[];
-  /** The alternative in view, and the one that it is compared with; null until one is picked. */
+  /** The alternative in view, and the one that it is compared with. */
   alternative: string | null;
   compared: string | null;
   /** While the table cannot be read: the last files in which it could, to which the names above belong. */

@@ -22,7 +22,18 @@ from tiltpoint.web.fields import plan_field, trial_field
 from tiltpoint.web.guard import API, Guard
 from tiltpoint.web.sending import sendable
 from tiltpoint.web.session import Call, Session
-from tiltpoint.web.views import alternative, files, insights, model, portfolio, saving, scenario, search, trials
+from tiltpoint.web.views import (
+    alternative,
+    files,
+    insights,
+    matching,
+    model,
+    portfolio,
+    saving,
+    scenario,
+    search,
+    trials,
+)
 from tiltpoint.web.watching import MAX_UPLOAD_BYTES
 from tiltpoint.web.work import AbandonedError, Work
 
@@ -40,7 +51,7 @@ _TYPES = {
 Handler = Callable[..., object]
 _HANDLERS: dict[str, Handler] = {
     f"{view.__name__.rpartition('.')[2]}/{name.replace('_', '-')}".removeprefix("files/"): handler
-    for view in (alternative, files, insights, model, portfolio, saving, scenario, search, trials)
+    for view in (alternative, files, insights, matching, model, portfolio, saving, scenario, search, trials)
     for name, handler in inspect.getmembers(view, inspect.isfunction)
     if handler.__module__ == view.__name__ and not name.startswith("_")
 }

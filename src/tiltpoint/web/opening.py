@@ -9,10 +9,12 @@ from tiltpoint.blackbox.charts import follow
 from tiltpoint.problem.scenario_files import parse_scenario, scenario_beside
 from tiltpoint.web.contents import Role
 from tiltpoint.web.fields import plan_field
+from tiltpoint.web.matching import Matches, mapping_with, unmatched_columns, unmatched_values
 from tiltpoint.web.questions import description_of
 from tiltpoint.web.scenarios import Keys, for_page, goal_of
 from tiltpoint.web.session import Call, Session
 from tiltpoint.web.work import Work
+from tiltpoint.web.workspace import Workspace
 
 
 def check(call: Call, new: Collection[Role], goal: str | None) -> Keys | None:
@@ -36,9 +38,25 @@ def check(call: Call, new: Collection[Role], goal: str | None) -> Keys | None:
 
 
 def check_given(session: Session) -> None:
-    """Refuse bad files on the command line."""
-    files = session.given()
-    check(Call(session, files, Work()), files, None)
+    """Refuse bad files on the command line, except a table that the page can help to match."""
+    call = Call(session, session.given(), Work())
+    try:
+        check(call, call.files, None)
+    except InputError:
+        check(call, [role for role in call.files if role not in ("table", "mapping")], None)
+        if unmatched(call, None, {"columns": {}, "values": {}}) is None:
+            raise
+
+
+def unmatched(call: Call, goal: str | None, matches: Matches) -> dict[str, Any] | None:
+    """The table's inputs without a column, and its strange words once the ``matches`` are made. ``None`` if neither."""
+    if not {"model", "table"} <= {*call.files}:
+        return None
+    workspace = call.workspace
+    top = goal_of(workspace.model, goal)
+    columns = unmatched_columns(workspace, workspace.model.inputs_of(top) if top else ())
+    cells = list(unmatched_values(Workspace(workspace.model, workspace.table, mapping_with(workspace, matches))))
+    return {**columns, "cells": cells} if columns["inputs"] or any(each["words"] for each in cells) else None
 
 
 def scenario_in(call: Call, roles: Collection[Role]) -> Keys | None:

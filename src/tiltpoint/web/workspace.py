@@ -107,6 +107,15 @@ class Workspace:
             return parse_mapping(self.mapping.data, self.mapping.name, self.model)
         return mapping_beside(self.table.data, self.table.name, self.model) if self.table else TableMapping()
 
+    def unread(self) -> tuple[Reader, Table]:
+        """The table as its file has it, and a reader for it that needs no column in particular."""
+        if self.table is None:
+            raise InputError("No table is open. Open one.")
+        reader = self._reader(())
+        return reader, parse_table(
+            self.table.data, self.table.name, expected=expected_columns(self.model, reader.mapping)
+        )
+
     def _reader(self, needed: Collection[Node]) -> Reader:
         return Reader(self.model, needed, self.translation)
 
@@ -125,7 +134,7 @@ class Workspace:
                 stored = encode_stored(model) if model.alternatives else Alternatives.of(model, [])
             return Rows(alternatives_table(model, stored), stored, _labels(stored), ())
 
-        table = parse_table(self.table.data, self.table.name, expected=expected_columns(model, reader.mapping))
+        _, table = self.unread()
         given = reader.roles(table).inputs
         if not given:
             raise InputError(f"{table.source}: no column is named after an input of {model.name}. Open its own model.")
