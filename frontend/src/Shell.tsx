@@ -2,13 +2,13 @@
 import { computed } from "@preact/signals";
 import { useEffect, useErrorBoundary, useLayoutEffect, useState } from "preact/hooks";
 import { connection } from "./api";
-import { tasks, useAnswer } from "./requests";
+import { useAnswer } from "./requests";
 import { IconButton, Menu, Tabs } from "./parts/controls";
-import { Await, Empty, Problem, Progress } from "./parts/feedback";
-import { Icon } from "./parts/Icon";
+import { Await, Empty, Problem } from "./parts/feedback";
+import { notesRead, Notices, ReadingNotes } from "./Notices";
 import { choose, drop } from "./state/choosing";
 import { browsing, close, matching, offerMatching, openExample, saveMapping, saveWork } from "./state/files";
-import { failure, rescue, started, unsaved } from "./state/saving";
+import { failure, started, unsaved } from "./state/saving";
 import { adjust, draft, files, learn, notice, opened, redo, undo, view, work } from "./state/store";
 import { isEmpty, VIEWS } from "./state/work";
 import { count } from "./text";
@@ -22,7 +22,6 @@ import { SearchView } from "./views/SearchView";
 import { TrialsView } from "./views/trials/TrialsView";
 import { Welcome } from "./views/Welcome";
 
-const NOTICE_MS = 8000;
 const viewKey = computed(() => `${view.value} ${draft.value.id}`);
 
 export function Shell() {
@@ -45,6 +44,7 @@ export function Shell() {
           </>
         )}
       </header>
+      {view.value !== "Trials" && view.value !== "Search" && <ReadingNotes />}
       <main>
         {connection.value === "no key" && !started.value ? (
           <Empty title="This page needs its key">
@@ -168,6 +168,11 @@ function Files() {
         <button type="button" onClick={() => openExample(["model", "table", "scenario"])}>
           The example farms
         </button>
+        {!!opened.value?.notes.length && (
+          <button type="button" onClick={() => notesRead()[1]([])}>
+            Show the notes on the table
+          </button>
+        )}
         {mapping && (
           <button type="button" onClick={saveMapping}>
             Save the mapping as a file
@@ -183,90 +188,6 @@ function Files() {
         )}
       </Menu>
     </div>
-  );
-}
-
-function Notices() {
-  const shown = notice.value;
-  useEffect(() => {
-    if (shown?.tone !== "good") return;
-    const timer = setTimeout(() => (notice.value = null), shown.remedy ? 2 * NOTICE_MS : NOTICE_MS);
-    return () => clearTimeout(timer);
-  }, [shown]);
-  const buttons = (
-    <>
-      {shown?.remedy && (
-        <button type="button" onClick={() => ((notice.value = null), shown.remedy!.act())}>
-          {shown.remedy.label}
-        </button>
-      )}
-      <IconButton icon="close" label="Dismiss" onClick={() => (notice.value = null)} />
-    </>
-  );
-  return (
-    <aside class="notices" aria-label="Notices">
-      <NotSaving />
-      {tasks.value.map((task) => (
-        <Progress key={task.job} label={task.label} running={task} />
-      ))}
-      {shown?.tone === "bad" && <Problem text={shown.text}>{buttons}</Problem>}
-      <div role="status">
-        <ReadingNotes />
-        {shown && shown.tone !== "bad" && (
-          <div class={`note ${shown.tone}`}>
-            <Icon name={shown.tone === "good" ? "check" : "alert"} />
-            <p>{shown.text}</p>
-            {buttons}
-          </div>
-        )}
-      </div>
-    </aside>
-  );
-}
-
-/** What reading the table left out, renamed or assumed. It stays until it is dismissed. */
-function ReadingNotes() {
-  const [dismissed, dismiss] = useState("");
-  const notes = opened.value?.notes ?? [];
-  if (!notes.length || notes.join() === dismissed) return null;
-  return (
-    <div class="note warning">
-      <Icon name="alert" />
-      <div>
-        {notes
-          .flatMap((note) => note.split("\n"))
-          .map((line) => (
-            <p key={line}>{line}</p>
-          ))}
-      </div>
-      <IconButton icon="close" label="Dismiss the notes" onClick={() => dismiss(notes.join())} />
-    </div>
-  );
-}
-
-function NotSaving() {
-  if (connection.value === "open") {
-    return failure.value ? (
-      <Problem text={`Your work is not being saved. ${failure.value}`}>
-        <button type="button" onClick={saveWork}>
-          Save it as a file
-        </button>
-      </Problem>
-    ) : null;
-  }
-  if (connection.value === "no key" && !started.value) return null;
-  const cause =
-    connection.value === "lost"
-      ? "Tiltpoint cannot be reached. The page goes on when it is back. If it has stopped, run: tiltpoint serve"
-      : "Tiltpoint was started again. To go on here, paste the address that it printed into this tab.";
-  return (
-    <Problem text={`${cause}\n${unsaved.value ? "Your latest changes are only in this tab." : "Your work is saved."}`}>
-      {unsaved.value && (
-        <button type="button" onClick={rescue}>
-          Save them as a file
-        </button>
-      )}
-    </Problem>
   );
 }
 

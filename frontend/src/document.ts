@@ -1,6 +1,6 @@
 /** Documents, as they arrive. Their fields are documented in `tiltpoint.present.document`. */
 import type { Specification } from "./parts/Chart";
-import type { Plan } from "./types";
+import type { Change, Edits, Plan } from "./types";
 
 type Tone = "strong" | "quiet" | "good" | "bad" | "warning";
 
@@ -74,3 +74,12 @@ export interface Section {
 export type Block = Text | Listing | Grid | Picture | Card | Section;
 
 export const plansIn = (blocks: Block[]) => blocks.flatMap((block) => (block.kind === "Card" && block.subject) || []);
+
+/** What each attribute is once these changes are made. */
+export const resultsOf = (changes: Change[]): Edits =>
+  Object.fromEntries(
+    changes.map(({ attribute, to, remaining }) => [
+      attribute,
+      remaining?.length === 1 ? remaining[0]! : (remaining ?? to),
+    ]),
+  );

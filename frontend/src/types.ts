@@ -35,6 +35,8 @@ export interface Change {
   attribute: string;
   from: Outcome;
   to: Outcome;
+  /** Where an unknown input is only brought to at least, or at most, `to`: the values that it may have afterwards. */
+  remaining?: string[];
 }
 
 /** What the page needs to light a plan's path and to apply it. Its card says the rest. */

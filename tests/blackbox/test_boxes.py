@@ -295,3 +295,14 @@ def test_answers_that_come_after_the_time_limit_are_kept():
     advice = search(spy, workers=2, time_limit=0.3)
     assert advice.cause is Cause.TIME_LIMIT
     assert advice.calls == len(spy.seen) > 0
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_log_gives_the_searchs_own_plan_among_ties_and_tells_its_end(tmp_path, seed):
+    def any_two(alternatives):
+        return ["good" if sum(each[name] != START[name] for name in START) > 1 else "bad" for each in alternatives]
+
+    advice = search(any_two, log=tmp_path / "log", seed=seed, budget=40, cost={"x1": 0.5, "x3": 0.5})
+    data = (tmp_path / "log").read_bytes()
+    assert follow(data).best.apply(START) == advice.plans[0].apply(START)
+    assert (follow(data).ended, follow(data[:-5]).ended) == (True, False)

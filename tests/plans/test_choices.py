@@ -179,6 +179,28 @@ def test_no_smaller_set_of_limits_opens_the_target(engine, seeds):
     assert opened > seeds / 10
 
 
+def test_a_fixed_aggregate_is_one_limit():
+    named = 0
+    for seed in range(120):
+        rng = random.Random(seed)
+        model, alternative, scenario = random_problem(rng, ["keep", "action"], uncertain=False)
+        scenario["fix"] = [node.name for node in model.order if rng.random() < (0.2 if node.is_input else 0.6)]
+        aggregates = {node.name for node in model.order if not node.is_input}
+        every = [Limit("fix", name) for name in aggregates & {*scenario["fix"]}]
+        every += [*(Limit("fix", n.name) for n in model.inputs), *(Limit("keep", n) for n in scenario.get("keep", ()))]
+
+        def status(limits, model=model, alternative=alternative, scenario=scenario, aggregates=aggregates):
+            rest = without(scenario, limits)
+            rest["cost"] = {name: cost for name, cost in rest["cost"].items() if name not in aggregates}
+            return Oracle(model, alternative, rest).status
+
+        if found := tiltpoint.why_not(model, alternative, scenario=scenario).limits:
+            named += any(limit.kind == "fix" and limit.subject in aggregates for limit in found)
+            assert status(found) != "impossible"
+            assert all(status(fewer) == "impossible" for fewer in combinations(every, len(found) - 1))
+    assert named > 10
+
+
 def test_what_measuring_is_worth():
     idle = 0
     for seed in range(150):

@@ -82,7 +82,7 @@ export async function take(roles: Role[], given: Files, sending?: Sending, more?
     adjust({ alternative: draft.value.alternative ?? found.summary?.first ?? null });
     if (!kept) forget(roles.includes("model") ? "model " : "model table ");
     if (roles.includes("observations")) forget("observations ");
-    notice.value = remarkOn(earlier, roles, found.scenario) ?? noted(found);
+    notice.value = withNotes(remarkOn(earlier, roles, found.scenario), found.notes);
   });
 }
 
@@ -140,8 +140,8 @@ export async function rowsIn(next: Files, summary: Summary | null, sending?: Sen
   return { ...changes, alternative: changes.alternative ?? summary?.first ?? null };
 }
 
-const noted = ({ notes }: Checked): Notice | null =>
-  notes.length ? { text: notes.join("\n"), tone: "warning" } : null;
+const withNotes = (remark: Notice | null, notes: string[]): Notice | null =>
+  notes.length ? { ...remark, text: [remark?.text ?? [], notes].flat().join("\n"), tone: "warning" } : remark;
 
 /** What the user would not expect of an opening, if anything. */
 function remarkOn(earlier: Draft, roles: Role[], found: Scenario | null): Notice | null {

@@ -87,14 +87,20 @@ def parse_mapping(data: bytes, source: str, model: Model) -> TableMapping:
 
 def mapping_beside(data: bytes, source: str, model: Model) -> TableMapping:
     """The mapping in a table's own workbook, as the template writes it; or an empty one."""
+    sheet = sheet_beside(data, source)
+    return TableMapping() if sheet is None else _from_sheet(sheet, model)
+
+
+def sheet_beside(data: bytes, source: str) -> Table | None:
+    """The sheet that ``mapping_beside`` reads, if there is one."""
     if is_workbook(data):
         from tiltpoint.tables.workbook import Workbook
 
         book = Workbook(data, source)
         rows = book.rows(SHEET) if SHEET in book.names.names else []
         if rows and tuple(rows[0][: len(SHEET_COLUMNS)]) == SHEET_COLUMNS:
-            return _from_sheet(next(arrange(rows, book.place(SHEET), matcher(SHEET_COLUMNS))), model)
-    return TableMapping()
+            return next(arrange(rows, book.place(SHEET), matcher(SHEET_COLUMNS)))
+    return None
 
 
 def _from_sheet(table: Table, model: Model) -> TableMapping:

@@ -66,7 +66,7 @@ class _Pair:
             {
                 column.name: cells
                 for column in rows.table.columns
-                if not np.array_equal(cells := self._numbered(column), names)
+                if not np.array_equal(cells := self._numbered(column), names) and column.values() != rows.names
             }
             for rows, names in zip(self._sides, self._names, strict=True)
         ]

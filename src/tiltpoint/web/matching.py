@@ -15,7 +15,7 @@ from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import NameIndex, fold
 from tiltpoint.base.numbers import parse_number
 from tiltpoint.model.attribute import Node
-from tiltpoint.model.mapping import SHEET_COLUMNS
+from tiltpoint.model.mapping import SHEET_COLUMNS, sheet_beside
 from tiltpoint.model.reader import Reader
 from tiltpoint.tables.cells import cell_text
 from tiltpoint.tables.files import parse_table, table_bytes
@@ -75,12 +75,15 @@ def unmatched_values(workspace: Workspace) -> Iterator[dict[str, Any]]:
 
 
 def mapping_with(workspace: Workspace, matches: Matches) -> File:
-    """The open mapping with these matches added, in its own format; or else a new one in TOML."""
+    """The mapping in use with these matches added, in its own format; or else a new one in TOML."""
     columns = {yours: name for name, yours in matches["columns"].items()}
     values = {name: dict(words) for name, words in matches["values"].items() if words}
     name, data = workspace.mapping or ("mapping.toml", b"")
-    if data and is_sheet(data, name):
-        sheet = parse_table(data, name, expected=SHEET_COLUMNS)
+    if workspace.mapping is None:
+        sheet = workspace.table and sheet_beside(workspace.table.data, workspace.table.name)
+    else:
+        sheet = parse_table(data, name, expected=SHEET_COLUMNS) if is_sheet(data, name) else None
+    if sheet is not None:
         rows = [("column", means, yours, None) for yours, means in columns.items()]
         added = [*rows, *(("value", node, *pair) for node, words in values.items() for pair in words.items())]
         entries = [dict(zip(SHEET_COLUMNS, row, strict=True)) for row in added]

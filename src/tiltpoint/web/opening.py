@@ -4,11 +4,10 @@ from collections.abc import Collection
 from typing import Any
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.base.settings import spelled
+from tiltpoint.base.notes import noting
 from tiltpoint.blackbox.charts import follow
 from tiltpoint.problem.scenario_files import parse_scenario, scenario_beside
 from tiltpoint.web.contents import Role
-from tiltpoint.web.fields import plan_field
 from tiltpoint.web.matching import Matches, mapping_with, unmatched_columns, unmatched_values
 from tiltpoint.web.questions import description_of
 from tiltpoint.web.scenarios import Keys, for_page, goal_of
@@ -54,8 +53,10 @@ def unmatched(call: Call, goal: str | None, matches: Matches) -> dict[str, Any] 
         return None
     workspace = call.workspace
     top = goal_of(workspace.model, goal)
-    columns = unmatched_columns(workspace, workspace.model.inputs_of(top) if top else ())
-    cells = list(unmatched_values(Workspace(workspace.model, workspace.table, mapping_with(workspace, matches))))
+    # Opening the table makes these notes again.
+    with noting():
+        columns = unmatched_columns(workspace, workspace.model.inputs_of(top) if top else ())
+        cells = list(unmatched_values(Workspace(workspace.model, workspace.table, mapping_with(workspace, matches))))
     return {**columns, "cells": cells} if columns["inputs"] or any(each["words"] for each in cells) else None
 
 
@@ -81,5 +82,5 @@ def summary_of(call: Call) -> dict[str, Any] | None:
         "rows": len(names),
         "first": names[0] if names else None,
         "problem": workspace.problem,
-        "notes": [] if workspace.problem else [spelled(text, plan_field) for text in workspace.rows().notes],
+        "notes": [] if workspace.problem else workspace.rows().notes,
     }

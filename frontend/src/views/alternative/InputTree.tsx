@@ -1,4 +1,5 @@
 import { useMemo, useState } from "preact/hooks";
+import { resultsOf } from "../../document";
 import { useAnswer, type Answer } from "../../requests";
 import { attributes, fixedBy, worstFirst, type Attribute } from "../../model";
 import { Check, IconButton, NumberField } from "../../parts/controls";
@@ -38,7 +39,7 @@ export function InputTree({ goal, values, plan, stale }: InputTreeProps) {
 function Rows({ lines, known, plan }: { lines: Line[]; known: Values; plan: Plan | undefined }) {
   const [pathOnly, setPathOnly] = remembered("path only", false);
   const [detailed, setDetailed] = useState<string>();
-  const moved = new Map([...(plan?.changes ?? []), ...(plan?.effects ?? [])].map((move) => [move.attribute, move.to]));
+  const moved = new Map(Object.entries(resultsOf([...(plan?.changes ?? []), ...(plan?.effects ?? [])])));
   // The tree acts on the alternative whose values it shows, also while those of the next are on their way.
   const edits = editsOf(known.name);
   const changed = Object.keys(edits).length;

@@ -1,5 +1,5 @@
 /** What the parts of the Alternative view share. */
-import type { Block } from "../../document";
+import { resultsOf, type Block } from "../../document";
 import type { Answer } from "../../requests";
 import { editsOf, setEdits, showAlternative } from "../../state/store";
 import type { Cost, Edits, Outcome, Plan, Scenario } from "../../types";
@@ -30,9 +30,8 @@ export interface Advice {
 /** Applies a plan of this answer to the alternative that it was found for, even if a newer answer is on its way. */
 export const applying = (answer: Answer<unknown>) => (plan: Plan) => {
   const { name } = (answer.asked as Question).alternative;
-  const changes = Object.fromEntries(plan.changes.map(({ attribute, to }) => [attribute, to]));
   showAlternative(name);
-  setEdits(name, { ...editsOf(name), ...changes });
+  setEdits(name, { ...editsOf(name), ...resultsOf(plan.changes) });
 };
 
 export const nameText = (name: string) => name || "Scratch";

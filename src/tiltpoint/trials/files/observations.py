@@ -19,7 +19,7 @@ from tiltpoint.base.numbers import readings
 from tiltpoint.base.settings import setting
 from tiltpoint.tables.cells import Faults, read_texts, require_results
 from tiltpoint.tables.summaries import is_summary, sums_up
-from tiltpoint.tables.table import Cell, Column, Table
+from tiltpoint.tables.table import Column, Table
 from tiltpoint.trials.beliefs.sample import MAX_OBSERVATIONS, Belief, Observation
 from tiltpoint.trials.files import lookalikes
 from tiltpoint.trials.files.columns import (
@@ -43,7 +43,6 @@ class OutcomeCell(NamedTuple):
     instance: str | None
     outcome: float = math.nan
     """NaN where the cell is empty."""
-    typed: Cell = None
     bought: bool = False
     row: int = 0
     """In a long table."""
@@ -192,8 +191,7 @@ def _long(table: Table, names: Column, instances: Column | None, outcomes: Colum
     labels, marks = instances_in(table, instances, faults), read_texts(bought) if bought else [""] * len(table)
     rows = zip(names_in(names, faults), labels, *outcomes_in(table, [outcomes], faults), marks, strict=True)
     cells = [
-        OutcomeCell(name, label or None, value, None, bool(mark), row)
-        for row, (name, label, value, mark) in enumerate(rows)
+        OutcomeCell(name, label or None, value, bool(mark), row) for row, (name, label, value, mark) in enumerate(rows)
     ]
     faults.check()
     roles = {"alternative": names, "instance": instances, "outcome": outcomes, BOUGHT: bought}
@@ -234,8 +232,8 @@ def _wide(table: Table, instances: Column | None, columns: list[Column]) -> Obse
             way = "Delete it; or, if it holds outcomes, move it up."
             faults.add([len(table) - 1], columns[0].name, f"this last row looks like a total or a mean. {way}")
     grid = [
-        map(OutcomeCell, repeat(name), (label or None for label in labels), values, column.values())
-        for name, values, column in zip(names, numbers, columns, strict=True)
+        map(OutcomeCell, repeat(name), (label or None for label in labels), values)
+        for name, values in zip(names, numbers, strict=True)
     ]
     faults.check()
     cells = [cell for row in zip(*grid, strict=True) for cell in row]
@@ -278,9 +276,9 @@ def _sideways(table: Table, names: Column, columns: list[Column]) -> Observed:
     faults = Faults(table)
     labels = names_in(names, faults, once=True)
     cells = [
-        OutcomeCell(name, column.name, value, typed)
+        OutcomeCell(name, column.name, value)
         for column, values in zip(columns, outcomes_in(table, columns, faults), strict=True)
-        for name, value, typed in zip(labels, values, column.values(), strict=True)
+        for name, value in zip(labels, values, strict=True)
     ]
     faults.check()
     return _gathered(table, cells, [names, *columns])

@@ -64,7 +64,8 @@ def summary(call: Call) -> dict[str, Any] | None:
 
 
 def scenario_within(call: Call, *, role: Role) -> Keys | None:
-    return scenario_in(call, [role])
+    with noting():
+        return scenario_in(call, [role])
 
 
 def same_rows(call: Call, *, before: Files, names: Sequence[str]) -> dict[str, str]:

@@ -26,8 +26,14 @@ _SETTLING_SECONDS = 20
 def rules(call: Call, *, alternative: Edited, scenario: Keys, plan: Mapping[str, Any]) -> Document:
     """``plan`` is one that the page was given."""
 
+    def known(value: Any) -> Any:
+        return tuple(value) if isinstance(value, list) else value
+
     def changes(records: Sequence[Mapping[str, Any]]) -> tuple[Change, ...]:
-        return tuple(Change(record["attribute"], record["from"], record["to"]) for record in records)
+        return tuple(
+            Change(record["attribute"], known(record["from"]), known(record.get("remaining", record["to"])))
+            for record in records
+        )
 
     shown = Plan(plan["cost"], changes(plan["changes"]), effects=changes(plan.get("effects", ())))
     words, planner = planner_for(call, alternative, scenario)
