@@ -15,7 +15,8 @@ from tests.web.serving import EXAMPLE, FARMS
 SUPPLIERS = tiltpoint.example_path("suppliers.csv")
 FIND = """const [selector, text] = arguments;
 if (document.querySelector("[aria-busy=true]")) return null;
-return [...document.querySelectorAll(selector)].find((each) => each.checkVisibility() && each.textContent.includes(text));
+const every = [...document.querySelectorAll(selector)];
+return every.find((each) => each.checkVisibility() && each.textContent.includes(text));
 """
 
 
