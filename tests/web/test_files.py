@@ -22,13 +22,17 @@ one_sided = true
 fix = ["Soil type"]
 keep = ["Profit"]
 max_changes = 0
+default_cost = inf
+currency = "EUR"
+per_unit = { "Nitrogen rate" = 0.5 }
 require = { Social = "fair" }
 cost = { Tillage = 2.5, Irrigation = { worse = inf }, Debt = inf }
 move = [{ input = "Manure", from = "none", to = "regular", cost = inf }]
 only = { Hedgerows = "better" }
 allow = { "Crop rotation" = ["medium", "long"] }
 forbid = [{ Tillage = "none", "Cover crops" = ["none", "some"] }]
-action = [{ name = "inf", cost = 2, set = { "Buffer strips" = "wide" }, steps = { Advice = -1 } }]
+action = [{ name = "inf", cost = 2, set = { "Buffer strips" = "wide" }, steps = { Advice = -1 } },
+  { name = "Rebate", cost = -1, steps = { Debt = 1 }, needs = ["inf"], when = { Slope = ["gentle"] } }]
 measure = { Slope = 0 }
 """
 
