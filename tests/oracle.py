@@ -13,7 +13,7 @@ class Trial(NamedTuple):
     count: int
     actions: tuple
     moves: dict
-    """Input name to (value index, price, the values that it may move from)."""
+    """Input name to (where it goes from each value of its scale, price, the values that it may move from)."""
     ends: dict
     """Input name to {start: end}."""
     chance: float
@@ -32,7 +32,8 @@ def exact(number):
 
 
 class Oracle:
-    def __init__(self, model, alternative, scenario, step_costs=None):
+    def __init__(self, model, alternative, scenario, step_costs=None, action_costs=None):
+        self.own_actions = action_costs or {}
         self.model, self.scenario, self.own = model, scenario, step_costs or {}
         self.goal = model.find(scenario.get("goal", "goal"))
         self.to = scenario.get("to", "better")
@@ -64,9 +65,9 @@ class Oracle:
 
     @property
     def status(self):
-        if self.at_end or not self.sure:
-            return "impossible"
-        return "optimal" if self.sure[0].count else "reached"
+        if all(trial.count for trial in self.sure):
+            return "optimal" if self.sure else "impossible"
+        return ("already worst" if self.downward else "already best") if self.at_end else "reached"
 
     def accepts(self, before, after):
         scale = self.goal.scale
@@ -91,19 +92,19 @@ class Oracle:
             return have == want
         return ranks[have] <= ranks[want] if downward else ranks[have] >= ranks[want]
 
-    def stated(self, node, start, end, own=None):
+    def stated(self, node, start, end, own=None, usual=1):
         """The price that the scenario, or else ``own``, puts on a move; ``None`` if neither does."""
         for move in self.scenario.get("move", ()) if own is None else ():
             if (move["input"], move["from"], move["to"]) == (node.name, *(node.scale.values[v] for v in (start, end))):
                 return exact(move["cost"])
         cost = self.scenario.get("cost", {}).get(node.name) if own is None else own
-        return None if cost is None else self.stepwise(node, start, end, cost)
+        return None if cost is None else self.stepwise(node, start, end, cost, usual)
 
-    def stepwise(self, node, start, end, cost):
+    def stepwise(self, node, start, end, cost, usual=1):
         if not node.scale.ordered:
             return exact(cost)
         rise = node.scale.ranks[end] - node.scale.ranks[start]
-        cost = cost.get("better" if rise > 0 else "worse", 1) if isinstance(cost, dict) else cost
+        cost = cost.get("better" if rise > 0 else "worse", usual) if isinstance(cost, dict) else cost
         free = self.scenario.get("one_sided") and (rise > 0) == self.downward and cost < math.inf
         return 0 if free else exact(cost) * abs(rise)
 
@@ -123,9 +124,10 @@ class Oracle:
             return 0
         if not self.permitted(node, start, end):
             return math.inf
-        stated = self.stated(node, start, end, self.own.get(node.name))
+        usual = self.scenario.get("default_cost", 1)
+        stated = self.stated(node, start, end, self.own.get(node.name), usual)
         driven = any(node.name in (*a.get("set", ()), *a.get("steps", ())) for a in self.scenario.get("action", ()))
-        return stated if stated is not None else math.inf if driven else self.stepwise(node, start, end, 1)
+        return stated if stated is not None else math.inf if driven else self.stepwise(node, start, end, usual)
 
     def shifted(self, node, start, actions):
         sets = {action["set"][node.name] for action in actions if node.name in action.get("set", ())}
@@ -144,14 +146,38 @@ class Oracle:
             return
         if all(self.permitted(node, start, end) for start, end in moved.items()):
             yield None, moved
-        for end in range(len(node.scale)):
-            price = max(self.price(node, value, end) for value in moved.values())
-            if price < math.inf and set(moved.values()) != {end} and all(self.permitted(node, s, end) for s in moved):
-                yield (end, price, set(moved.values())), dict.fromkeys(moved, end)
+        values, here = range(len(node.scale)), set(moved.values())
+        ways = [(end,) * len(values) for end in values if here != {end}]
+        for end in range(min(here) + 1, max(here)) if node.scale.ordered else ():
+            ways += [tuple(bound(value, end) for value in values) for bound in (max, min)]
+        for goes in ways:
+            price = max(self.price(node, value, goes[value]) for value in here)
+            ends = {start: goes[value] for start, value in moved.items()}
+            if price < math.inf and all(self.permitted(node, *move) for move in ends.items()):
+                yield (goes, price, here), ends
+
+    def action_cost(self, action):
+        own = self.own_actions.get(action["name"])
+        return exact(action["cost"] if own is None else own)
+
+    def may_take(self, actions):
+        names = {action["name"] for action in actions}
+        return all(
+            self.action_cost(action) < math.inf
+            and names.issuperset(action.get("needs", ()))
+            and names.isdisjoint(action.get("excludes", ()))
+            and all(
+                self.model.find(name).scale.values[start] in values
+                for name, values in action.get("when", {}).items()
+                for start in self.weights[name]
+            )
+            for action in actions
+        )
 
     def all_trials(self):
         offered = self.scenario.get("action", ())
-        for actions in (chosen for size in range(len(offered) + 1) for chosen in combinations(offered, size)):
+        subsets = (chosen for size in range(len(offered) + 1) for chosen in combinations(offered, size))
+        for actions in filter(self.may_take, subsets):
             for picks in product(*(list(self.choices(node, actions)) for node in self.model.inputs)):
                 named = dict(zip(self.weights, picks, strict=True))
                 moves = {name: move for name, (move, _) in named.items() if move}
@@ -169,7 +195,7 @@ class Oracle:
         for (weight, inputs, rules), before in zip(self.cases, self.today, strict=True):
             after = plainly(self.model, [to[start] for to, start in zip(ends.values(), inputs, strict=True)], rules)
             chance += weight * self.accepts(before, after)
-        cost = sum(exact(action["cost"]) for action in actions) + sum(price for _, price, _ in moves.values())
+        cost = sum(map(self.action_cost, actions)) + sum(price for _, price, _ in moves.values())
         return Trial(cost, count, tuple(action["name"] for action in actions), moves, ends, chance)
 
     def within(self, small, large):
@@ -177,17 +203,25 @@ class Oracle:
 
         def shortens(name):
             (near, price, _), (far, dearer, starts) = small.moves[name], large.moves[name]
-            between = all(s <= near <= far for s in starts) or all(far <= near <= s for s in starts)
-            return price <= dearer and (near == far or (between and self.model.find(name).scale.ordered))
+            ordered = self.model.find(name).scale.ordered
+            between = (min(s, far[s]) <= near[s] <= max(s, far[s]) if ordered else near[s] == far[s] for s in starts)
+            return price <= dearer and all(between)
 
-        same_ends = set(small.moves) <= set(large.moves) and all(small.ends[n] == large.ends[n] for n in large.moves)
-        if same_ends and set(small.actions) < set(large.actions) and small.cost <= large.cost:
-            return True
+        def same_end(name):
+            if name in small.moves:
+                return small.moves[name][0] == large.moves[name][0]
+            return all(large.moves[name][0][end] == end for end in small.ends[name].values())
+
+        if small.key > large.key:
+            return False
+        if set(small.moves) <= set(large.moves) and set(small.actions) < set(large.actions):
+            if all(map(same_end, large.moves)):
+                return True
         return set(small.actions) <= set(large.actions) and all(n in large.moves and shortens(n) for n in small.moves)
 
     def find(self, plan):
         """The trial that has the actions and the effect on the inputs that ``plan`` states."""
-        told = {change.attribute: change.after for change in plan.changes}
+        told = {change.attribute: change.result for change in plan.changes}
 
         def agrees(trial):
             for node in self.model.inputs:
@@ -198,6 +232,13 @@ class Oracle:
                     return False
             if set(trial.moves) != {change.attribute for change in plan.changes if change.direct}:
                 return False
+            for change in (change for change in plan.changes if change.bound):
+                scale, goes = self.model.find(change.attribute).scale, trial.moves[change.attribute][0]
+                if (
+                    scale.values[(min if change.bound == "at least" else max)(goes, key=scale.ranks.__getitem__)]
+                    != change.after
+                ):
+                    return False
             return trial.actions == plan.actions and math.isclose(trial.cost, plan.cost, abs_tol=1e-9)
 
         (trial,) = filter(agrees, self.trials)
@@ -234,7 +275,22 @@ def random_scenario(rng, model, features):
         sets = {n.name: rng.choice(n.scale.values) for n in nodes if n.name not in steps}
         return {"name": name, "cost": price(), "set": sets, "steps": steps}
 
+    def catalogue():
+        actions = [action(name) for name in "ABCDE"[: rng.randint(2, 5)]]
+        for entry, following in zip(actions[::2], actions[1::2], strict=False):
+            if rng.random() < 0.5 and all(following["set"].get(n, v) == v for n, v in entry["set"].items()):
+                entry["needs"] = [following["name"]]
+            elif rng.random() < 0.5:
+                entry["excludes"] = [rng.choice([other for other in actions if other is not entry])["name"]]
+        for entry in actions:
+            entry["cost"] *= -1 if rng.random() < 0.2 else 1
+            if rng.random() < 0.2:
+                entry["when"] = {node.name: some(node.scale.values, 3) for node in some(model.inputs, 1)}
+        return actions
+
     makers = {
+        "default_cost": lambda: rng.choice([0, 3, math.inf, math.inf]),
+        "catalogue": catalogue,
         "one_sided": lambda: True,
         "fix": lambda: [node.name for node in some([*model.inputs, *others[:1]])],
         "cost": lambda: {node.name: step_cost(node) for node in some(model.inputs, 4)},
@@ -248,10 +304,11 @@ def random_scenario(rng, model, features):
         "action": lambda: [action(name) for name in "ABC"[: rng.randint(1, 3)]],
     }
     chosen = features if len(features) == 1 else [feature for feature in features if rng.random() < 0.35]
-    return scenario | {feature: makers[feature]() for feature in chosen}
+    return scenario | {feature.replace("catalogue", "action"): makers[feature]() for feature in chosen}
 
 
 FEATURES = ("one_sided", "fix", "cost", "move", "only", "allow", "keep", "require", "max_changes", "forbid", "action")
+FEATURES += ("default_cost", "catalogue")
 
 
 def random_problem(rng, features=FEATURES, *, uncertain=None):

@@ -76,16 +76,48 @@ class Highs(Program):
         """The least cost, or ``None`` if there is no plan."""
         cost, upper, moved = self.question(start, accepted, prices)
         cap = [] if max_changes is None else [optimize.LinearConstraint(moved, 0, max_changes)]
-        result = optimize.milp(
-            cost,
-            constraints=[self.constraint, *cap],
-            integrality=np.arange(self.width) < self.values,
-            bounds=optimize.Bounds(0, upper),
-            options={"mip_rel_gap": 0},
-        )
-        if result.status not in (0, 2):
-            raise RuntimeError(result.message)
-        return None if result.status == 2 else round(result.fun, 4)
+        return least_cost(cost, [self.constraint, *cap], np.arange(self.width) < self.values, optimize.Bounds(0, upper))
+
+
+class HighsWithActions(Highs):
+    """Only ``actions``, each with ``steps`` on ascending or descending scales, move the inputs.
+
+    Each has a 0/1 variable. An input's rank is its start plus the steps taken, except at an end of its scale.
+    """
+
+    def __init__(self, model, goal, actions):
+        super().__init__(model, goal)
+        self.actions = actions
+        matrix = sparse.hstack([self.constraint.A, sparse.csc_array((len(self.equations), len(actions)))])
+        self.constraint = optimize.LinearConstraint(matrix.tocsc(), self.constraint.lb, self.constraint.ub)
+
+    def posed(self, start, accepted):
+        """A function that solves the question, giving the least cost or ``None``."""
+        _, upper, _ = self.question(start, accepted)
+        matrix, lower = sparse.lil_array((2 * len(self.inputs), self.width + len(self.actions))), []
+        for number, node in enumerate(self.inputs):
+            steps = np.array([action["steps"].get(node.name, 0) for action in self.actions])
+            ranks, top = np.array(node.scale.ranks), len(node.scale) - 1
+            now = ranks[node.scale.index(start[node.name])]
+            low, high = now + steps[steps < 0].sum(), now + steps[steps > 0].sum()
+            upper[self.columns(node)] = (low <= ranks) & (ranks <= high)
+            # At an end of the scale, the sum may lie anywhere beyond it.
+            most, least = np.where(ranks == top, max(high, top), ranks), np.where(ranks == 0, min(low, 0), ranks)
+            matrix[2 * number, self.columns(node)], matrix[2 * number, self.width :] = most, -steps
+            matrix[2 * number + 1, self.columns(node)], matrix[2 * number + 1, self.width :] = -least, steps
+            lower += now, -now
+        cost = np.append(np.zeros(self.width), [action["cost"] for action in self.actions])
+        constraints = [self.constraint, optimize.LinearConstraint(matrix.tocsc(), lower, np.inf)]
+        whole = (np.arange(len(cost)) < self.values) | (np.arange(len(cost)) >= self.width)
+        bounds = optimize.Bounds(0, np.append(upper, np.ones(len(self.actions))))
+        return lambda: least_cost(cost, constraints, whole, bounds)
+
+
+def least_cost(cost, constraints, whole, bounds):
+    result = optimize.milp(cost, constraints=constraints, integrality=whole, bounds=bounds, options={"mip_rel_gap": 0})
+    if result.status not in (0, 2):
+        raise RuntimeError(result.message)
+    return None if result.status == 2 else round(result.fun, 4)
 
 
 class CpSat(Program):

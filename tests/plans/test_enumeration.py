@@ -17,7 +17,6 @@ def check_all_plans(problem, engine):
     assert advice.status == oracle.status
     if oracle.status != "optimal":
         assert advice.plans == ()
-        assert (advice.reason in ("already best", "already worst")) == oracle.at_end
         return
     found = [oracle.find(plan) for plan in advice.plans]
     assert [trial.key for trial in found] == [trial.key for trial in oracle.minimal]
@@ -108,7 +107,7 @@ def test_a_plan_that_might_work_has_its_true_chance_and_is_found_where_none_is_s
             if advice.plans:
                 assert advice.might.cost <= advice.plans[0].cost / 2
                 assert advice.might.chance >= 0.75
-        elif oracle.status == "impossible" and not oracle.at_end:
+        elif oracle.status == "impossible":
             idle = oracle.trials[0].chance if oracle.trials and not oracle.trials[0].count else 0
             assert all(trial.chance <= idle + 1e-9 for trial in oracle.trials)
     assert offered > 20

@@ -11,11 +11,10 @@ import pytest
 import tiltpoint
 from tests.generate import random_alternative
 from tests.oracle import Oracle, random_problem
-from tiltpoint.engine.circuit import branching
 from tiltpoint.engine.circuit import compile as compiling
+from tiltpoint.engine.search import actions, search
 from tiltpoint.engine.solver.program import Solver
 from tiltpoint.plans.wording.records import advice_record, answer_records
-from tiltpoint.problem import price_list as price_list
 
 
 def random_rows(rng, model, count=12):
@@ -39,7 +38,7 @@ def test_each_rows_answer_is_what_enumeration_finds(frame):
             oracle = Oracle(model, row, scenario)
             assert advice.status == oracle.status
             if not advice.plans:
-                assert (cost, pd.isna(written)) == (0 if oracle.status == "reached" else math.inf, True)
+                assert (cost, pd.isna(written)) == (math.inf if oracle.status == "impossible" else 0, True)
                 continue
             (plan,) = advice.plans
             assert (oracle.find(plan).key, cost) == (oracle.minimal[0].key, float(oracle.minimal[0].cost))
@@ -90,8 +89,8 @@ def test_a_row_can_lock_an_input_or_price_it():
     ("module", "limit", "value"),
     [
         (compiling, "MAX_ROWS", 0),
-        (branching, "MAX_WORK", 50_000),
-        (price_list, "MAX_ACTION_SETS", 2),
+        (search, "MAX_SPLITS", 0),
+        (actions, "MAX_CELLS", 2),
         (None, "no limit", 0),
     ],
 )
@@ -117,21 +116,37 @@ def test_past_each_limit_the_solver_takes_over_with_the_same_costs(module, limit
     assert taken_over >= 3 if module else not taken_over
 
 
+def levers_of(oracle):
+    """Each lever that lifts a row, the least that the row pays for it, and whether it must go all the way."""
+    single = [trial for trial in oracle.sure if trial.count == 1]
+    yield from (((trial.actions[0], None), trial.cost, True) for trial in single if trial.actions)
+    for node in oracle.model.inputs:
+        for value, name in enumerate(node.scale.values):
+            ways = [
+                (trial.cost, value in {end for start, end in ends.items() if end != start})
+                for trial in single
+                if node.name in trial.moves and (ends := trial.ends[node.name])
+                if all(
+                    min(s, value) <= e <= max(s, value) if node.scale.ordered else e == value for s, e in ends.items()
+                )
+            ]
+            if ways:
+                yield (node.name, name), *min(ways)
+
+
 def test_portfolio_counts_and_levers():
     for seed in range(60):
         rng = random.Random(seed)
         model, _, scenario = random_problem(rng, uncertain=seed % 10 == 0)
         rows = random_rows(rng, model, 8)
-        counts, lifts, costs = Counter(), Counter(), Counter()
+        counts, lifts, costs, needed = Counter(), Counter(), Counter(), set()
         for oracle in (Oracle(model, row, scenario) for row in rows):
-            end = "already worst" if oracle.downward else "already best"
-            names = {"optimal": "reachable", "reached": "reached", "impossible": end if oracle.at_end else "blocked"}
-            counts[names[oracle.status]] += 1
-            for trial in (trial for trial in oracle.sure if trial.count == 1 and oracle.status == "optimal"):
-                direct = [(name, model.find(name).scale.values[move[0]]) for name, move in trial.moves.items()]
-                lever = direct[0] if direct else (trial.actions[0], None)
+            counts[{"optimal": "reachable", "impossible": "blocked"}.get(oracle.status, oracle.status)] += 1
+            for lever, cost, whole in levers_of(oracle) if oracle.status == "optimal" else ():
                 lifts[lever] += 1
-                costs[lever] += trial.cost
+                costs[lever] += cost
+                needed |= {lever} if whole else set()
+        lifts = {lever: count for lever, count in lifts.items() if lever in needed}
         found = tiltpoint.portfolio(model, pl.DataFrame(rows), scenario=scenario)
         assert Counter(found.counts) == counts
         assert sum(found.before.values()) == sum(found.after.values()) == found.total == len(rows)

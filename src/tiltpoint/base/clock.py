@@ -18,10 +18,14 @@ class Clock:
         self.seconds, self._check = seconds, check
         self._end: float | None = None
 
-    def left(self) -> float:
-        """The seconds left. Raises ``OutOfTimeError`` if there are none."""
+    def check(self) -> None:
+        """Let the work be cancelled, without counting the time."""
         if self._check is not None:
             self._check()
+
+    def left(self) -> float:
+        """The seconds left. Raises ``OutOfTimeError`` if there are none."""
+        self.check()
         now = time.monotonic()
         if self._end is None:
             self._end = now + self.seconds

@@ -90,7 +90,7 @@ class Checker(Judge):
     def _refute(self, choice: Choice, conditions: Conditions) -> Case | None:
         from tiltpoint.engine.solver.refute import refute
 
-        return refute(self.model, self._start, choice, conditions, self._clock)
+        return refute(self.model, self.start, choice, conditions, self._clock)
 
     def _followed(self, choice: Choice) -> _Followed | None:
         """``None`` where too much is uncertain at once."""
@@ -104,7 +104,7 @@ class Checker(Judge):
         return self._latest[1]
 
     def _follow(self, choice: Choice) -> _Followed:
-        start, tops = self._start, self._tops
+        start, tops = self.start, self._tops
         after = self.lookup.one(choice.applied(start.values))
         if self._known and VAGUE not in [after[top.index] for top in tops]:
             return _Followed(after, Futures(self._today, after))
@@ -125,7 +125,7 @@ class Checker(Judge):
 
     def _case(self, passing: Joint, ways: Group, way: int) -> Case:
         values = passing.example(ways, way)
-        inputs = Case.extreme(self.model, self._start, high=False).inputs
+        inputs = Case.extreme(self.model, self.start, high=False).inputs
         for position in self._unknown:
             inputs[position] = int(values[self.model.inputs[position].index, 0])
         rules = {}

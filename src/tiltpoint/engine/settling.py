@@ -81,7 +81,7 @@ class _Escapes:
         prices = np.ones(len(model.inputs))
         prices[list(held)] = math.inf
         leaves = np.append(np.where(self._moved, prices[circuit.leaves.positions], 0), [0] * len(circuit.leaves.rules))
-        lightest = Lightest(circuit, leaves, ~self._inside[circuit.outcomes[0]])
+        lightest = Lightest(circuit, leaves, circuit.roots[~self._inside[circuit.outcomes[0]]].tolist())
         return None if lightest.weight == math.inf else frozenset(circuit.leaves.positions[lightest.leaves()].tolist())
 
 

@@ -138,13 +138,13 @@ class Alternatives:
         """The row's name, or its number from 1 where there are no names."""
         return str(row + 1) if self.names is None else self.names[row]
 
-    def take(self, rows: NDArray[np.intp]) -> Self:
-        """These rows, in this order, keeping their names."""
+    def take(self, rows: NDArray[np.intp], *, named: bool = True) -> Self:
+        """These rows, in this order, keeping their names if ``named``."""
         return replace(
             self,
             values=self.values.take(rows, axis=1),
-            names=[self.name(row) for row in rows.tolist()],
             written_names=None,
+            names=[self.name(row) for row in rows.tolist()] if named else None,
             vague={position: (weights, at[rows]) for position, (weights, at) in self.vague.items()},
             step_costs={position: column[rows] for position, column in self.step_costs.items()},
             numbers={position: column[rows] for position, column in self.numbers.items()},

@@ -25,6 +25,12 @@ class Status(StrEnum):
     """The plans work, but a cheaper one may exist."""
     UNDECIDED = "undecided"
     """No plan was found, and none was ruled out."""
+    ALREADY_BEST = "already best"
+    """A better value was asked for, there is none, and every other condition is met."""
+    ALREADY_WORST = "already worst"
+
+
+_MET = Status.REACHED, Status.ALREADY_BEST, Status.ALREADY_WORST
 
 
 class Cause(StrEnum):
@@ -101,12 +107,17 @@ class Plan:
         return len(self.actions) + sum(change.direct for change in self.changes)
 
     def apply(self, alternative: Mapping[str, Any]) -> dict[str, Any]:
-        """A copy of ``alternative`` with the changes made."""
+        """A copy of ``alternative`` with the changes made. "At least" leaves alone a value that is enough."""
         changed = dict(alternative)
         keys = NameIndex([str(key) for key in changed])
         for change in self.changes:
             found = keys.matches(change.attribute)
-            changed[keys.names[found[0]] if found else change.attribute] = change.result
+            key = keys.names[found[0]] if found else change.attribute
+            now = changed.get(key)
+            if change.bound and not change.actions and isinstance(change.before, tuple) and now in change.before:
+                changed[key] = now if now in change.remaining else change.after
+            else:
+                changed[key] = change.result
         return changed
 
 
@@ -139,7 +150,7 @@ class Advice:
     @property
     def cost(self) -> float:
         """Of the cheapest plan: 0 if none is needed, and infinite if there is none."""
-        return self.plans[0].cost if self.plans else 0 if self.status is Status.REACHED else math.inf
+        return self.plans[0].cost if self.plans else 0 if self.status in _MET else math.inf
 
     @property
     def proven(self) -> bool:
@@ -147,12 +158,14 @@ class Advice:
 
     @property
     def standing(self) -> Standing:
-        if self.status is Status.IMPOSSIBLE:
-            ends = {Cause.ALREADY_BEST: Standing.ALREADY_BEST, Cause.ALREADY_WORST: Standing.ALREADY_WORST}
-            return ends.get(self.cause or Cause.BLOCKED, Standing.BLOCKED)
-        return Standing.REACHABLE if self.plans else Standing.REACHED if self.proven else Standing.UNDECIDED
+        if self.status in _MET:
+            return Standing(self.status.value)
+        return Standing.REACHABLE if self.plans else Standing.BLOCKED if self.proven else Standing.UNDECIDED
 
 
-def already(*, downward: bool) -> Reason:
-    """Why nothing lies beyond the end of the scale."""
-    return Reason(Cause.ALREADY_WORST if downward else Cause.ALREADY_BEST)
+def already(
+    outcome: Known | None, *, downward: bool, unknown: tuple[str, ...] = (), calls: int | None = None
+) -> Advice:
+    """Nothing lies beyond the end of the scale."""
+    status = Status.ALREADY_WORST if downward else Status.ALREADY_BEST
+    return Advice(status, (), outcome, Reason(Cause(status.value)), unknown=unknown, calls=calls)

@@ -4,15 +4,16 @@ import copy
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import combinations
+from itertools import combinations, islice, takewhile
 
 import numpy as np
 
 from tiltpoint.base.clock import Clock, OutOfTimeError
-from tiltpoint.engine.plan_search import PlanSearch
+from tiltpoint.engine.search.one import PlanSearch
+from tiltpoint.engine.search.search import ties_are_counted
 from tiltpoint.plans.advice import Advice, Cause, Plan, Reason, Status, already
 from tiltpoint.plans.might import might_work
-from tiltpoint.plans.planner import NOTHING, Planner
+from tiltpoint.plans.planner import MAX_PLANS, NOTHING, Planner
 from tiltpoint.problem.options import Choice
 
 _SPARE_TIME = 0.25
@@ -30,12 +31,10 @@ def advise(planner: Planner, *, plans: int = 1, varied: bool = False, might: boo
     unknown = tuple([question.moves.names[position] for position in planner.unknown])
     found: list[Choice] = []
     described: list[Plan] = []
-    search, ties, reason, bound = None, None, None, 0.0
+    search, ties, reason, bound = None, None, None, options.floor
     try:
         if planner.at_end():
-            return Advice(
-                Status.IMPOSSIBLE, (), outcome, already(downward=question.target.downward), math.inf, None, unknown
-            )
+            return already(outcome, downward=question.target.downward, unknown=unknown)
         if planner.works(NOTHING):
             return Advice(Status.REACHED, (), outcome, None, 0, None, unknown)
         search = planner.search()
@@ -50,6 +49,8 @@ def advise(planner: Planner, *, plans: int = 1, varied: bool = False, might: boo
                 described.append(planner.plan(choice))
                 if len(found) == plans:
                     break
+            if ties is None and ties_are_counted(question, options.weighing) and not planner.uncertain:
+                ties = _listed_ties(planner)
     except OutOfTimeError:
         reason = _out_of_time(planner)
         if search is not None and not found:
@@ -68,12 +69,23 @@ def advise(planner: Planner, *, plans: int = 1, varied: bool = False, might: boo
             described.sort(key=dict(zip(described, map(options.weight, found), strict=True)).__getitem__)
     else:
         status = Status.UNDECIDED if reason else Status.IMPOSSIBLE
-    uncertain = bool(unknown) or not planner.checker.lookup.crisp
-    risky = might_work(planner, described[0].cost if found else math.inf) if might and uncertain else None
+    risky = might_work(planner, described[0].cost if found else math.inf) if might and planner.uncertain else None
     if status is Status.IMPOSSIBLE:
-        reason = Reason(Cause.NOT_SURE if uncertain else Cause.BLOCKED)
+        reason = Reason(Cause.NOT_SURE if planner.uncertain else Cause.BLOCKED)
     lower_bound = options.weighing.cost(bound) if bound < math.inf else bound
     return Advice(status, tuple(described), outcome, reason, lower_bound, ties, unknown, risky)
+
+
+def _listed_ties(planner: Planner) -> int | None:
+    """Free steps can pad a plan without making it dearer, so those with nothing to spare are listed to be counted."""
+    search, span = planner.search(), planner.options.weighing.overshoot_span
+    with suppress(OutOfTimeError):
+        if (first := search.proven()) is not None:
+            least = planner.options.weight(first) // span
+            weights = map(planner.options.weight, islice(_others(planner, search, first, False), MAX_PLANS))
+            others = sum(1 for _ in takewhile(lambda weight: weight // span == least, weights))
+            return others + 1 if others < MAX_PLANS else None
+    return None
 
 
 def _others(planner: Planner, search: PlanSearch, first: Choice, varied: bool) -> Iterator[Choice]:
@@ -104,8 +116,10 @@ def _has_spare_actions(planner: Planner, choice: Choice) -> bool:
     for size in range(len(choice.actions)):
         for actions in combinations(choice.actions, size):
             planner.clock.left()
-            fewer = Choice(actions, planner.question.moves.shifts(actions) or {})
-            moves = {p: end for p, end in choice.moves.items() if set(planner.ends(fewer, p)) != {end}}
+            if (shifts := planner.question.moves.shifts(actions)) is None:
+                continue
+            bare, fewer = Choice(actions, shifts), Choice(actions, shifts, choice.moves)
+            moves = {p: o for p, o in choice.moves.items() if planner.ends(bare, p) != planner.ends(fewer, p)}
             fewer = fewer._replace(moves=moves)
             if planner.options.weight(fewer) < weight and planner.works(fewer):
                 return True

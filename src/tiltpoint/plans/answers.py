@@ -1,5 +1,6 @@
 """The answers for a table, in columns, with what its rows share stored once."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,11 +11,14 @@ from typing import ClassVar, NamedTuple, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from tiltpoint.base.clock import Clock
+from tiltpoint.engine.check import Checker
 from tiltpoint.engine.circuit.joins import Indices, renumber
 from tiltpoint.engine.evaluate.lookup import lookup
+from tiltpoint.engine.search.batches import Plans
 from tiltpoint.model.alternatives import Alternative, Alternatives
 from tiltpoint.plans.advice import Advice, Plan, Status
-from tiltpoint.problem.moves import Change, moved
+from tiltpoint.problem.moves import Change, Mask, moved
 from tiltpoint.problem.question import Question
 
 _T = TypeVar("_T")
@@ -39,6 +43,25 @@ class ChangesByRow(NamedTuple):
         return (flat[begin:end] for begin, end in pairwise(np.searchsorted(self.owners, np.arange(rows + 1)).tolist()))
 
 
+class Lift(NamedTuple):
+    """How a lever takes one row to the target."""
+
+    name: str
+    value: str | None
+    cost: float
+    whole: bool
+    """Whether the row must go all the way to ``value``."""
+
+
+class Doubtful(NamedTuple):
+    """The plans of some rows that were answered together. Where inputs are unknown, effects are found on demand."""
+
+    first: int
+    unknown: Mask
+    sure: Plans
+    might: Plans
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Answers:
     """What ``reach`` says of each row of a table: ``answers[row]`` is that row's ``Advice``.
@@ -57,8 +80,9 @@ class Answers:
     """Of the rows that were answered together, each of which has one plan."""
     ends: NDArray[np.uint8] | None = None
     """Inputs by rows, after those plans."""
-    lifts: Counter[tuple[str, str | None, float]] | None = None
-    """If levers were asked for: how many rows each lifts, by its name, its value and its cost."""
+    lifts: Counter[Lift] | None = None
+    """If levers were asked for: how many rows each lifts."""
+    doubtful: Sequence[Doubtful] = ()
 
     @classmethod
     def of_one(cls, question: Question, start: Alternative, advice: Advice) -> Self:
@@ -76,11 +100,20 @@ class Answers:
 
     def __getitem__(self, row: int) -> Advice:
         advice: Advice = self.kinds[self.kind[row]]
-        if not self.changes.distinct or not (changes := self.changes.of(row % len(self))):
-            return advice
-        return replace(
-            advice, plans=(replace(advice.plans[0], changes=changes, effects=self.effects.of(row % len(self))),)
-        )
+        row %= len(self)
+        if self.changes.distinct and (changes := self.changes.of(row)):
+            advice = replace(advice, plans=(replace(advice.plans[0], changes=changes, effects=self.effects.of(row)),))
+        for first, unknown, sure, might in self.doubtful:
+            if first <= row < first + len(unknown) and unknown[row - first]:
+                checker = Checker(self.question.model, self.question.kept, self.alternatives[row], Clock(math.inf))
+                plans = tuple(self._with_effects(plan, checker, sure, row - first) for plan in advice.plans)
+                likely = advice.might and self._with_effects(advice.might, checker, might, row - first)
+                return replace(advice, plans=plans, might=likely)
+        return advice
+
+    def _with_effects(self, plan: Plan, checker: Checker, plans: Plans, row: int) -> Plan:
+        choice = plans.choice(self.question.moves, int(np.searchsorted(plans.rows, row)))
+        return replace(plan, effects=tuple(moved(node, pairs) for node, pairs in checker.motions(choice)))
 
     @property
     def status(self) -> NDArray[np.uint8]:

@@ -14,8 +14,8 @@ from tiltpoint.plans.advise import advise
 from tiltpoint.plans.planner import Planner
 from tiltpoint.problem.moves import Change
 from tiltpoint.problem.options import Choice, Pattern
-from tiltpoint.problem.question import resolve, retargeted
-from tiltpoint.problem.target import at_least, require_order
+from tiltpoint.problem.question import level_questions, resolve
+from tiltpoint.problem.target import require_order
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,13 +83,8 @@ def choices(planner: Planner, budget: float | None, *, with_levels: bool = True)
 
 def levels(planner: Planner) -> tuple[Level, ...]:
     """Each value of the goal, in the wanted direction."""
-    question = planner.question
-    scale, downward = question.goal.scale, question.target.downward
-    found = []
-    for value in sorted(range(len(scale)), key=scale.ranks.__getitem__, reverse=downward):
-        towards = retargeted(question, at_least(scale, value, downward=downward))
-        found.append(Level(scale.values[value], advise(planner.about(towards), might=False)))
-    return tuple(found)
+    each = level_questions(planner.question)
+    return tuple(Level(value, advise(planner.about(towards), might=False)) for value, towards in each)
 
 
 def best_within(planner: Planner, budget: float) -> Affordable:
@@ -108,7 +103,7 @@ def trade_off(planner: Planner) -> TradeOff:
     model, scenario = planner.question.model, planner.question.scenario
     points: list[Compromise] = []
     try:
-        choice = None if planner.at_end() else planner.cheapest()
+        choice = planner.cheapest()
         while choice is not None and choice.size:
             points.append(Compromise(choice.size, planner.plan(choice)))
             choice = planner.about(resolve(model, replace(scenario, max_changes=choice.size - 1))).cheapest()
@@ -123,14 +118,14 @@ def shared_changes(planner: Planner) -> SharedChanges:
     changes: list[Change] = []
     actions: list[str] = []
     try:
-        first = None if planner.at_end() else planner.cheapest()
+        first = planner.cheapest()
         if first is None:
             return SharedChanges((), (), True)
         needed = partial(_needed, planner, options.cost(first))
         actions.extend(moves.actions[action].name for action in first.actions if needed(Pattern([action], {})))
         for position in first.moves:
-            if (value := _furthest_shared(planner, first, position, needed)) is not None:
-                changes.append(moves.change(planner.start, position, [value] * len(planner.start.possible(position))))
+            if (option := _furthest_shared(planner, first, position, needed)) is not None:
+                changes.append(Choice(moves={position: option}).change(moves, planner.start, position))
     except OutOfTimeError:
         return SharedChanges(tuple(changes), tuple(actions), False)
     return SharedChanges(tuple(changes), tuple(actions), True)
@@ -142,11 +137,8 @@ def _needed(planner: Planner, cost: float, pattern: Pattern) -> bool:
 
 
 def _furthest_shared(planner: Planner, plan: Choice, position: int, needed: Callable[[Pattern], bool]) -> int | None:
-    end, passing = plan.moves[position], planner.options.passing
-    values = sorted(range(len(planner.question.moves.scales[position])), key=lambda value: abs(value - end))
-    for value in values:
-        on_the_way = passing(position, value, plan.shifts.get(position))[end]
-        moved = planner.start.possible(position) != [value]
-        if on_the_way and moved and needed(Pattern((), {position: partial(passing, position, value)})):
-            return value
+    for option in planner.options.within(plan, position):
+        moved = planner.ends(Choice(moves={position: option}), position) != planner.start.possible(position)
+        if moved and needed(Pattern((), {position: partial(planner.options.passing, position, option)})):
+            return option
     return None

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.engine.plan_search import Engine
+from tiltpoint.engine.search.one import Engine
 from tiltpoint.model.given import require_model
 from tiltpoint.model.model import Model
 from tiltpoint.plans.planner import Effort

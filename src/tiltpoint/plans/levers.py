@@ -2,102 +2,98 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import compress
 
 import numpy as np
-from numpy.typing import NDArray
 
+from tiltpoint.base.clock import Clock
 from tiltpoint.base.progress import Progress
-from tiltpoint.engine.evaluate.lookup import Columns, lookup
-from tiltpoint.model.alternatives import Alternative
-from tiltpoint.model.rules import VAGUE
-from tiltpoint.plans.answers import Answers
-from tiltpoint.plans.planner import Effort, Planner
-from tiltpoint.problem.case import Case
+from tiltpoint.engine.evaluate.lookup import lookup
+from tiltpoint.engine.search.batches import Plans
+from tiltpoint.engine.search.checks import Checks
+from tiltpoint.plans.answers import Answers, Lift
+from tiltpoint.plans.planner import Effort
 from tiltpoint.problem.check import meets
-from tiltpoint.problem.moves import Mask
+from tiltpoint.problem.menu import Menu
 from tiltpoint.problem.options import Choice
-from tiltpoint.problem.price_list import STAY
+from tiltpoint.problem.price_list import STAY, WAYS, option_of
 from tiltpoint.problem.question import Question
+from tiltpoint.problem.weighing import Numbers
 
-_BLOCK, _BLOCK_ALONE = 65_536, 4096
+_BLOCK = 32_768
 
 
-def count_lifts(answers: Answers, effort: Effort, progress: Progress) -> Counter[tuple[str, str | None, float]]:
-    """Tries each single change on each row that has a plan. Counts by the lever's name and value, and its cost."""
-    question, alternatives = answers.question, answers.alternatives
-    lifts: Counter[tuple[str, str | None, float]] = Counter()
-    evaluator, moves = lookup(question.model, *question.kept), question.moves
-    waiting = np.array([bool(advice.plans) for advice in answers.kinds], bool)[answers.kind]
-    known = evaluator.crisp & (alternatives.values[list(question.positions)].max(axis=0) != VAGUE)
-    levers = list(_single_changes(question))
-
-    alone = np.flatnonzero(waiting & ~known).tolist()
-    for begin in range(0, len(alone), _BLOCK_ALONE):
-        starts = [alternatives[row] for row in alone[begin : begin + _BLOCK_ALONE]]
-        hopeful = _hopeful(question, starts, [choice for *_, choice in levers])
-        for done, (start, own) in enumerate(zip(starts, hopeful.T, strict=True), begin):
-            progress(done, len(alone))
-            planner = Planner(question, start, effort)
-            for name, value, choice in compress(levers, own):
-                if planner.works(choice):
-                    lifts[name, value, planner.options.cost(choice)] += 1
-
-    rows = np.flatnonzero(waiting & known)
-    for begin in range(0, len(rows), _BLOCK):
-        plain = alternatives.take(rows[begin : begin + _BLOCK])
-        price_list = question.price_list.with_costs(plain.step_costs)
-        today, ends = evaluator.columns(plain.values), plain.values.copy()
-        for name, value, choice in levers:
-            weights = np.full(
-                len(plain), sum(price_list.action_sets.weights[action] for action in choice.actions), float
-            )
-            for position in choice.touched:
-                options, kinds = price_list.by_kind(position, choice.shifts.get(position), plain)
-                weights += options[:, choice.moves.get(position, STAY)][kinds]
-            moved = _moved(question, plain.values, choice)
-            for position, column in moved.items():
-                ends[position] = column
-            lifted = (weights < math.inf) & ~moves.forbids(ends) & _meets(question, today, moved)
-            for weight, count in zip(*np.unique(weights[lifted], return_counts=True), strict=True):
-                lifts[name, value, price_list.weighing.cost(weight)] += int(count)
-            ends[choice.touched] = plain.values[choice.touched]
+def count_lifts(answers: Answers, effort: Effort, progress: Progress) -> Counter[Lift]:
+    """Tries each single change on each row that has a plan. A row goes towards a value only as far as it must."""
+    question, moves = answers.question, answers.question.moves
+    lifts: Counter[Lift] = Counter()
+    waiting = np.flatnonzero(np.array([bool(advice.plans) for advice in answers.kinds], bool)[answers.kind])
+    for begin in range(0, len(waiting), _BLOCK):
+        progress(begin, len(waiting))
+        menu = Menu(question.price_list, answers.alternatives.take(waiting[begin : begin + _BLOCK], named=False))
+        trying = _Trying(question, menu, Clock(math.inf, effort.check))
+        found = [(action.name, None, True, trying.action(number)) for number, action in enumerate(moves.actions)]
+        for position in question.positions:
+            weights = trying.direct(position)
+            for value, name in enumerate(moves.scales[position].values):
+                shorter, whole = trying.towards(position, value, weights)
+                found += [(moves.names[position], name, False, shorter), (moves.names[position], name, True, whole)]
+        for lever, to, needed, weights in found:
+            for weight, count in zip(*np.unique(weights[weights < math.inf], return_counts=True), strict=True):
+                lifts[Lift(lever, to, menu.weighing.cost(weight), needed)] += int(count)
     return lifts
 
 
-def _hopeful(question: Question, starts: Sequence[Alternative], choices: Sequence[Choice]) -> Mask:
-    """Choices by starts: those that work in the unluckiest case and in the luckiest, as a sure one must."""
-    hopeful = np.ones((len(choices), len(starts)), bool)
-    evaluator = lookup(question.model, *question.kept)
-    for high in (False, True) if evaluator.crisp else ():
-        values = np.array([Case.extreme(question.model, start, high=high).inputs for start in starts], np.uint8).T
-        today = evaluator.columns(values)
-        hopeful &= [_meets(question, today, _moved(question, values, choice)) for choice in choices]
-    return hopeful
+class _Trying:
+    """Gives a change's weight in each row of a menu; infinite where it does not work."""
 
+    def __init__(self, question: Question, menu: Menu, clock: Clock) -> None:
+        self._question, self._menu, self._clock, self._checks = question, menu, clock, Checks(question, menu, clock)
+        self._lookup = lookup(question.model, *question.kept)
+        self._starts = menu.extreme(np.arange(len(menu)), high=question.target.downward)
+        self._today = self._lookup.columns(self._starts) if self._lookup.crisp else None
 
-def _moved(question: Question, values: NDArray[np.uint8], choice: Choice) -> dict[int, NDArray[np.uint8]]:
-    """The values that ``choice`` gives the inputs that it touches, by position."""
-    moved = {}
-    for position in choice.touched:
-        goes = [choice.end(position, start) for start in range(len(question.moves.scales[position]))]
-        moved[position] = np.array(goes, np.uint8).take(values[position])
-    return moved
+    def action(self, number: int) -> Numbers:
+        menu, shifts = self._menu, self._menu.moves.shifts([number])
+        if shifts is None:
+            return np.full(len(menu), math.inf)
+        weights = menu.action_weights[number].copy()
+        for position, shift in shifts.items():
+            kinds, codes = np.unique(menu.kinds[position], return_inverse=True)
+            weights += menu.weights(menu.starts.take(kinds), np.tile(shift, (len(kinds), 1)))[codes, STAY]
+        return self._where_working(weights, Choice((number,), shifts))
 
+    def direct(self, position: int) -> dict[int, Numbers]:
+        """By option, for those that work in some row."""
+        table, kinds = self._menu.table, self._menu.kinds[position]
+        offered = np.flatnonzero((table[self._menu.starts.positions == position, :STAY] < math.inf).any(axis=0))
+        each = {o: self._where_working(table[:, o].take(kinds), Choice(moves={position: o})) for o in offered.tolist()}
+        return {option: weights for option, weights in each.items() if weights.min() < math.inf}
 
-def _meets(question: Question, today: Columns, moved: Mapping[int, NDArray[np.uint8]]) -> Mask:
-    model = question.model
-    inputs = {model.inputs[position].index: column for position, column in moved.items()}
-    after = lookup(model, *question.kept).amended(today, inputs)
-    met: Mask = meets(question.conditions, today, after)
-    return met
+    def towards(self, position: int, value: int, weights: dict[int, Numbers]) -> tuple[Numbers, Numbers]:
+        """The lightest working move on the way to ``value``, where that stops short of it and where it does not."""
+        menu, price_list = self._menu, self._menu.price_list
+        shorter, whole = np.full((2, len(menu)), math.inf)
+        for option, own in weights.items():
+            near, far = price_list.ends[option].astype(np.intp), price_list.ends[option_of(value)]
+            passing = (near - price_list.values) * (far - near) >= 0 if price_list.ordered[position] else near == far
+            on_the_way = (passing | (menu.starts.chances == 0)).all(axis=1).take(menu.kinds[position])
+            best = whole if option // len(WAYS) == value else shorter
+            np.minimum(best, own, out=best, where=on_the_way)
+        return np.where(shorter <= whole, shorter, math.inf), np.where(whole < shorter, whole, math.inf)
 
-
-def _single_changes(question: Question) -> Iterator[tuple[str, str | None, Choice]]:
-    moves = question.moves
-    for number, action in enumerate(moves.actions):
-        yield action.name, None, Choice((number,), moves.shifts([number]) or {})
-    for position in question.positions:
-        for value, name in enumerate(moves.scales[position].values):
-            yield moves.names[position], name, Choice(moves={position: value})
+    def _where_working(self, weights: Numbers, choice: Choice) -> Numbers:
+        self._clock.check()
+        menu, model, conditions = self._menu, self._question.model, self._question.conditions
+        working = weights < math.inf
+        if self._today is not None:
+            moved = {}
+            for position in choice.touched:
+                goes = [choice.end(position, start) for start in range(len(menu.moves.scales[position]))]
+                moved[model.inputs[position].index] = np.array(goes, np.uint8).take(self._starts[position])
+            working &= meets(conditions, self._today, self._lookup.amended(self._today, moved))
+        if (menu.moves.forbidden or not self._checks.certain) and working.any():
+            plans = Plans.idle(menu, np.flatnonzero(working))
+            plans.put(slice(None), choice)
+            working[plans.rows[self._checks.forbidden(plans) >= 0]] = False
+            working[plans.rows[self._checks.failing(plans)[0]]] = False
+        return np.where(working, weights, math.inf)

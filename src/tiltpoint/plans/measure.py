@@ -71,8 +71,6 @@ def measure(planner: Planner) -> Measurements:
 
 
 def _least_cost(planner: Planner) -> float:
-    if planner.at_end():
-        return 0
     choice = planner.cheapest()
     return math.inf if choice is None else planner.options.cost(choice)
 
@@ -95,7 +93,7 @@ def _worth(planner: Planner, position: int, cost: float) -> Measurement:
         chance, informed = weights[value] / sum(weights), _knowing(planner, {position: value})
         then = costs[moves.scales[position].values[value]] = _least_cost(informed)
         if cost < math.inf:
-            saving += chance * (cost - then)
+            saving += chance * max(cost - then, 0)
         elif then < math.inf:
             opens += chance
         if doubt > 1e-12:

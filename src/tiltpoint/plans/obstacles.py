@@ -41,7 +41,7 @@ def why_not(planner: Planner) -> Obstacles:
     best: Collection[Limit] | None = None
     proven = True
     try:
-        if not planner.at_end() and lifting.real(lifting.limits).cheapest() is not None:
+        if lifting.real(lifting.limits).cheapest() is not None:
             best = lifting.limits
             for lifted in _subsets(lifting.others):
                 if len(lifted) >= len(best):

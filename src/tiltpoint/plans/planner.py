@@ -12,10 +12,10 @@ from tiltpoint.base.clock import TIME_LIMIT, Clock
 from tiltpoint.base.errors import InputError
 from tiltpoint.engine.check import Checker
 from tiltpoint.engine.evaluate.evaluator import marginals
-from tiltpoint.engine.plan_search import Engine, PlanSearch
-from tiltpoint.model.alternatives import Alternative
+from tiltpoint.engine.search.one import Engine, PlanSearch
+from tiltpoint.model.alternatives import Alternative, Alternatives
 from tiltpoint.plans.advice import Plan
-from tiltpoint.problem.case import Case
+from tiltpoint.problem.menu import Menu
 from tiltpoint.problem.moves import Known, known, moved
 from tiltpoint.problem.options import Choice, Options, Pattern
 from tiltpoint.problem.question import Question
@@ -58,29 +58,36 @@ class Planner:
         self.question, self.start, self.effort = question, start, effort
         self.clock = clock or Clock(effort.time_limit, effort.check)
         self.checker = Checker(question.model, question.kept, start, self.clock)
-        self.options = Options(question.price_list, start)
+        self.options = Options(Menu(question.price_list, Alternatives.of(question.model, [start])))
         self.unknown = [p for p in question.positions if len(start.possible(p)) > 1] if start.vague else []
         """The positions of the unknown inputs that the question involves."""
+        self.uncertain = bool(self.unknown) or not self.checker.lookup.crisp
 
     def about(self, question: Question | None = None, start: Alternative | None = None) -> "Planner":
         """A related planner, within the same time limit."""
         return Planner(question or self.question, start or self.start, self.effort, self.clock)
 
-    def search(self, *, stale: Sequence[Choice] = (), only: Case | None = None) -> PlanSearch:
-        options = Options(self.question.price_list, self.start, stale) if stale else self.options
-        return PlanSearch(self.question, options, self.checker, self.clock, self.effort.engine, only)
+    def search(self, *, stale: Sequence[Choice] = ()) -> PlanSearch:
+        """The inputs and actions that ``stale`` plans use cost double."""
+        options = self.options
+        if stale:
+            moved = {position for choice in stale for position in choice.moves}
+            options = Options(options.menu.doubling(moved, {action for choice in stale for action in choice.actions}))
+        return PlanSearch(self.question, options, self.checker, self.clock, self.effort.engine)
 
     def cheapest(self, *excluded: Pattern) -> Choice | None:
         """The lightest plan outside these patterns, which may be to do nothing. Proven, or ``OutOfTimeError``."""
+        if not any(pattern.matches(NOTHING) for pattern in excluded) and self.works(NOTHING):
+            return NOTHING
         search = self.search()
         for pattern in excluded:
             search.exclude(pattern)
         return search.proven()
 
     def at_end(self) -> bool:
-        """Whether "better" is asked of what is surely best already, or "worse" of the worst."""
+        """Whether "better" is asked of what is surely best already, or "worse" of the worst, and all else is met."""
         goal, end = self.question.goal, self.question.target.end
-        if end is None:
+        if end is None or not self.works(NOTHING):
             return False
         if (possible := self.checker.possible(goal, NOTHING)) is not None:
             return possible == [end]
@@ -110,9 +117,9 @@ class Planner:
         """``choice`` in the user's words."""
         moves, start = self.question.moves, self.start
         changes = [
-            moves.change(start, position, ends, choice.actions, position in choice.moves)
+            choice.change(moves, start, position)
             for position in choice.touched
-            if (ends := self.ends(choice, position)) != start.possible(position) or position in choice.moves
+            if position in choice.moves or self.ends(choice, position) != start.possible(position)
         ]
         effects = [moved(node, pairs) for node, pairs in self.checker.motions(choice)]
         actions = tuple([moves.actions[number].name for number in choice.actions])

@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from tiltpoint.plans.advice import Standing
-from tiltpoint.plans.answers import Answers
+from tiltpoint.plans.answers import Answers, Lift
 from tiltpoint.problem.moves import Known
 from tiltpoint.problem.question import Question
 
@@ -22,7 +22,7 @@ class Lever(NamedTuple):
     """The value to move the input to; ``None`` for an action."""
     lifts: int
     cost: float
-    """For all those alternatives together."""
+    """For all those alternatives together, each going only as far towards ``value`` as it must."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +48,7 @@ class Tally:
         self._question = question
         self._rows: Counter[tuple[Standing, Known | None, Known | None, float]] = Counter()
         """By standing, outcome before, outcome after and cost."""
-        self._lifts: Counter[tuple[str, str | None, float]] = Counter()
+        self._lifts: Counter[Lift] = Counter()
         self.unknown = self.unproven = 0
         """How many rows have unknown inputs, and how many answers are not proven."""
         self.own_terms = self.own_costs = False
@@ -58,7 +58,7 @@ class Tally:
 
     def add(self, answers: Answers) -> None:
         self._lifts.update(answers.lifts)
-        self.own_terms |= bool(answers.alternatives.step_costs)
+        self.own_terms |= bool(answers.alternatives.step_costs or answers.alternatives.action_costs)
         self.own_costs |= answers.alternatives.priced
         for advice, count in answers.counted():
             after, cost = (advice.plans[0].outcome, advice.cost) if advice.plans else (advice.outcome, 0)
@@ -82,8 +82,10 @@ class Tally:
             {o: each[o] for o in sorted(each, key=partial(worst_first, values))} for each in (before, after)
         )
         paid: dict[tuple[str, str | None], list[tuple[float, int]]] = {}
-        for (name, value, cost), count in self._lifts.items():
-            paid.setdefault((name, value), []).append((cost, count))
+        needed = {lift[:2] for lift in self._lifts if lift.whole}
+        for (name, value, cost, _), count in self._lifts.items():
+            if (name, value) in needed:
+                paid.setdefault((name, value), []).append((cost, count))
         levers = [Lever(*lever, sum(count for _, count in costs), _total(costs)) for lever, costs in paid.items()]
         levers.sort(key=lambda lever: (-lever.lifts, lever.cost, lever.name, lever.value or ""))
         cost = _total([(cost, count) for (*_, cost), count in self._rows.items()])

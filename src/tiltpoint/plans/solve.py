@@ -11,10 +11,11 @@ from tiltpoint.model.alternatives import Alternative, Alternatives
 from tiltpoint.plans.advice import Advice
 from tiltpoint.plans.advise import advise
 from tiltpoint.plans.answers import Answers
+from tiltpoint.plans.at_once import at_once
 from tiltpoint.plans.levers import count_lifts
 from tiltpoint.plans.planner import Effort, Planner
 from tiltpoint.plans.together import solve_together
-from tiltpoint.problem.question import Question
+from tiltpoint.problem.question import Question, level_questions
 
 _FEW = 3
 """For so few rows, setting up a shared pass takes longer than a pass for each."""
@@ -28,19 +29,29 @@ def solve(question: Question, alternatives: Alternatives, effort: Effort, progre
     progress(0, total)
     shared = None
     if total - detailed > _FEW and effort.engine == "auto":
-        shared = solve_together(question, alternatives, detailed, effort.ties, lambda done: progress(done, total))
+        shared = solve_together(question, alternatives, detailed, effort, lambda done: progress(done, total))
     kinds, kind = ([], np.empty(total, np.intp)) if shared is None else (list(shared.kinds), shared.kind)
     alone = range(total) if shared is None else np.flatnonzero(kind < 0).tolist()
     for done, row in enumerate(alone, total - len(alone) + 1):
         kind[row] = len(kinds)
         kinds.append(solve_one(question, alternatives[row], effort, detailed=row < detailed))
         progress(done, total)
+    progress(total, total)
     answers = Answers(question, alternatives, kinds, kind) if shared is None else replace(shared, kinds=kinds)
     return replace(answers, lifts=count_lifts(answers, effort, progress)) if effort.levers else answers
 
 
+def solve_levels(
+    question: Question, alternatives: Alternatives, effort: Effort, progress: Progress | None = None
+) -> list[Answers]:
+    """``solve`` towards each value of the goal, in the order of ``level_questions``."""
+    return [solve(towards, alternatives, effort, progress) for _, towards in level_questions(question)]
+
+
 def solve_one(question: Question, start: Alternative, effort: Effort, *, detailed: bool = True) -> Advice:
     """What ``solve`` does for a batch of one, without the columns, which would add a fifth to its time."""
+    if (effort.plans == 1 or not detailed) and effort.engine == "auto" and (advice := at_once(question, start)):
+        return advice
     return advise(Planner(question, start, effort), plans=effort.plans if detailed else 1, varied=effort.varied)
 
 

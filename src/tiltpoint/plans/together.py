@@ -1,91 +1,198 @@
-"""The cheapest plan of many rows at once, where every input is known and every rule gives one value."""
+"""The cheapest plan of many rows at once."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
+from tiltpoint.base.clock import Clock, OutOfTimeError
 from tiltpoint.engine.circuit.accept import circuit_of
-from tiltpoint.engine.circuit.batch import Batch
-from tiltpoint.engine.circuit.joins import renumber
+from tiltpoint.engine.circuit.joins import Indices
+from tiltpoint.engine.circuit.passes import Circuit
 from tiltpoint.engine.evaluate.lookup import lookup
-from tiltpoint.model.alternatives import Alternative, Alternatives
-from tiltpoint.model.rules import VAGUE
+from tiltpoint.engine.search.batches import Plans, distinct
+from tiltpoint.engine.search.checks import Checks
+from tiltpoint.engine.search.search import Search, ties_are_counted
+from tiltpoint.model.alternatives import Alternatives
 from tiltpoint.plans.advice import Advice, Cause, Plan, Reason, Status, already
-from tiltpoint.plans.answers import Answers, ChangesByRow
-from tiltpoint.problem.check import meets
-from tiltpoint.problem.moves import Mask
+from tiltpoint.plans.answers import Answers, ChangesByRow, Doubtful
+from tiltpoint.plans.changes import ChangeList
+from tiltpoint.plans.might import Chancing, Likely
+from tiltpoint.plans.planner import Effort
+from tiltpoint.problem.menu import Menu
+from tiltpoint.problem.moves import Known, Mask, known
 from tiltpoint.problem.question import Question
+from tiltpoint.problem.weighing import Numbers
+
+_T = TypeVar("_T")
+_BLOCK_CELLS = 3_000_000
+"""Rows times inputs times values, to search together."""
+_BLOCK_WITH_ACTIONS = 512
 
 
 def solve_together(
-    question: Question, alternatives: Alternatives, first: int, ties: bool, progress: Callable[[int], None]
+    question: Question, alternatives: Alternatives, first: int, effort: Effort, progress: Callable[[int], None]
 ) -> Answers | None:
     """What ``advise`` says of each row from ``first`` on. Those that it must answer itself get the kind -1."""
-    evaluator, target = lookup(question.model, *question.kept), question.target
-    known = alternatives.values[list(question.positions)].max(axis=0) != VAGUE
-    known[:first] = False
-    circuit = circuit_of(question) if evaluator.crisp and known.any() else None
+    circuit = circuit_of(question) if lookup(question.model, *question.kept).crisp else None
     if circuit is None:
         return None
-    today = evaluator.many(alternatives.values, question.kept)
-    at_end = today[0] == (-1 if target.end is None else target.end)
-    batch = Batch(question, circuit, alternatives, today, np.flatnonzero(known & ~at_end), progress, ties=ties)
-    settled = known & ~batch.open
-    planned = settled & (batch.weights < math.inf)
-    after = evaluator.many(batch.ends, question.kept)
-    now, then = ({node.index: side[at, planned] for at, node in enumerate(question.kept)} for side in (today, after))
-    if not meets(question.conditions, now, then).all():
-        raise AssertionError("The circuit proposed a plan that does not work.")
+    size = max(16, _BLOCK_CELLS // (len(alternatives.values) * len(question.price_list.values)))
+    size = min(size, _BLOCK_WITH_ACTIONS) if question.moves.actions else size
+    kinds: list[Advice] = []
+    kind, ends = np.full(len(alternatives), -1), alternatives.values.copy()
+    changes, shared, doubtful = ChangeList(), [], []
+    for rows in np.array_split(np.arange(first, len(alternatives)), math.ceil((len(alternatives) - first) / size)):
 
-    rows, listed = np.flatnonzero(settled), batch.price_list.action_sets.listed
-    keys = renumber(np.where(planned, batch.weights + 1, 0).astype(np.intp)[rows])[0]
-    if ties:
-        keys = renumber(keys * len(rows) + renumber(batch.ties[rows])[0])[0]
-    keys = ((keys * len(listed) + batch.action_sets[rows]) * 256 + today[0, rows]) * 256 + after[0, rows]
-    kind = np.full(len(alternatives), -1)
-    kind[rows], examples = renumber(keys)
-    names = question.goal.scale.values
+        def check(done: int = rows.item(0) - first) -> None:
+            progress(done)
+            if effort.check is not None:
+                effort.check()
 
-    def advice(row: int) -> Advice:
-        outcome, weight = names[today[0, row]], batch.weights[row]
-        if weight == math.inf:
-            reason = already(downward=target.downward) if at_end[row] else Reason(Cause.BLOCKED)
-            return Advice(Status.IMPOSSIBLE, (), outcome, reason, math.inf)
-        if weight == 0:
-            return Advice(Status.REACHED, (), outcome)
-        cost = batch.price_list.weighing.cost(weight)
-        actions = tuple(question.moves.actions[number].name for number in listed[batch.action_sets[row]].actions)
-        plan = Plan(cost, (), actions, names[after[0, row]])
-        return Advice(Status.OPTIMAL, (plan,), outcome, None, cost, batch.ties.item(row) or None)
+        menu = Menu(question.price_list, alternatives.take(rows, named=False))
+        # Rows that one pass settles take no time worth limiting.
+        limit = effort.time_limit * len(rows) if menu.unknowns or question.moves.actions else math.inf
+        try:
+            block = _Block(question, circuit, menu, Clock(limit, check), ties=effort.ties)
+        except OutOfTimeError:
+            continue
+        codes, advice = block.advice(changes)
+        kind[rows[block.settled]] = len(kinds) + codes
+        kinds += advice
+        owners, codes = changes.of(menu, block.plans, block.planned)
+        shared.append((rows[owners], codes))
+        sure = block.planned & ~block.uncertain
+        ends[:, rows[0] : rows[-1] + 1] = np.where(sure, block.ends, menu.alternatives.values)
+        if menu.unknowns:
+            doubtful.append(Doubtful(rows.item(0), block.uncertain & block.settled, block.plans, block.likely.plans))
+    if not shared:
+        return None
+    by_row = ChangesByRow(changes.distinct, *map(np.concatenate, zip(*shared, strict=True)))
+    return Answers(question, alternatives, kinds, kind, by_row, ends, doubtful=doubtful)
 
-    kinds = [advice(row) for row in rows[examples].tolist()]
-    return Answers(question, alternatives, kinds, kind, _changes(question, alternatives, batch, planned), batch.ends)
+
+class _Block:
+    """The answers for a menu's rows, in arrays."""
+
+    def __init__(self, question: Question, circuit: Circuit, menu: Menu, clock: Clock, *, ties: bool) -> None:
+        self._question, self._menu = question, menu
+        checks, rows = Checks(question, menu, clock), np.arange(len(menu))
+        idle, waiting = Plans.idle(menu, rows), np.ones(len(menu), bool)
+        if (menu.action_weights < 0).any():
+            # A saving would make some plan lighter than doing nothing, even where nothing is needed.
+            waiting = checks.forbidden(idle) >= 0
+            waiting[checks.failing(idle)[0]] = True
+        self.weights, self.plans = np.zeros(len(menu)), idle[rows]
+        self.settled, self._ties = np.ones(len(menu), bool), np.zeros(len(menu), np.intp)
+        if (rows := rows[waiting]).size:
+            search = Search(question, circuit, menu, checks, rows, clock, ties=ties)
+            search.run()
+            self.weights[rows], self.plans[rows] = search.found()
+            self.settled[rows] = ~search.given_up
+            self._ties[rows] = search.ties(self.weights[rows]) if ties else 0
+        self.planned: Mask = self.settled & (self.weights < math.inf) & (self.weights != 0)
+        self.uncertain: Mask = checks.sizes > 1 if menu.unknowns else np.zeros(len(menu), bool)
+
+        starts = menu.extreme(idle.rows, high=False)
+        self.ends = menu.applied(starts, self.plans.actions, self.plans.options)
+        today, after = checks.kept(starts), checks.kept(self.ends)
+        if not checks.met(today, after)[self.planned].all():
+            raise AssertionError("The search proposed a plan that does not work.")
+        self._today, self._after = (np.eye(len(question.goal.scale), dtype=bool)[side[0]] for side in (today, after))
+        if (doubted := np.flatnonzero(self.uncertain & self.settled)).size:
+            planned = doubted[self.planned[doubted]]
+            self._today[doubted], self._after[planned] = (
+                checks.outcomes(idle[doubted]),
+                checks.outcomes(self.plans[planned]),
+            )
+            self.settled &= self._today.any(axis=1) & self._after.any(axis=1)
+        if ties and (
+            ties_are_counted(question, menu.weighing) or (not menu.weighing.exact and menu.alternatives.priced)
+        ):
+            # Alone, a row lists the ties that no pass can count, and its own costs may be exact.
+            self.settled &= ~self.planned | self.uncertain | (self._ties > 0)
+        self.planned &= self.settled
+        doubted = np.flatnonzero(self.uncertain & self.settled & (self.weights != 0))
+        self.likely: Likely = Chancing(question, menu, checks, clock).likeliest(
+            doubted, self._costs(self.weights[doubted])
+        )
+        self._likely_after = checks.outcomes(self.likely.plans) if len(self.likely.plans) else self._after[:0]
+
+    def _costs(self, weights: Numbers) -> Numbers:
+        different, codes = np.unique(weights, return_inverse=True)
+        return np.array([w if w == math.inf else self._menu.weighing.cost(w) for w in different.tolist()], float)[codes]
+
+    def advice(self, changes: ChangeList) -> tuple[Indices, list[Advice]]:
+        """The distinct pieces of advice, less the changes of sure plans, and each settled row's place among them."""
+        question, menu, rows = self._question, self._menu, np.flatnonzero(self.settled)
+        scale, target = question.goal.scale, question.target
+        unknown = (menu.counts.take(menu.kinds) > 1).T if menu.unknowns else np.zeros((len(menu), 0), bool)
+        likely = np.zeros(len(menu), np.intp)
+        likely[self.likely.plans.rows] = 1 + np.arange(len(self.likely.plans))
+        might = [None, *self._might(changes)]
+        weights = np.unique(self.weights, return_inverse=True)[1]
+        tables = self._today, self._after, self.plans.actions, unknown
+        codes, examples = distinct(*(part[rows] for part in (weights, self._ties, likely, np.hstack(tables))))
+        each = rows[examples]
+        names = _named(unknown[each], lambda positions: tuple([question.moves.names[p] for p in positions]))
+        today, after = (_named(side[each], lambda values: known(scale, values)) for side in (self._today, self._after))
+        end = None if target.end is None else scale.values[target.end]
+        reasons, cost_of = (Reason(Cause.BLOCKED), Reason(Cause.NOT_SURE)), cache(menu.weighing.cost)
+
+        def advice(
+            weight: float,
+            ties: int,
+            gamble: int,
+            now: Known,
+            then: Known,
+            actions: tuple[str, ...],
+            unknown: tuple[str, ...],
+        ) -> Advice:
+            if weight == math.inf:
+                return Advice(
+                    Status.IMPOSSIBLE, (), now, reasons[bool(unknown)], math.inf, None, unknown, might[gamble]
+                )
+            if weight == 0:
+                at_end = now == end
+                return (
+                    already(now, downward=target.downward, unknown=unknown)
+                    if at_end
+                    else Advice(Status.REACHED, (), now, unknown=unknown)
+                )
+            cost = cost_of(weight)
+            return Advice(
+                Status.OPTIMAL, (Plan(cost, (), actions, then),), now, None, cost, ties or None, unknown, might[gamble]
+            )
+
+        numbers = (part[each].tolist() for part in (self.weights, self._ties, likely))
+        return codes, list(map(advice, *numbers, today, after, self._actions(self.plans.actions[each]), names))
+
+    def _actions(self, taken: Mask) -> list[tuple[str, ...]]:
+        return _named(taken, lambda numbers: tuple([self._menu.moves.actions[number].name for number in numbers]))
+
+    def _might(self, changes: ChangeList) -> Iterator[Plan]:
+        (plans, weights, chances), scale = self.likely, self._question.goal.scale
+        if len(plans):
+            made = ChangesByRow(changes.distinct, *changes.of(self._menu, plans, np.ones(len(plans), bool)))
+            outcomes = _named(self._likely_after, lambda values: known(scale, values) if values else None)
+            for weight, own, actions, outcome, chance in zip(
+                weights.tolist(),
+                made.each(len(plans), lambda change: change),
+                self._actions(plans.actions),
+                outcomes,
+                chances.tolist(),
+                strict=True,
+            ):
+                yield Plan(self._menu.weighing.cost(weight), tuple(own), actions, outcome, (), chance)
 
 
-def _changes(question: Question, alternatives: Alternatives, batch: Batch, planned: Mask) -> ChangesByRow:
-    inputs, width, listed = len(alternatives.values), batch.price_list.width, batch.price_list.action_sets.listed
-    changed = ((batch.ends != alternatives.values) | batch.direct) & planned
-    owners, positions = np.divmod(np.flatnonzero(changed.T), inputs)
-    cells = positions * len(alternatives) + owners
-    starts, ends = alternatives.values.take(cells), batch.ends.take(cells)
-    keys: NDArray[np.intp] = (positions * width + starts) * width + ends
-    if question.moves.actions:
-        keys, _ = renumber((keys * len(listed) + batch.action_sets[owners]) * 2 + batch.direct.take(cells))
-    if alternatives.numbers:
-        numbers = np.full(len(keys), math.nan)
-        for position, column in alternatives.numbers.items():
-            numbers[positions == position] = column[owners[positions == position]]
-        keys = keys * len(keys) + np.unique(numbers, return_inverse=True)[1]
-    codes, examples = renumber(keys)
-    changes = []
-    for row, position, start, end in zip(
-        *(part[examples].tolist() for part in (owners, positions, starts, ends)), strict=True
-    ):
-        number = float(alternatives.numbers[position][row]) if position in alternatives.numbers else math.nan
-        quoted = {} if math.isnan(number) else {position: number}
-        before = Alternative([start] * inputs, numbers=quoted, thresholds=alternatives.thresholds)
-        actions = listed[batch.action_sets[row]].actions
-        changes.append(question.moves.change(before, position, [end], actions, bool(batch.direct[position, row])))
-    return ChangesByRow(changes, owners, codes)
+def _named(table: Mask, name: Callable[[list[int]], _T]) -> list[_T]:
+    """What ``name`` makes of the places that are marked in each row, asking once for each distinct row."""
+    codes, examples = distinct(table)
+    owners, marked = table[examples].nonzero()
+    places, ends = marked.tolist(), np.searchsorted(owners, np.arange(len(examples) + 1)).tolist()
+    names = [name(places[begin:end]) for begin, end in pairwise(ends)]
+    return [names[code] for code in codes.tolist()]

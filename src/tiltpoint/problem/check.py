@@ -41,7 +41,7 @@ class Judge(ABC):
     """Says whether plans for ``start`` meet conditions. The engine supplies the evaluation."""
 
     def __init__(self, model: Model, start: Alternative, lookup: CrispEvaluator, read: Sequence[int]) -> None:
-        self.model, self._start, self._crisp = model, start, lookup
+        self.model, self.start, self._crisp = model, start, lookup
         self._unknown = [position for position in read if position in start.vague]
         self.cases: list[Case] = []
         """The cases in which some plan has failed. They are the likeliest to fail the next."""
@@ -65,7 +65,7 @@ class Judge(ABC):
         else:
             met = meets(conditions, futures.today, futures.after)
             if futures.example is None:
-                return None if met else Case.extreme(self.model, self._start, high=False)
+                return None if met else Case.extreme(self.model, self.start, high=False)
             found = None if met.all() else futures.example(int(met.argmin()))
         if found is not None:
             self._harden(found, choice, conditions, downward)
@@ -84,7 +84,7 @@ class Judge(ABC):
         """Push each unknown input against the wanted direction while the plan still fails, so that more plans do."""
         for position in self._unknown:
             ranks, held = self.model.inputs[position].scale.ranks, case.inputs[position]
-            for value in sorted(self._start.possible(position), key=ranks.__getitem__, reverse=downward):
+            for value in sorted(self.start.possible(position), key=ranks.__getitem__, reverse=downward):
                 case.inputs[position] = value
                 if value == held or not self._holds(case, choice, conditions):
                     break

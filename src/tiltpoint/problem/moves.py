@@ -6,7 +6,7 @@ Nothing here knows about rules, so the circuit, the solver and the black-box sea
 import copy
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Any, Literal, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -103,6 +103,8 @@ class Moves:
         self.actions = self._read_actions()
         self.needs, self.clashes = self._read_relations()
         """Actions by actions: what taking one takes, itself included; and which cannot then be taken together."""
+        self.withheld: frozenset[int] = frozenset()
+        """The actions that are not on offer, whatever a row would pay."""
         self.driven = {position for action in self.actions for position in (*action.sets, *action.steps)}
         """The inputs that actions move."""
         self._stated = dict(self._each("cost", scenario.cost, lambda _, cost: cost))
@@ -116,7 +118,7 @@ class Moves:
         self.measuring = dict(self._each("measure", scenario.measure, lambda _, price: price))
 
     def altered(self, **attributes: Any) -> Self:
-        """A copy with other ``prices``, ``permitted``, ``actions``, ``forbidden`` or ``max_changes``."""
+        """A copy with other ``prices``, ``permitted``, ``actions``, ``withheld``, ``forbidden`` or ``max_changes``."""
         other = copy.copy(self)
         vars(other).update(attributes)
         return other
@@ -128,6 +130,16 @@ class Moves:
     def priced(self, position: int, step_cost: float | None) -> Prices:
         """``prices``, or what an alternative's own ``step_cost`` makes of them."""
         return self.prices[position] if step_cost is None else self._stepwise(position, step_cost, step_cost)
+
+    @cached_property
+    def effects(self) -> NDArray[np.float32]:
+        """Three tables of inputs by actions: whether the action sets the input, to which value, and its steps."""
+        tables = np.zeros((3, len(self.names), len(self.actions)), np.float32)
+        for number, action in enumerate(self.actions):
+            tables[0, list(action.sets), number] = 1
+            tables[1, list(action.sets), number] = list(action.sets.values())
+            tables[2, list(action.steps), number] = list(action.steps.values())
+        return tables
 
     def unpriced(self, position: int) -> bool:
         """Whether some move within the limits takes the default cost."""
@@ -180,15 +192,18 @@ class Moves:
 
     def shifts(self, actions: Sequence[int]) -> dict[int, Shift] | None:
         """What these actions do to each input that they move; ``None`` unless they are ``compatible``."""
-        if not self.compatible(actions):
+        if actions and not self.compatible(actions):
             return None
-        sets: dict[int, int] = {}
-        steps: dict[int, int] = {}
-        for action in (self.actions[number] for number in actions):
-            sets |= action.sets
-            for position, count in action.steps.items():
-                steps[position] = steps.get(position, 0) + count
-        return {p: self.shift(p, sets.get(p), steps.get(p, 0)) for p in sorted(sets.keys() | steps.keys())}
+        moved = {p for number in actions for p in (*self.actions[number].sets, *self.actions[number].steps)}
+        return {position: self.shift_of(position, actions) for position in sorted(moved)}
+
+    def shift_of(self, position: int, actions: Sequence[int]) -> Shift:
+        """What these actions, which do not exclude each other, do to one input."""
+        value, steps = None, 0
+        for number in actions:
+            value = self.actions[number].sets.get(position, value)
+            steps += self.actions[number].steps.get(position, 0)
+        return self.shift(position, value, steps)
 
     def shift(self, position: int, value: int | None, steps: int) -> Shift:
         """Setting ``value``, if any, and then taking ``steps``, which stop at the scale's end."""
@@ -209,7 +224,7 @@ class Moves:
             known(scale, after),
             True in [ranks[end] < ranks[starts[case]] for case, end in enumerate(ends)],
             thresholds.crossing(after[0]) if thresholds is not None and len(after) == 1 else None,
-            tuple([action.name for action in movers if position in action.sets or position in action.steps]),
+            tuple([action.name for action in movers if position in action.sets or action.steps.get(position)]),
             direct,
         )
 

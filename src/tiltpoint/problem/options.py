@@ -2,20 +2,22 @@
 
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from tiltpoint.model.alternatives import Alternative
 from tiltpoint.model.rules import VAGUE
-from tiltpoint.problem.moves import Mask, Shift
-from tiltpoint.problem.price_list import STAY, ActionSets, InputPrices, PriceList
+from tiltpoint.model.scale import Order
+from tiltpoint.problem.menu import Menu
+from tiltpoint.problem.moves import Change, Mask, Moves, Shift
+from tiltpoint.problem.price_list import EXACTLY, STAY, UP, WAYS
 from tiltpoint.problem.weighing import Numbers
 
 
 class Choice(NamedTuple):
-    """A plan in numbers: its actions, what they do, and the direct moves that follow, by position."""
+    """A plan in numbers: its actions, what they do, and the options of the direct moves that follow, by position."""
 
     actions: tuple[int, ...] = ()
     shifts: Mapping[int, Shift] = {}
@@ -31,20 +33,35 @@ class Choice(NamedTuple):
         return sorted(self.shifts.keys() | self.moves.keys())
 
     def end(self, position: int, start: int) -> int:
-        """Where an input goes from ``start``."""
-        if position in self.moves:
-            return self.moves[position]
-        return self.shifts[position][start] if position in self.shifts else start
+        """Where an input goes from ``start``. One that is ``VAGUE`` stays so, unless it goes to an exact value."""
+        if position in self.shifts and start != VAGUE:
+            start = self.shifts[position][start]
+        if position not in self.moves:
+            return start
+        value, way = divmod(self.moves[position], len(WAYS))
+        if way == EXACTLY or start == VAGUE:
+            return value if way == EXACTLY else start
+        return max(start, value) if way == UP else min(start, value)
 
     def applied(self, inputs: Sequence[int]) -> list[int]:
-        """The inputs' values afterwards. One that is unknown stays so, unless it is moved directly."""
+        """The inputs' values afterwards."""
         ends = list(inputs)
-        for position, shift in self.shifts.items():
-            if ends[position] != VAGUE:
-                ends[position] = shift[ends[position]]
-        for position, value in self.moves.items():
-            ends[position] = value
+        for position in (*self.shifts, *self.moves):
+            ends[position] = self.end(position, inputs[position])
         return ends
+
+    def change(self, moves: Moves, start: Alternative, position: int) -> Change:
+        """What this does to one input, in the user's words."""
+        ends = [self.end(position, value) for value in start.possible(position)]
+        change = moves.change(start, position, ends, self.actions, position in self.moves)
+        if not change.direct or not isinstance(change.after, tuple):
+            return change
+        value, way = divmod(self.moves[position], len(WAYS))
+        scale = moves.scales[position]
+        better = (way == UP) == (scale.order is Order.ASCENDING)
+        return change._replace(
+            after=scale.values[value], bound="at least" if better else "at most", remaining=change.after
+        )
 
 
 class Pattern(NamedTuple):
@@ -53,116 +70,100 @@ class Pattern(NamedTuple):
     actions: Collection[int]
     masks: Mapping[int, Callable[[Shift | None], Mask]]
 
+    def matches(self, choice: Choice) -> bool:
+        return all(action in choice.actions for action in self.actions) and all(
+            mask(choice.shifts.get(position))[choice.moves.get(position, STAY)] for position, mask in self.masks.items()
+        )
+
 
 class Options:
-    """The weights of what can be done to ``start``. Inputs and actions used by ``stale`` plans cost double."""
+    """The weights of what can be done to one ``row`` of a menu."""
 
-    def __init__(self, price_list: PriceList, start: Alternative, stale: Sequence[Choice] = ()) -> None:
-        for mention in start.action_costs:
-            price_list.moves.mentioned(mention)
-        if start.step_costs:
-            price_list = price_list.with_costs(
-                {position: np.array([cost]) for position, cost in start.step_costs.items()}
-            )
-        self.price_list, self.start, self.weighing = price_list, start, price_list.weighing
-        self._doubled = {position for choice in stale for position in choice.moves}
-        self.action_sets = price_list.action_sets
-        if repeated := {action for choice in stale for action in choice.actions}:
-            costs = [action.cost * (1 + (number in repeated)) for number, action in enumerate(price_list.moves.actions)]
-            self.action_sets = ActionSets(price_list.moves, self.weighing.weigh(np.array(costs)))
-        self._known: dict[tuple[int, Shift | None], tuple[InputPrices, Numbers]] = {}
-        self._plain = price_list.table.take(np.minimum(start.values, price_list.last) + price_list.first, 0)
-        for position in self._doubled:
-            self._plain[position] = self.row(position, None)
-        for position in (*start.vague, *start.step_costs):
-            if price_list.last[position]:
-                self._plain[position] = self.row(position, None)
+    def __init__(self, menu: Menu, row: int = 0) -> None:
+        self.menu, self.price_list, self.weighing, self._row = menu, menu.price_list, menu.weighing, row
+        self._kinds = menu.kinds[:, row]
+        self._shifted_rows: dict[tuple[int, Shift], Numbers] = {}
 
-    def _priced(self, position: int, shift: Shift | None) -> tuple[InputPrices, Numbers]:
-        if (position, shift) not in self._known:
-            starts = np.zeros((1, len(self.price_list.moves.scales[position])), bool)
-            starts[0, self.start.possible(position)] = True
-            offer = self.price_list.prices_of(position, starts, shift, self.start.step_costs.get(position))
-            charged = offer._replace(prices=offer.prices * 2) if position in self._doubled else offer
-            self._known[position, shift] = offer, self.price_list.weigh(charged).ravel()
-        return self._known[position, shift]
+    @cached_property
+    def action_weights(self) -> list[float]:
+        weights: list[float] = self.menu.action_weights[:, self._row].tolist()
+        return weights
+
+    @property
+    def floor(self) -> float:
+        """No plan weighs less."""
+        return sum(min(weight, 0) for weight in self.action_weights)
 
     def row(self, position: int, shift: Shift | None) -> Numbers:
         """The weights of one input's options."""
-        return self._priced(position, shift)[1]
-
-    def matrix(self, shifts: Mapping[int, Shift]) -> Numbers:
-        """Inputs by options. The caller may change it."""
-        weights: Numbers = self._plain.copy()
-        for position, shift in shifts.items():
-            weights[position] = self.row(position, shift)
-        return weights
+        if shift is None:
+            weights: Numbers = self.menu.table[self._kinds[position]]
+            return weights
+        if (position, shift) not in self._shifted_rows:
+            starts = self.menu.starts.take(self._kinds[position : position + 1])
+            (self._shifted_rows[position, shift],) = self.menu.weights(starts, np.array([shift]))
+        return self._shifted_rows[position, shift]
 
     def weight(self, choice: Choice) -> float:
         """Infinite if the plan breaks a limit."""
         moves = self.price_list.moves
         if moves.max_changes is not None and choice.size > moves.max_changes:
             return math.inf
-        if moves.forbidden and any(self.matches(pattern, choice) for pattern in self.forbidden()):
+        if moves.forbidden and any(pattern.matches(choice) for pattern in self.forbidden):
             return math.inf
-        weight = sum([self.action_sets.weights[action] for action in choice.actions])
+        weight = sum([self.action_weights[action] for action in choice.actions])
         for position in choice.touched:
-            row = self.row(position, choice.shifts[position]) if position in choice.shifts else self._plain[position]
-            weight += row.item(choice.moves.get(position, STAY))
+            weight += self.row(position, choice.shifts.get(position)).item(choice.moves.get(position, STAY))
         return weight
-
-    def lightest_change(self) -> float:
-        """No plan that does anything weighs less."""
-        return min([self._plain[:, :STAY].min().item(), *self.action_sets.weights])
 
     def cost(self, choice: Choice) -> float:
         return self.weighing.cost(self.weight(choice))
 
-    def matches(self, pattern: Pattern, choice: Choice) -> bool:
-        return all(action in choice.actions for action in pattern.actions) and all(
-            mask(choice.shifts.get(position))[choice.moves.get(position, STAY)]
-            for position, mask in pattern.masks.items()
-        )
-
+    @cached_property
     def forbidden(self) -> list[Pattern]:
         """The plans that end, or may end, in a forbidden combination."""
 
         def ending_in(position: int, values: Mask, shift: Shift | None) -> Mask:
-            mask = self._padded(values)
-            mask[STAY] = values[self._shifted(position, shift)].any()
+            mask: Mask = values.take(self.price_list.ends[:, self._shifted(position, shift)], mode="clip").any(axis=1)
             return mask
 
         return [
-            Pattern((), {position: partial(ending_in, position, values) for position, values in combination.items()})
-            for combination in self.price_list.moves.forbidden
+            Pattern((), {position: cache(partial(ending_in, position, values)) for position, values in each.items()})
+            for each in self.price_list.moves.forbidden
         ]
 
     def containing(self, choice: Choice) -> Pattern:
         """The plans that become ``choice``, at no extra cost, when changes are dropped or shortened."""
+        span = self.weighing.overshoot_span
 
         def further(position: int, shift: Shift | None) -> Mask:
-            value = choice.moves[position]
-            price = self._priced(position, choice.shifts.get(position))[0].prices[0, value]
-            return self.passing(position, value, shift) & self._padded(
-                self._priced(position, shift)[0].prices[0] >= price
-            )
+            option = choice.moves[position]
+            price = self.row(position, choice.shifts.get(position))[option] // span * span
+            mask: Mask = self.passing(position, option, shift) & (self.row(position, shift) >= price)
+            return mask
 
-        return Pattern(choice.actions, {position: partial(further, position) for position in choice.moves})
+        return Pattern(choice.actions, {position: cache(partial(further, position)) for position in choice.moves})
 
     def resembling(self, choice: Choice) -> Pattern:
         """The plans that use every action and move every input that ``choice`` does."""
         moved = np.arange(self.price_list.width) < self.price_list.width - 1
         return Pattern(choice.actions, dict.fromkeys(choice.moves, lambda _: moved))
 
-    def passing(self, position: int, value: int, shift: Shift | None) -> Mask:
-        """The direct moves that pass through or end at ``value``."""
+    def passing(self, position: int, option: int, shift: Shift | None) -> Mask:
+        """The direct moves that pass through or end where ``option`` does."""
+        return self.price_list.containing(position, self._shifted(position, shift), option)
+
+    def within(self, choice: Choice, position: int) -> list[int]:
+        """The options that go some or all of the way of one of a plan's direct moves, furthest first."""
+        shift, ends = choice.shifts.get(position), self.price_list.ends
         starts = self._shifted(position, shift)
-        return self._padded(self.price_list.on_the_way(position, min(starts), max(starts), value))
+        distances = abs(ends[:, starts].astype(np.intp) - starts).sum(axis=1)
+        # Options that do the same as an exact move come after it, and so are left out here.
+        distinct = np.unique(ends[:, starts], axis=0, return_index=True)[1].tolist()
+        options = [option for option in distinct if distances[option]]
+        found = [option for option in sorted(options) if self.passing(position, option, shift)[choice.moves[position]]]
+        return sorted(found, key=lambda option: -distances[option])
 
     def _shifted(self, position: int, shift: Shift | None) -> list[int]:
-        return [value if shift is None else shift[value] for value in self.start.possible(position)]
-
-    def _padded(self, values: Mask) -> Mask:
-        mask = np.zeros(self.price_list.width, bool)
-        mask[: len(values)] = values
-        return mask
+        starts: list[int] = self.menu.starts.chances[self._kinds[position]].nonzero()[0].tolist()
+        return starts if shift is None else [shift[value] for value in starts]

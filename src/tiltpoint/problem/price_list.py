@@ -1,192 +1,205 @@
-"""What can be done to each input, and what it weighs.
+"""What can be done to each input, and at what price.
 
-A plan first applies its actions, which *shift* some inputs. Each input then has *options*: a direct move to any
-of its values, or, in the last place, ``STAY``.
+A plan first applies its actions, which *shift* some inputs. Each input then has *options*, three for each value: to
+go there ``EXACTLY``, to go ``UP`` to it only from the values before it, or ``DOWN`` only from those after it. The
+last two are for unknown inputs. The option in the last place is to ``STAY``.
 """
 
-import copy
-import heapq
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
-from typing import NamedTuple, Self
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tiltpoint.model.alternatives import Alternatives
-from tiltpoint.problem.moves import Mask, Moves, Shift
+from tiltpoint.base.errors import InputError
+from tiltpoint.base.settings import setting
+from tiltpoint.model.thresholds import Thresholds
+from tiltpoint.problem.moves import Mask, Moves
 from tiltpoint.problem.weighing import Numbers, Weighing
 
-Whole = int | NDArray[np.intp]
+Whole = NDArray[np.integer[Any]]
 
 STAY = -1
-MAX_ACTION_SETS = 1024
-"""The most sets of actions that are tried one by one, before the solver takes over."""
+WAYS = EXACTLY, UP, DOWN = range(3)
+_DECIMALS = 4
+"""Of a price that comes from a price per unit."""
 
 
-class ActionSet(NamedTuple):
-    """A set of actions that can go together."""
-
-    actions: tuple[int, ...]
-    weight: float
-    shifts: Mapping[int, Shift]
+def option_of(value: int, way: int = EXACTLY) -> int:
+    return value * len(WAYS) + way
 
 
-class InputPrices(NamedTuple):
-    """One input's options, for each of several starts."""
+class Starts(NamedTuple):
+    """Some kinds of start, each of one input."""
+
+    positions: Whole
+    chances: Numbers
+    """Kinds by values: how likely the input is to have each today."""
+    costs: Numbers
+    """The alternative's own cost for a step or a unit, or NaN."""
+    numbers: Numbers
+    """The number that the value was read from, or NaN."""
+
+    def take(self, kinds: Whole) -> "Starts":
+        return Starts._make(part.take(kinds, 0) for part in self)
+
+
+class Offer(NamedTuple):
+    """Kinds of start by options."""
 
     prices: Numbers
-    """Starts by values: the dearest that the direct move can be; infinite where it is ruled out."""
+    """The dearest that the move can be; infinite where it is ruled out."""
     overshoot: Numbers
-    stays: Mask
-    """For each start: whether the input may be left where the actions put it."""
+
+    def weigh(self, weighing: Weighing) -> Numbers:
+        weights = weighing.weigh(self.prices, self.overshoot)
+        weights[:, STAY] = self.prices[:, STAY]
+        return weights
 
 
 class PriceList:
-    """The weights of the options of the inputs at ``positions``. All other inputs stay."""
+    """The options of the inputs at ``positions``. All other inputs have one value, and stay.
+
+    The *plain* kinds of start are the known values, without terms of one's own. They go input by input.
+    """
 
     def __init__(self, moves: Moves, positions: Sequence[int]) -> None:
         self.moves, self.positions = moves, positions
         sizes = np.ones(len(moves.scales), np.intp)
         sizes[list(positions)] = [len(moves.scales[position]) for position in positions]
-        self.width = int(sizes.max()) + 1
-        self.first = np.cumsum(sizes) - sizes
-        """Each input's first row in ``table``."""
-        self.last = sizes - 1
-        self._prices = np.full((sizes.sum(), self.width - 1), math.inf)
-        self._overshoot = np.zeros_like(self._prices)
-        self._uneven = set()
-        alike: dict[tuple[object, ...], tuple[InputPrices, bool]] = {}
-        for position in positions:
-            size, scale = int(sizes[position]), moves.scales[position]
-            key = scale.ordered, moves.prices[position].tobytes(), moves.permitted[position].tobytes()
-            if key not in alike:
-                alike[key] = self.prices_of(position, np.eye(size, dtype=bool)), self._is_uneven(position)
-            offer, uneven = alike[key]
-            own = np.s_[self.first[position] : self.first[position] + size, :size]
-            self._prices[own], self._overshoot[own] = offer.prices, offer.overshoot
-            if uneven:
-                self._uneven.add(position)
-        self._fit({})
+        self.first, self.last = np.cumsum(sizes) - sizes, sizes - 1
+        """Each input's first plain kind, and its last value."""
+        self.values = np.arange(sizes.max())
+        self.width = len(WAYS) * len(self.values) + 1
+        self._value, self._way = np.divmod(np.arange(self.width), len(WAYS))
+        self._way[STAY] = STAY
+        least = np.where((self._way == EXACTLY) | (self._way == UP), self._value, 0)
+        most = np.where((self._way == EXACTLY) | (self._way == DOWN), self._value, self.values[-1])
+        self.ends = np.clip(self.values, least[:, None], most[:, None]).astype(np.uint8)
+        """Options by values: where each takes the input."""
+        self.ordered = np.array([scale.ordered for scale in moves.scales])
+        self._prices = self._stacked({p: moves.prices[p] for p in positions}, math.inf)
+        self._permitted = self._stacked({p: moves.permitted[p] for p in positions}, False)
+        self._permitted[self.first, 0] = True
+        owners = np.repeat(np.arange(len(sizes)), sizes)
+        none = np.full(len(owners), math.nan)
+        self.plain = Starts(owners, np.eye(len(self.values))[np.arange(len(owners)) - self.first[owners]], none, none)
+        self.offer = self.offers(self.plain)
+        self.action_costs = np.array([action.cost for action in moves.actions], float)
+        self._weighings: dict[bool, tuple[Weighing, Numbers]] = {}
+        self.weighing, self.table = self.weighed(unknowns=False)
 
-    def with_costs(self, step_costs: Mapping[int, Numbers]) -> Self:
-        """This price_list, weighed so that it also fits alternatives' own costs per step."""
-        own = {p: costs[np.isfinite(costs)] for p, costs in step_costs.items() if self.last[p]}
-        if not any(map(len, own.values())):
-            return self
-        price_list = copy.copy(self)
-        price_list._fit(own)
-        return price_list
+    def _stacked(self, tables: Mapping[int, NDArray[Any]], padding: float) -> NDArray[Any]:
+        stack = np.full((self.first[-1] + self.last[-1] + 1, len(self.values)), padding)
+        for position, table in tables.items():
+            stack[self.first[position] :][: len(table), : len(table)] = table
+        return stack
 
-    def _fit(self, own: Mapping[int, Numbers]) -> None:
-        moves = self.moves
-        tables = [moves.prices[position] for position in self.positions]
-        actions = np.array([action.cost for action in moves.actions])
-        offered = actions[actions < math.inf]
-        offered = abs(offered)
-        dearest = sum(table[table < math.inf].max() for table in tables) + offered.sum()
-        dearest += sum(costs.max(initial=0) * self.last[position] for position, costs in own.items())
-        uneven = self._uneven.union(p for p, costs in own.items() if moves.scenario.one_sided or (costs == 0).any())
-        with moves.scenario.at("cost"):
-            self.weighing = Weighing.fit(
-                np.concatenate([offered, *own.values(), *(table.ravel() for table in tables)]),
-                dearest,
-                len(self.positions) + len(offered),
-                sum(int(self.last[position]) for position in uneven),
+    @cached_property
+    def _unit_prices(self) -> Numbers:
+        return self._stacked({position: self.moves.priced(position, 1) for position in self.positions}, math.inf)
+
+    @cached_property
+    def ranks(self) -> Whole:
+        """Inputs by values, from 0 for the worst."""
+        ranks = np.zeros((len(self.first), len(self.values)), np.intp)
+        for position in self.positions:
+            ranks[position, : self.last[position] + 1] = self.moves.scales[position].ranks
+        return ranks
+
+    def weighed(self, *, unknowns: bool) -> tuple[Weighing, Numbers]:
+        """The weighing for the scenario's own prices, and the weights of the plain kinds' options."""
+        if unknowns not in self._weighings:
+            weighing = self.fit(np.zeros(0), 0, loose=unknowns)
+            self._weighings[unknowns] = weighing, self.offer.weigh(weighing)
+        return self._weighings[unknowns]
+
+    def fit(self, prices: Numbers, dearest: float, *, loose: bool) -> Weighing:
+        """A weighing that also fits ``prices``, which add at most ``dearest``. If ``loose``, any move may overshoot."""
+        actions = abs(self.action_costs[self.action_costs < math.inf])
+        listed = np.where(self._prices < math.inf, self._prices, 0)
+        listed[np.isin(self.plain.positions, list(self.moves.per_unit))] = 0
+        dearest += actions.sum() + np.maximum.reduceat(listed.max(axis=1), self.first).sum()
+        overshoot = self.last if loose else np.maximum.reduceat(self.offer.overshoot.max(axis=1), self.first)
+        changes = len(self.positions) + len(self.action_costs)
+        with self.moves.scenario.at("cost"):
+            return Weighing.fit(
+                np.concatenate([actions, prices, listed.ravel()]), dearest, changes, int(overshoot.sum())
             )
-        self.table = self.weigh(InputPrices(self._prices, self._overshoot, np.ones(len(self._prices), bool)))
-        """Option weights for each input and each known start, without actions or costs of one's own."""
-        self.action_sets = ActionSets(moves, self.weighing.weigh(actions))
 
-    def weigh(self, offer: InputPrices) -> Numbers:
-        """Starts by options."""
-        weights = np.full((len(offer.prices), self.width), math.inf)
-        weights[:, : offer.prices.shape[1]] = self.weighing.weigh(offer.prices, offer.overshoot)
-        weights[offer.stays, STAY] = 0
-        return weights
+    def offers(
+        self, kinds: Starts, shifts: Whole | None = None, thresholds: Mapping[int, Thresholds] | None = None
+    ) -> Offer:
+        """``shifts`` says, by kinds and values, where actions have put the input.
 
-    def prices_of(
-        self, position: int, starts: Mask, shift: Shift | None = None, step_cost: float | None = None
-    ) -> InputPrices:
-        """``starts`` holds, in each row, the values that the input may have today."""
-        values = np.arange(starts.shape[1])
-        shifted = values if shift is None else np.array(shift)
-        limits = self.moves.limits(position, step_cost)
-        each = np.where(limits, self.moves.direct(position, step_cost)[shifted], math.inf)
-        prices = np.where(starts[:, :, None], each, 0).max(axis=1)
-        low, high = np.where(starts, shifted, len(values)).min(axis=1), np.where(starts, shifted, 0).max(axis=1)
-        prices[(low == high)[:, None] & (values == low[:, None])] = math.inf
-        shorter = self.on_the_way(position, low[:, None, None], high[:, None, None], values[:, None])
-        same = (prices[:, :, None] == prices[:, None, :]) & (values[:, None] != values)
-        overshoot = np.where(prices < math.inf, (shorter & same).sum(axis=1), 0.0)
-        return InputPrices(prices, overshoot, (limits[values, shifted] | ~starts).all(axis=1))
+        ``thresholds`` are the user's own. Without even an empty set of them, no move has a price per unit.
+        """
+        kind, start = kinds.chances.nonzero()
+        here = start if shifts is None else shifts[kind, start]
+        positions, own = kinds.positions[kind], kinds.costs[kind]
+        origin, first = self.values == here[:, None], self.first[positions]
+        prices = self._prices[first + here]
+        if (priced := np.flatnonzero(own < math.inf)).size:
+            unit = self._unit_prices[(first + here)[priced]]
+            prices[priced] = np.multiply(unit, own[priced, None], out=unit, where=unit < math.inf)
+        for position in self.moves.per_unit:
+            pairs = np.flatnonzero(positions == position)
+            numbers = np.where(here == start, kinds.numbers[kind], math.nan)[pairs]
+            prices[pairs] = self._per_unit(position, prices[pairs], here[pairs], numbers, thresholds)
+        fine = self._permitted[first + start] & self._permitted[first + here]
+        fine &= (own != math.inf)[:, None] | (origin & (here == start)[:, None])
+        direct = np.where(fine, np.where(origin, 0, prices), math.inf)
+        dearest = np.take_along_axis(direct, self.ends.T[here], 1)
+        overshoot = np.zeros((len(kind), self.width))
+        overshoot[:, EXACTLY : STAY : len(WAYS)] = self._no_dearer(prices, here) * self.ordered[positions, None]
+        low = high = here[:, None]
+        ordered, value, way = self.ordered[kinds.positions, None], self._value, self._way
+        if len(kind) > len(kinds.positions):
+            begins = np.flatnonzero(np.diff(kind, prepend=-1))
+            dearest = np.maximum.reduceat(dearest, begins)
+            low, high = np.minimum.reduceat(low, begins), np.maximum.reduceat(high, begins)
+            reach = np.maximum(value - low, 0) * (way != DOWN) + np.maximum(high - value, 0) * (way != UP)
+            overshoot = np.where(low < high, (reach - 1) * ordered, overshoot[begins])
+        between = ordered & (low < value) & (value < high)
+        exists = np.where(way == EXACTLY, (low < high) | (value != low), between | (way == STAY))
+        return Offer(np.where(exists, dearest, math.inf), overshoot)
 
-    def by_kind(
-        self, position: int, shift: Shift | None, alternatives: Alternatives
-    ) -> tuple[Numbers, NDArray[np.integer]]:
-        """One input's options for each kind of row, and each row's kind: its start, and its own cost if any."""
-        size = int(self.last[position]) + 1
-        known = np.eye(size, dtype=bool)
-        starts = alternatives.values[position]
-        if position not in alternatives.step_costs:
-            plain = self.table[self.first[position] :][:size]
-            return plain if shift is None else self.weigh(self.prices_of(position, known, shift)), starts
-        costs, kinds = np.unique(alternatives.step_costs[position], return_inverse=True)
-        # Any positive cost per step scales the prices at cost 1; only the other three differ in nature.
-        kinds_of_cost = [self.prices_of(position, known, shift, cost) for cost in (1, None, 0, math.inf)]
-        nature = np.select([np.isnan(costs), costs == 0, costs == math.inf], [1, 2, 3])
-        prices, overshoot, stays = (np.array(part)[nature] for part in zip(*kinds_of_cost, strict=True))
-        prices *= np.where(nature == 0, costs, 1)[:, None, None]
-        offer = InputPrices(prices.reshape(-1, size), overshoot.reshape(-1, size), stays.ravel())
-        return self.weigh(offer), kinds * size + starts
+    def _no_dearer(self, prices: Numbers, here: Whole) -> Whole:
+        """For each move, how many of its steps after the first do not raise its price."""
+        counts = np.zeros(prices.shape, np.intp)
+        steps = self.values - here[:, None]
+        for way in (1, -1):
+            ahead, far = prices[:, ::way], (steps * way)[:, ::way]
+            flat = (ahead[:, 1:] <= ahead[:, :-1]) & (ahead[:, 1:] < math.inf) & (far[:, 1:] > 1)
+            counts[:, ::way][:, 1:] += flat.cumsum(axis=1)
+        return counts
 
-    def on_the_way(self, position: int, low: Whole, high: Whole, value: Whole) -> Mask:
-        """The moves that pass through or end at ``value``, from anywhere between ``low`` and ``high``."""
-        scale = self.moves.scales[position]
-        ends = np.arange(len(scale))
-        passing = ((high <= value) & (value < ends)) | ((ends < value) & (value <= low))
-        return np.where(ends == value, True, passing & scale.ordered)
+    def _per_unit(
+        self, position: int, rates: Numbers, here: Whole, numbers: Numbers, own: Mapping[int, Thresholds] | None
+    ) -> Numbers:
+        """Where the number is not known, it is taken to be the dearest that gives the value."""
+        if own is None or not len(here):
+            return np.full(rates.shape, math.inf)
+        thresholds = own.get(position, self.moves.scales[position].thresholds)
+        if thresholds is None:
+            with self.moves.scenario.at("per_unit", f'"{self.moves.names[position]}"'):
+                raise InputError(f"It is no number. Give it thresholds with {setting('mapping')}, or a cost per step.")
+        edges = np.array([-math.inf, *(cut.at for cut in thresholds.cuts), math.inf])
+        held = np.array(thresholds.values) == self.values[:, None]
+        low = np.where(np.isnan(numbers), np.where(held, edges[:-1], math.inf).min(axis=1)[here], numbers)
+        high = np.where(np.isnan(numbers), np.where(held, edges[1:], -math.inf).max(axis=1)[here], numbers)
+        with np.errstate(invalid="ignore"):
+            apart = np.fmax(np.fmax(edges[:-1] - low[:, None], high[:, None] - edges[1:]), 0)
+            distance = np.where(held, apart[:, None], math.inf).min(axis=2)
+            distance[low > high] = math.inf
+            return np.where(rates > 0, np.where(rates < math.inf, (rates * distance).round(_DECIMALS), rates), 0)
 
-    def _is_uneven(self, position: int) -> bool:
-        """Whether going further is ever no dearer."""
-        prices = self.moves.prices[position]
-        values = np.arange(len(prices))
-        start, nearer = values[:, None, None], values[:, None]
-        further = self.on_the_way(position, start, start, nearer) & (nearer != values) & (nearer != start)
-        return bool((further & (prices[:, None, :] <= prices[:, :, None]) & (prices[:, None, :] < math.inf)).any())
-
-
-def counting_only(weights: Numbers) -> Numbers:
-    """The same options, with every move weighing 1."""
-    return np.where(weights < math.inf, np.sign(weights), weights)
-
-
-class ActionSets:
-    """The lightest sets of actions, from none up, given each action's weight."""
-
-    def __init__(self, moves: Moves, weights: Numbers) -> None:
-        self.weights: list[float] = weights.tolist()
-        subsets = list(islice(self._subsets(moves.max_changes), MAX_ACTION_SETS + 1))
-        self.beyond = subsets.pop()[0] if len(subsets) > MAX_ACTION_SETS else math.inf
-        """Sets that are not listed weigh at least this."""
-        self.listed = [
-            ActionSet(actions, weight, shifts)
-            for weight, actions in subsets
-            if (shifts := moves.shifts(actions)) is not None
-        ]
-
-    def _subsets(self, most: int | None) -> Iterator[tuple[float, tuple[int, ...]]]:
-        ranked = sorted((weight, action) for action, weight in enumerate(self.weights) if weight < math.inf)
-        queue: list[tuple[float, tuple[int, ...]]] = [(0, ())]
-        while queue:
-            weight, places = heapq.heappop(queue)
-            yield weight, tuple(sorted(ranked[place][1] for place in places))
-            # Each subset arises once: by adding the next action, or by putting it in place of the last.
-            following = places[-1] + 1 if places else 0
-            if following < len(ranked):
-                if most is None or len(places) < most:
-                    heapq.heappush(queue, (weight + ranked[following][0], (*places, following)))
-                if places:
-                    swapped = weight - ranked[places[-1]][0] + ranked[following][0]
-                    heapq.heappush(queue, (swapped, (*places[:-1], following)))
+    def containing(self, position: int, starts: Sequence[int], option: int) -> Mask:
+        """The moves that, from each of ``starts``, pass through or end where ``option`` does."""
+        near, far = self.ends[option, starts].astype(np.intp), self.ends[:, starts]
+        passing = (near - starts) * (far - near) >= 0 if self.ordered[position] else far == near
+        mask: Mask = passing.all(axis=1)
+        mask[STAY] = False
+        return mask

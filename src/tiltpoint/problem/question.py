@@ -1,7 +1,7 @@
 """A scenario, resolved against a model."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import partial
 
 from tiltpoint.base.errors import InputError
@@ -103,6 +103,8 @@ def resolve(model: Model, scenario: Scenario) -> Question:
 
 def retargeted(question: Question, target: Target) -> Question:
     """The same costs and limits, towards another target."""
+    if question.moves.withheld:
+        return Question(question.model, question.scenario, target=target, moves=question.moves)
     key = "question", question.scenario.key, target.words
     return question.model.memo(key, lambda: Question(question.model, question.scenario, target=target))
 
@@ -126,3 +128,16 @@ def resolve_moves(model: Model, scenario: Scenario, *, downward: bool = False) -
         locate=locate,
         expand=expand,
     )
+
+
+def offering(question: Question, actions: Collection[int]) -> Question:
+    """The same question, with only these of its actions on offer. They go by their place in the scenario."""
+    moves = question.moves.altered(withheld=frozenset(range(len(question.moves.actions))).difference(actions))
+    return Question(question.model, question.scenario, target=question.target, moves=moves)
+
+
+def level_questions(question: Question) -> list[tuple[str, Question]]:
+    """Each value of the goal in the wanted direction, with the question of getting at least that far."""
+    scale, downward = question.goal.scale, question.target.downward
+    values = sorted(range(len(scale)), key=scale.ranks.__getitem__, reverse=downward)
+    return [(scale.values[value], retargeted(question, at_least(scale, value, downward=downward))) for value in values]

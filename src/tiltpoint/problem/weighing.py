@@ -62,6 +62,16 @@ class Weighing:
         units = np.rint(prices * 10.0**self.decimals) / self.unit
         return (units * self.changes_span + 1) * self.overshoot_span + overshoot
 
+    def doubled(self, weights: Numbers) -> Numbers:
+        """The weights of the same changes at twice the price."""
+        span = self.changes_span * self.overshoot_span
+        return weights + np.where(weights < math.inf, weights, 0) // span * span
+
+    def heaviest(self, costs: Numbers) -> Numbers:
+        """The most that a plan can weigh without costing more."""
+        units = np.floor(costs * 10.0**self.decimals / self.unit + 1e-9)
+        return (units + 1) * self.changes_span * self.overshoot_span - 1
+
     def favouring_overshoot(self, weights: Numbers) -> Numbers:
         """The same weights, except that overshooting makes a move lighter instead of heavier."""
         overshoot: Numbers = np.where(weights < math.inf, weights, 0) % self.overshoot_span

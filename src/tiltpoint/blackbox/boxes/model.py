@@ -16,7 +16,7 @@ from tiltpoint.model.alternatives import Alternative
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.model import Model
 from tiltpoint.model.rules import VAGUE
-from tiltpoint.plans.advice import Advice, Status, already
+from tiltpoint.plans.advice import already
 from tiltpoint.problem.question import resolve_moves
 from tiltpoint.problem.scenario import Scenario
 from tiltpoint.problem.target import read_target
@@ -55,9 +55,8 @@ def model_task(model: Model, origin: Alternative, scenario: Scenario, accept: Ac
     else:
         today = outcomes.index(box([start])[0])
         accept = [outcomes[value] for value in np.flatnonzero(target.accepts[today]).tolist()]
-        if today == target.end:
-            reason = already(downward=downward)
-            answer = Advice(Status.IMPOSSIBLE, outcome=outcomes[today], reason=reason, lower_bound=np.inf, calls=1)
+        if today == target.end and not moves.forbids(np.array(origin.values)[:, None]).item():
+            answer = already(outcomes[today], downward=downward, calls=1)
     rules = hashlib.sha256()
     for node in model.cone(goal):
         rules.update(b"" if node.rules is None else repr(node.arguments).encode() + node.rules.results.tobytes())

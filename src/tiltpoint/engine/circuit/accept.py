@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiltpoint.engine.circuit.compile import compiled
+from tiltpoint.engine.circuit.joins import Indices
 from tiltpoint.engine.circuit.passes import Circuit
 from tiltpoint.problem.moves import Mask
 from tiltpoint.problem.question import Question
@@ -15,7 +16,9 @@ def circuit_of(question: Question) -> Circuit | None:
     return compiled(question.model, question.kept, question.extra)
 
 
-def accepted(question: Question, circuit: Circuit, today: Sequence[int] | NDArray[np.uint8], actions: int) -> Mask:
+def accepted(
+    question: Question, circuit: Circuit, today: Sequence[int] | NDArray[np.uint8], actions: int | Indices
+) -> Mask:
     """Which roots meet the conditions, given the kept attributes' values ``today`` and the number of ``actions``.
 
     Where ``today`` has a second axis, of alternatives, they come first in the result.

@@ -4,7 +4,8 @@ Leaves hold whole-number weights, or infinity. One alternative and many break ti
 first row. The walk skips states that weigh nothing, since nothing below them changes.
 """
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -12,13 +13,16 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from tiltpoint.base.clock import Clock
 from tiltpoint.engine.circuit.joins import Indices, spread
 from tiltpoint.engine.circuit.passes import MIN_PLUS, Circuit, Values
 
-Weights = NDArray[np.unsignedinteger[Any]]
+Weights = NDArray[Any]
 
 MAX_COUNT = 2.0**53
 """Floats hold every whole number below this."""
+_FEW = 8
+"""So few alternatives are quicker one by one."""
 _BLOCK_BYTES = 8192
 _SMALL_CIRCUIT = 5000
 _STATE_BYTES = 48_000_000
@@ -27,13 +31,12 @@ _CACHE_BYTES = 400_000
 
 
 class Lightest:
-    """The lightest term among the ``accepted`` roots, for one alternative."""
+    """The lightest term among some of the ``roots``, for one alternative."""
 
-    def __init__(self, circuit: Circuit, leaves: Values, accepted: NDArray[np.bool_]) -> None:
+    def __init__(self, circuit: Circuit, leaves: Values, roots: Sequence[int]) -> None:
         self._circuit = circuit
         states, rows = circuit.sweep(leaves, MIN_PLUS)
         self._states, self._rows = states.data, rows.data
-        roots = circuit.roots[accepted].tolist()
         self.weight: float = min((self._states[root] for root in roots), default=np.inf)
         self._roots = [root for root in roots if self._states[root] == self.weight]
 
@@ -86,22 +89,47 @@ class LightestTerms(NamedTuple):
     alternatives: Indices
     leaves: Indices
     """Pairs up with ``alternatives``: the leaves that weigh anything."""
-    counts: Values | None
-    """How many terms are as light, up to ``MAX_COUNT``."""
+    counts: Values
+    """If asked for, how many terms are as light, up to ``MAX_COUNT``."""
 
 
-def block_size(circuit: Circuit, width: np.dtype[Any]) -> int:
-    """How many alternatives to pass together."""
-    return max(16, min(_BLOCK_BYTES, _STATE_BYTES // circuit.levels[-1]) // width.itemsize)
-
-
-def lightest_many(
-    circuit: Circuit, leaves: Weights, accepted: NDArray[np.bool_], ceiling: int, *, counting: bool = False
+def lightest_terms(
+    circuit: Circuit,
+    leaves: Weights,
+    accepted: NDArray[np.bool_],
+    ceiling: float,
+    clock: Clock,
+    *,
+    counting: bool = False,
 ) -> LightestTerms:
     """``Lightest`` for leaves by alternatives, and accepted roots by alternatives.
 
     Weights saturate at ``ceiling``, which stands for infinity. Twice it must fit the type of ``leaves``.
     """
+    count, parts = leaves.shape[1], []
+    width = 8 if counting else leaves.itemsize
+    blocks = math.ceil(count / max(16, min(_BLOCK_BYTES, _STATE_BYTES // circuit.levels[-1]) // width))
+    size = 1 if count <= _FEW else math.ceil(count / blocks)
+    for begin in range(0, count, size):
+        clock.left()
+        block = np.s_[:, begin : begin + size]
+        terms = (_one if size == 1 else _many)(circuit, leaves[block], accepted[block], ceiling, counting)
+        parts.append(terms._replace(alternatives=terms.alternatives + begin))
+    return parts[0] if len(parts) == 1 else LightestTerms._make(map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _one(
+    circuit: Circuit, leaves: Weights, accepted: NDArray[np.bool_], ceiling: float, counting: bool
+) -> LightestTerms:
+    lightest = Lightest(circuit, leaves[:, 0], circuit.roots[accepted[:, 0]].tolist())
+    used = np.array(lightest.leaves() if lightest.weight < ceiling else [], np.intp)
+    ways = min(lightest.count(), MAX_COUNT) if counting and lightest.weight < ceiling else 0
+    return LightestTerms(np.array([min(lightest.weight, ceiling)]), used * 0, used, np.array([ways], float))
+
+
+def _many(
+    circuit: Circuit, leaves: Weights, accepted: NDArray[np.bool_], ceiling: float, counting: bool
+) -> LightestTerms:
     count = leaves.shape[1]
     states = np.empty((circuit.levels[-1], count), leaves.dtype)
     states[0] = 0
@@ -143,7 +171,7 @@ def lightest_many(
         heavy = np.flatnonzero(states.take(state * count + who) != 0)
         who, state = who[heavy], state[heavy]
     alternatives, used = (np.concatenate(part) for part in zip(*found, strict=True))
-    ties = None if counts is None else (counts[circuit.roots] * (at_roots == weights)).sum(axis=0)
+    ties = np.zeros(count) if counts is None else (counts[circuit.roots] * (at_roots == weights)).sum(axis=0)
     return LightestTerms(weights, alternatives, used, ties)
 
 
@@ -179,6 +207,5 @@ def _rectangles(circuit: Circuit, room: int) -> list[_Rectangle]:
 
     known = _RECTANGLES.setdefault(circuit, {})
     if room not in known:
-        known.clear()
         known[room] = list(cut())
     return known[room]

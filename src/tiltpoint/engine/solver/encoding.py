@@ -13,7 +13,7 @@ from tiltpoint.model.model import Model
 from tiltpoint.model.rules import VAGUE, Rules
 
 _WAKE_SECONDS = 0.2
-"""The solver runs in a thread, and this one wakes this often, so that Ctrl-C is heard on every system."""
+"""The solver runs in a thread, and this one wakes this often, so that Cancel and Ctrl-C are heard on every system."""
 
 Literal = cp_model.IntVar
 OneOf = Mapping[int, Literal]
@@ -120,7 +120,7 @@ class Encoding:
             solving = thread.submit(solver.solve, self.program)
             try:
                 while not wait([solving], _WAKE_SECONDS).done:
-                    pass
+                    clock.check()
             finally:
                 solver.stop_search()
         status = solving.result()

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
+import numpy as np
 from ortools.sat.python import cp_model
 
 from tiltpoint.base.clock import Clock, OutOfTimeError
@@ -35,9 +36,12 @@ class Solver:
         self.bound = bound
         self._encoding = Encoding(question.model)
         program = self._program = self._encoding.program
-        weights = options.action_sets.weights
+        weights = options.action_weights
         self._actions = [program.new_int_var(0, int(weight < math.inf), "") for weight in weights]
-        self._unshifted = options.matrix({})
+        for action, other in np.argwhere(question.moves.needs).tolist():
+            program.add_implication(self._actions[action], self._actions[other])
+        for action, other in np.argwhere(np.triu(question.moves.clashes)).tolist():
+            program.add_bool_or([~self._actions[action], ~self._actions[other]])
         self._choices = {position: list(self._choose(position)) for position in question.positions}
         changes = [(option.literal, option.weight) for own in self._choices.values() for option in own if option.weight]
         changes += [(action, int(w)) for action, w in zip(self._actions, weights, strict=True) if w < math.inf]
@@ -83,7 +87,7 @@ class Solver:
         def ends(position: int) -> OneOf:
             start = case.inputs[position]
             return self._encoding.grouped(
-                (option if option != STAY else start if shift is None else shift[start], literal)
+                (self._options.price_list.ends.item(option, start if shift is None else shift[start]), literal)
                 for shift, option, _, literal in self._choices[position]
             )
 
@@ -98,7 +102,7 @@ class Solver:
 
     def _choose(self, position: int) -> Iterator[_Option]:
         for shift, given in self._shifts(position):
-            row = (self._unshifted[position] if shift is None else self._options.row(position, shift)).tolist()
+            row = self._options.row(position, shift).tolist()
             open_options = [option for option in (*range(len(row) - 1), STAY) if row[option] < math.inf]
             for option, literal in self._encoding.one_of(open_options, given).items():
                 yield _Option(shift, option, int(row[option]), literal)

@@ -17,7 +17,9 @@ def answer_records(answers: Answers) -> Iterator[dict[str, Any]]:
     shared = (part.each(len(answers), change_record) for part in (answers.changes, answers.effects))
     for row, (kind, changes, effects) in enumerate(zip(answers.kind.tolist(), *shared, strict=True)):
         record = {"alternative": answers.alternatives.name(row), **kinds[kind]}
-        if changes:
+        if answers.kinds[kind].unknown:
+            record |= advice_record(answers[row])
+        elif changes:
             record["plans"] = [record["plans"][0] | _present(changes=changes, effects=effects or None)]
         yield record
 

@@ -1,0 +1,294 @@
+"""The lightest plans of many rows, by branch and bound with all open branches in one batch.
+
+``ActionTree`` hands over the sets of actions that may be worth taking. A *branch* is such a set and, for some inputs,
+a subset of their options. One pass gives its lightest plan in one case, which bounds all its plans that work in every
+case. A plan is ruled out by splitting its branch into parts that together hold everything else (Lawler, 1972). Most
+questions never leave their first branch.
+
+No row's plan depends on the other rows in the batch: each set of actions takes its own course, and all sets that
+could tie are tried.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tiltpoint.base.clock import Clock
+from tiltpoint.engine.circuit.cheapest import MAX_COUNT
+from tiltpoint.engine.circuit.joins import Indices
+from tiltpoint.engine.circuit.passes import Circuit
+from tiltpoint.engine.search.actions import ActionTree
+from tiltpoint.engine.search.batches import Batch, Cases, Plans, places
+from tiltpoint.engine.search.checks import Checks
+from tiltpoint.engine.search.passes import Passes
+from tiltpoint.problem.menu import Menu
+from tiltpoint.problem.moves import Mask
+from tiltpoint.problem.options import Options, Pattern
+from tiltpoint.problem.price_list import STAY
+from tiltpoint.problem.question import Question
+from tiltpoint.problem.weighing import Numbers, Weighing
+
+MAX_SPLITS = 3000
+"""Of one row's branches, for one plan. Past this the solver, which holds many cases at once, is the better bet."""
+_WAITING, _PROPOSED, _SURE = range(3)
+_MOST_CHECKS = 64
+
+
+def ties_are_counted(question: Question, weighing: Weighing) -> bool:
+    """For the rows of which all is known."""
+    return weighing.exact and not question.moves.actions and not question.moves.forbidden
+
+
+@dataclass(eq=False)
+class _Branches(Batch):
+    entries: Indices
+    families: Indices
+    """Equal for the branches that came from one set of actions."""
+    born: Indices
+    """The round in which the family's work began."""
+    bounds: Numbers
+    stages: Indices
+    limits: NDArray[Any]
+    plans: Plans
+    cases: Cases
+
+
+class Search:
+    """Each *entry* is one of ``rows``, which may repeat. Plans heavier than an entry's ``ceiling`` are not wanted.
+
+    Plans must work in every case or, given ``only``, in that one. With ``further``, nothing is thrown away, so that
+    plans can be excluded. The clock's ``OutOfTimeError`` leaves the best so far in place.
+    """
+
+    def __init__(
+        self,
+        question: Question,
+        circuit: Circuit,
+        menu: Menu,
+        checks: Checks,
+        rows: Indices,
+        clock: Clock,
+        *,
+        only: Cases | None = None,
+        ceilings: Numbers | None = None,
+        further: bool = False,
+        ties: bool = False,
+    ) -> None:
+        self._menu, self._checks, self._rows, self._clock, self._further = menu, checks, rows, clock, further
+        self._checking = only is None and not checks.certain
+        self._passes = Passes(question, circuit, menu, clock)
+        self._cases = checks.unluckiest(rows) if only is None else only
+        self._ceilings = np.full(len(rows), np.finfo(float).max) if ceilings is None else ceilings
+        self._patterns: list[Pattern] = []
+        self._round = self._families = 0
+        self._splits = np.zeros(len(rows), np.intp)
+        self._counting = ties and ties_are_counted(question, menu.weighing)
+        self._counts = np.zeros(len(rows))
+        self.given_up: Mask = np.zeros(len(rows), bool)
+        """The entries that are left to the solver."""
+        self._tree = None
+        each = np.arange(len(rows))
+        if menu.moves.actions:
+            self._tree = ActionTree(question, circuit, menu, checks, rows, self._cases, clock, further=further)
+            each = each[:0]
+        self._branches = self._opened(each, np.zeros((len(each), len(menu.moves.actions)), bool), np.zeros(len(each)))
+
+    def run(self) -> None:
+        """Go on until each entry's lightest plan is proven, or that there is none, or it is given up."""
+        while True:
+            self._clock.left()
+            self._round += 1
+            cutoffs, growing = self._cutoffs(), False
+            if self._tree is not None:
+                growing = self._tree.grow(cutoffs, self.given_up)
+                if (offered := self._tree.offered()) is not None:
+                    self._branches = _Branches.joined([self._branches, self._opened(*offered)])
+            live = self._live(cutoffs)
+            if not len(live) and not growing:
+                return
+            if len(live):
+                self._solve(live[self._branches.stages[live] == _WAITING])
+                self._judge(self._lightest(live, cutoffs))
+                self.given_up |= self._splits > MAX_SPLITS
+
+    def found(self) -> tuple[Numbers, Plans]:
+        """Each entry's lightest plan so far, and its weight, which is infinite where there is none."""
+        branches, weights = self._branches, np.full(len(self._rows), math.inf)
+        sure = np.flatnonzero((branches.stages == _SURE) & (branches.bounds <= self._ceilings[branches.entries]))
+        if self._round > 2 or self._tree is not None:
+            actions = branches.plans.actions[sure]
+            keys = *np.packbits(~actions, axis=1).T[::-1], self._spent(branches.plans[sure]), branches.bounds[sure]
+            sure = sure[np.lexsort((*keys, branches.entries[sure]))]
+            sure = sure[places(branches.entries[sure]) == 0]
+        plans = Plans.idle(self._menu, self._rows)
+        weights[branches.entries[sure]], plans[branches.entries[sure]] = branches.bounds[sure], branches.plans[sure]
+        return weights, plans
+
+    def bounds(self) -> Numbers:
+        """No plan that is left weighs less."""
+        bounds = np.full(len(self._rows), math.inf) if self._tree is None else self._tree.bounds()
+        np.minimum.at(bounds, self._branches.entries, self._branches.bounds)
+        return bounds
+
+    def exclude(self, pattern: Pattern) -> None:
+        """Rule these plans out for every entry."""
+        self._patterns.append(pattern)
+        branches = self._branches
+        branches.stages[branches.stages == _SURE] = _PROPOSED
+        branches.born[:], self._splits[:] = self._round, 0
+        if self._tree is not None and not pattern.masks:
+            self._tree.exclude(pattern.actions)
+
+    def ties(self, weights: Numbers) -> Indices:
+        """How many plans match each entry's first; 0 where one pass cannot tell.
+
+        It cannot where some overshoot more than others, since those may only be padded copies.
+        """
+        known = self._checks.certain or self._checks.sizes[self._rows] == 1
+        counts = np.where(known & (self._counts < MAX_COUNT) & (weights < math.inf), self._counts, 0).astype(np.intp)
+        if self._menu.weighing.overshoot_span > 1 and (counted := np.flatnonzero(counts)).size:
+            weighing, plans = self._menu.weighing, Plans.idle(self._menu, self._rows[counted])
+            most = self._passes.solve(plans, self._cases[counted], reweigh=weighing.favouring_overshoot).weights
+            counts[counted[most + 2 * (weights[counted] % weighing.overshoot_span) != weights[counted]]] = 0
+        return counts
+
+    def _opened(self, entries: Indices, actions: Mask, bounds: Numbers) -> _Branches:
+        count = len(entries)
+        plans = Plans.idle(self._menu, self._rows[entries])
+        plans.actions = actions
+        self._families += count
+        families, born = np.arange(self._families - count, self._families), np.full(count, max(self._round - 1, 0))
+        return _Branches(
+            entries,
+            families,
+            born,
+            bounds,
+            np.full(count, _WAITING),
+            np.empty(count, object),
+            plans,
+            self._cases[entries],
+        )
+
+    def _spent(self, plans: Plans) -> Numbers:
+        spent: Numbers = np.where(plans.actions, self._menu.action_weights.T[plans.rows], 0).sum(axis=1)
+        return spent
+
+    def _cutoffs(self) -> Numbers:
+        branches, cutoffs = self._branches, np.where(self.given_up, -math.inf, self._ceilings)
+        sure = branches.stages == _SURE
+        np.minimum.at(cutoffs, branches.entries[sure], branches.bounds[sure])
+        return cutoffs
+
+    def _live(self, cutoffs: Numbers) -> Indices:
+        """The branches that may yet give a lighter plan, or one as light with other actions."""
+        branches = self._branches
+        if self._round % 8 == 0:
+            wanted = np.finfo(float).max if self._further else cutoffs[branches.entries]
+            branches = self._branches = branches[np.flatnonzero(branches.bounds <= wanted)]
+        within, sure = branches.bounds <= cutoffs[branches.entries], branches.stages == _SURE
+        live = np.flatnonzero(within & ~sure)
+        tied = live[branches.bounds[live] == cutoffs[branches.entries[live]]]
+        if len(tied):
+            live = np.setdiff1d(live, tied[np.isin(branches.families[tied], branches.families[within & sure])], True)
+        return live
+
+    def _solve(self, members: Indices) -> None:
+        if not len(members):
+            return
+        branches, counting = self._branches, self._counting and self._round == 1
+        own = branches if len(members) == len(branches) else branches[members]
+        solved = self._passes.solve(own.plans, own.cases, own.limits if self._round > 1 else (), counting=counting)
+        if counting:
+            self._counts[own.entries] = solved.counts
+        self.given_up[own.entries[np.isnan(solved.weights)]] = True
+        # The tree's bound on a set depends on the other rows, so it must not steer what follows.
+        inherited = own.bounds if self._patterns else np.where(own.born == self._round - 1, -math.inf, own.bounds)
+        branches.bounds[members] = np.fmax(inherited, solved.weights + self._spent(own.plans))
+        branches.plans.options[members], branches.stages[members] = solved.options, _PROPOSED
+
+    def _lightest(self, live: Indices, cutoffs: Numbers) -> Indices:
+        """The plans to judge now: each family's lightest, and more of them the longer that it takes."""
+        branches = self._branches
+        live = live[(branches.bounds[live] <= cutoffs[branches.entries[live]]) & ~self.given_up[branches.entries[live]]]
+        if self._round == 1:
+            return live
+        live = live[np.lexsort((-live, branches.bounds[live], branches.families[live]))]
+        age = self._round - branches.born[live]
+        return live[places(branches.families[live]) < np.minimum(1.5 ** np.minimum(age - 1, 20), _MOST_CHECKS)]
+
+    def _judge(self, members: Indices) -> None:
+        """Each plan becomes sure, gives way to that of a harder case, or has its branch split."""
+        branches, moves = self._branches, self._menu.moves
+        splits: list[tuple[int, Mapping[int, Mask]]] = []
+        if self._patterns or moves.forbidden:
+            plans, fine = branches.plans[members], np.ones(len(members), bool)
+            forbidden = self._checks.forbidden(plans)
+            for place in range(len(members)) if self._patterns else np.flatnonzero(forbidden >= 0).tolist():
+                choice = plans.choice(moves, place)
+                patterns = self._patterns
+                if forbidden[place] >= 0:
+                    patterns = [Options(self._menu, plans.rows.item(place)).forbidden[forbidden[place]]]
+                if pattern := next((pattern for pattern in patterns if pattern.matches(choice)), None):
+                    fine[place] = False
+                    splits.append(
+                        (members[place], {p: mask(choice.shifts.get(p)) for p, mask in pattern.masks.items()})
+                    )
+            members = members[fine]
+        refuted, cases = self._refuted(members) if self._checking and len(members) else (members[:0], None)
+        if not self._checking:
+            branches.stages[members] = _SURE
+        if cases is None and not splits:
+            return
+        alone = np.eye(self._menu.price_list.width, dtype=bool)
+        for member, options in zip(refuted.tolist(), branches.plans.options[refuted].tolist(), strict=True):
+            splits.append((member, {p: alone[option] for p, option in enumerate(options) if option != STAY}))
+        self._split(splits, refuted, cases)
+
+    def _refuted(self, members: Indices) -> tuple[Indices, Cases | None]:
+        """The branches whose plan fails in a case that is no harder than their own, and those cases."""
+        branches = self._branches
+        failing, cases = self._checks.failing(branches.plans[members])
+        refuted = members[failing]
+        if len(refuted):
+            own = branches[refuted]
+            solved = self._passes.solve(own.plans, cases, own.limits)
+            weights = solved.weights + self._spent(own.plans)
+            # Two cases that are equally hard could take turns for ever.
+            harder = (weights > own.bounds) | ((weights == own.bounds) & (self._round - own.born <= 2))
+            moving = refuted[harder]
+            branches.bounds[moving], branches.plans.options[moving] = weights[harder], solved.options[harder]
+            branches.cases[moving] = cases[np.flatnonzero(harder)]
+            if self._tree is not None:
+                self._tree.learn(own.entries, cases)
+            refuted, cases = refuted[~harder], cases[np.flatnonzero(~harder)]
+        branches.stages[np.delete(members, failing)] = _SURE
+        return refuted, cases if len(refuted) else None
+
+    def _split(self, splits: list[tuple[int, Mapping[int, Mask]]], refuted: Indices, cases: Cases | None) -> None:
+        """Replace branches by their parts outside the masks.
+
+        The ``refuted`` keep the part inside too. It must add a move to work in its new case, so its bound rises.
+        """
+        branches, parents, limits = self._branches, [], []
+        for member, masks in splits:
+            inside = dict(branches.limits[member] or {})
+            for position, mask in masks.items():
+                current = inside.get(position)
+                outside = ~mask if current is None else current & ~mask
+                if current is None or outside.any():
+                    parents.append(member)
+                    limits.append({**inside, position: outside})
+                inside[position] = mask if current is None else current & mask
+            branches.limits[member] = inside
+        split = np.array([member for member, _ in splits])
+        np.add.at(self._splits, branches.entries[split], 1)
+        parts = branches[np.array(parents, np.intp)]
+        parts.limits[:], parts.stages[:] = limits, _WAITING
+        branches.bounds[split[: len(split) - len(refuted)]] = math.inf
+        if cases is not None:
+            branches.cases[refuted], branches.stages[refuted] = cases, _WAITING
+        self._branches = _Branches.joined([branches, parts])
