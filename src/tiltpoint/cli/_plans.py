@@ -19,7 +19,7 @@ from tiltpoint.plans.solve import solve_chunks
 from tiltpoint.plans.wording.advice import question_document
 from tiltpoint.plans.wording.columns import Row, table_of
 from tiltpoint.plans.wording.phrases import Wording
-from tiltpoint.plans.wording.records import to_record
+from tiltpoint.plans.wording.records import currency_record, to_record
 from tiltpoint.present.document import Block, Document, Section, Text
 from tiltpoint.present.terminal import progress_bar
 from tiltpoint.problem.margin import margin_question
@@ -120,7 +120,7 @@ class PlanCommand:
             self.output.emit(
                 document=document,
                 table=lambda: table_of(words, named(lambda found: rows(words, found))),
-                json=lambda: named(lambda found: [to_record(found)]),
+                json=lambda: named(lambda found: [to_record(found) | currency_record(self.question.scenario)]),
                 like=self.first.table,
             )
 

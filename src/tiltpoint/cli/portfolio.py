@@ -11,7 +11,7 @@ from tiltpoint.plans.portfolio import Portfolio, Tally
 from tiltpoint.plans.wording.advice import LEVERS, portfolio_document
 from tiltpoint.plans.wording.charts import draw_levers, draw_outcomes
 from tiltpoint.plans.wording.columns import portfolio_rows, table_of
-from tiltpoint.plans.wording.records import to_record
+from tiltpoint.plans.wording.records import currency_record, to_record
 from tiltpoint.present.charts import Chart
 from tiltpoint.present.terminal import progress_bar
 
@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> None:
         command.output.emit(
             document=lambda: [*command.heading(), *portfolio_document(words, summed_up(), args.levers)],
             table=lambda: table_of(words, portfolio_rows(words, summed_up())),
-            json=lambda: to_record(summed_up()),
+            json=lambda: to_record(summed_up()) | currency_record(command.question.scenario),
             extra=report_files(
                 command, replace(command.effort, plans=FOR_PEOPLE, varied=True), writing, chart, pages=False
             ),

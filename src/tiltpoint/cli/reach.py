@@ -82,7 +82,7 @@ def _document(command: PlanCommand, answered: Iterable[Answers], most: int) -> I
     for answers in answered:
         tally.add(answers)
         for row in range(min(len(answers), most - shown)):
-            own = own_terms_text(words, question, answers.alternatives[row].step_costs)
+            own = own_terms_text(words, question, answers.alternatives[row])
             yield advice_section(words, answers[row], answers.alternatives.name(row), own)
             shown += 1
     portfolio = tally.portfolio()

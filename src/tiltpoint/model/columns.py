@@ -13,10 +13,10 @@ from tiltpoint.model.own_terms import Priced, priced_by, refuse_near_miss
 from tiltpoint.tables.layout import unindented
 
 _RESULTS = (
-    *("status", "plan", "cost", "changes", "actions", "note", "outcome", "reason", "ties", "unknown"),
     *("outcome before", "outcome after"),
-    *("statut", "coût", "changements", "remarque"),
-    *("stanje", "načrt", "strošek", "spremembe", "ukrepi", "opomba"),
+    *("status", "plan", "cost", "changes", "actions", "note", "outcome", "reason", "ties", "unknown", "currency"),
+    *("statut", "coût", "changements", "remarque", "devise"),
+    *("stanje", "načrt", "strošek", "spremembe", "ukrepi", "opomba", "valuta"),
 )
 """Columns of our own output in each language, which may be fed back in beside an input called "Cost"."""
 _HINTED = 200

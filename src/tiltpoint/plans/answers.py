@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import ClassVar, NamedTuple, Self, TypeVar
+from typing import ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,23 +22,24 @@ from tiltpoint.problem.moves import Change, Mask, moved
 from tiltpoint.problem.question import Question
 
 _T = TypeVar("_T")
+_U = TypeVar("_U")
 _NONE = np.zeros(0, np.intp)
 
 
-class ChangesByRow(NamedTuple):
-    """Row ``owners[i]`` has the change ``distinct[codes[i]]``. ``owners`` never falls."""
+class ByRow(NamedTuple, Generic[_T]):
+    """Row ``owners[i]`` has ``distinct[codes[i]]``. ``owners`` never falls."""
 
-    distinct: Sequence[Change] = ()
+    distinct: Sequence[_T] = ()
     owners: Indices = _NONE
     codes: Indices = _NONE
 
-    def of(self, row: int) -> tuple[Change, ...]:
+    def of(self, row: int) -> tuple[_T, ...]:
         begin, end = np.searchsorted(self.owners, [row, row + 1])
         return tuple(self.distinct[code] for code in self.codes[begin:end].tolist())
 
-    def each(self, rows: int, convert: Callable[[Change], _T]) -> Iterator[list[_T]]:
-        """The changes of each of the first ``rows``, converting each distinct one only once."""
-        converted = [convert(change) for change in self.distinct]
+    def each(self, rows: int, convert: Callable[[_T], _U]) -> Iterator[list[_U]]:
+        """What each of the first ``rows`` has, converting each distinct one only once."""
+        converted = [convert(entry) for entry in self.distinct]
         flat = [converted[code] for code in self.codes.tolist()]
         return (flat[begin:end] for begin, end in pairwise(np.searchsorted(self.owners, np.arange(rows + 1)).tolist()))
 
@@ -75,13 +76,15 @@ class Answers:
     alternatives: Alternatives
     kinds: Sequence[Advice]
     kind: Indices
-    """Row ``r`` has the advice ``kinds[kind[r]]``, less the changes and effects that are kept apart."""
-    changes: ChangesByRow = ChangesByRow()  # noqa: RUF009
+    """Row ``r`` has the advice ``kinds[kind[r]]``, less the changes, effects and unknowns that are kept apart."""
+    changes: ByRow[Change] = ByRow()  # noqa: RUF009
     """Of the rows that were answered together, each of which has one plan."""
     ends: NDArray[np.uint8] | None = None
     """Inputs by rows, after those plans."""
     lifts: Counter[Lift] | None = None
     """If levers were asked for: how many rows each lifts."""
+    unknown: ByRow[str] = ByRow()  # noqa: RUF009
+    """The unknown inputs of the rows that were answered together."""
     doubtful: Sequence[Doubtful] = ()
 
     @classmethod
@@ -108,7 +111,7 @@ class Answers:
                 checker = Checker(self.question.model, self.question.kept, self.alternatives[row], Clock(math.inf))
                 plans = tuple(self._with_effects(plan, checker, sure, row - first) for plan in advice.plans)
                 likely = advice.might and self._with_effects(advice.might, checker, might, row - first)
-                return replace(advice, plans=plans, might=likely)
+                return replace(advice, plans=plans, might=likely, unknown=self.unknown.of(row))
         return advice
 
     def _with_effects(self, plan: Plan, checker: Checker, plans: Plans, row: int) -> Plan:
@@ -135,10 +138,10 @@ class Answers:
         return zip(self.kinds, np.bincount(self.kind).tolist(), strict=True)
 
     @cached_property
-    def effects(self) -> ChangesByRow:
+    def effects(self) -> ByRow[Change]:
         """The aggregates that ``changes`` move. Tables of results leave them out, so they are looked up on demand."""
         if self.ends is None:
-            return ChangesByRow()
+            return ByRow()
         evaluator = lookup(self.question.model, *self.question.kept)
         nodes = evaluator.aggregates
         today, after = (evaluator.many(inputs, nodes) for inputs in (self.alternatives.values, self.ends))
@@ -146,4 +149,4 @@ class Answers:
         before, then = today[places, owners], after[places, owners]
         codes, examples = renumber(np.ravel_multi_index((places, before, then), (len(nodes), 256, 256)))
         moves = zip(*(part[examples].tolist() for part in (places, before, then)), strict=True)
-        return ChangesByRow([moved(nodes[place], [(old, new)]) for place, old, new in moves], owners, codes)
+        return ByRow([moved(nodes[place], [(old, new)]) for place, old, new in moves], owners, codes)

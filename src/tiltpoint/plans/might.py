@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from tiltpoint.base.clock import Clock, OutOfTimeError
 from tiltpoint.engine.circuit.accept import circuit_of
 from tiltpoint.engine.circuit.joins import Indices, spread
+from tiltpoint.engine.evaluate.lookup import lookup
 from tiltpoint.engine.search.batches import Cases, Plans, distinct, places
 from tiltpoint.engine.search.checks import Checks
 from tiltpoint.engine.search.one import Engine, PlanSearch
@@ -16,7 +18,7 @@ from tiltpoint.engine.search.search import Search
 from tiltpoint.plans.advice import Plan
 from tiltpoint.plans.planner import Planner
 from tiltpoint.problem.case import Case
-from tiltpoint.problem.menu import Menu
+from tiltpoint.problem.menu import Menu, Values
 from tiltpoint.problem.moves import Mask
 from tiltpoint.problem.options import Options
 from tiltpoint.problem.price_list import STAY
@@ -64,16 +66,22 @@ class Chancing:
         ceilings[rows] = np.minimum(menu.weighing.heaviest(sure_costs * FAR_CHEAPER), np.finfo(float).max)
         lightest = min(menu.table[:, :STAY].min(), menu.action_weights.min(initial=math.inf))
         rows = rows[(sure_costs > 0) & (ceilings[rows] >= lightest)]
-        if len(rows) and self._circuit is not None and self._luck_helps():
-            luckiest = self._checks.unluckiest(rows)
-            luckiest.inputs = menu.extreme(rows, high=not self._question.target.downward).T
-            rows = rows[~self._checks.monotone[rows] | (self._cheapest(rows, luckiest, ceilings)[0] < math.inf)]
+        prunable = self._circuit is not None and self._luck_helps()
+        if len(rows) and prunable:
+            needed = np.where(ceilings[rows] < np.finfo(float).max, LIKELY, 0)
+            hopeful = self._cheapest(rows, self._must_work(rows, needed), ceilings)[0] < math.inf
+            rows = rows[hopeful | ~self._checks.monotone[rows]]
         if not len(rows):
             return Likely(Plans.idle(menu, rows), np.zeros(0), np.zeros(0))
         weights, plans = self._cheapest(*self._cases(rows), ceilings)
         found = np.flatnonzero((weights < math.inf) & (weights != 0))
         codes, _ = distinct(plans.rows[found], plans.actions[found], plans.options[found])
         found = np.sort(found[np.unique(codes, return_index=True)[1]])
+        if prunable:
+            doubtful = found[
+                (ceilings[plans.rows[found]] < np.finfo(float).max) & self._checks.monotone[plans.rows[found]]
+            ]
+            found = np.setdiff1d(found, doubtful[self._most_chance(plans[doubtful]) < LIKELY - 1e-9], True)
         chances = self._checks.chances(plans[found])
         enough = np.where(ceilings[plans.rows[found]] < np.finfo(float).max, chances >= LIKELY, chances > 0)
         found, chances = found[enough], chances[enough]
@@ -89,6 +97,52 @@ class Chancing:
             if (ranked[:, :-1] > ranked[:, 1:]).any() or (ranked[1:] > ranked[:-1]).any():
                 return False
         return True
+
+    @cached_property
+    def _unlucky_first(self) -> tuple[Values, Numbers]:
+        """Kinds by places: the possible values from the least favourable, and the chance of each or a worse one."""
+        menu, places = self._menu, self._menu.price_list.values
+        last = menu.counts[:, None] - 1
+        order = np.maximum(last - places, 0) if self._question.target.downward else np.minimum(places, last)
+        values = np.take_along_axis(menu.worst_first, order, 1)
+        return values, (np.take_along_axis(menu.starts.chances, values, 1) * (places <= last)).cumsum(axis=1)
+
+    def _must_work(self, rows: Indices, needed: Numbers) -> Cases:
+        """A case in which each monotone row's plan must work, since failing there and in all worse ones is too likely.
+
+        It is lenient about today's outcome, which it takes from the least favourable case.
+        """
+        menu, (values, below) = self._menu, self._unlucky_first
+        cases, left = self._checks.unluckiest(rows), 1 - needed + 1e-9
+        owners, positions = (menu.counts > 1).take(menu.kinds.take(rows, 1)).T.nonzero()
+        slots, counts = places(owners), np.bincount(owners, minlength=len(rows))
+        for slot in range(slots.max(initial=-1) + 1):
+            who, where = owners[slots == slot], positions[slots == slot]
+            kinds, share = menu.kinds[where, rows[who]], left[who] ** (1 / (counts[who] - slot))
+            place = np.minimum((below[kinds] < share[:, None]).sum(axis=1), menu.counts[kinds] - 1)
+            cases.inputs[who, where] = values[kinds, place]
+            left[who] /= below[kinds, place]
+        return cases
+
+    def _most_chance(self, plans: Plans) -> Numbers:
+        """A plan needs each unknown input to be good enough even where all the others are at their most favourable."""
+        menu, checks, downward = self._menu, self._checks, self._question.target.downward
+        most, (values, below) = np.ones(len(plans)), self._unlucky_first
+        if not len(plans):
+            return most
+        kinds = menu.kinds.take(plans.rows, 1)
+        positions, owners = (menu.counts > 1).take(kinds).nonzero()
+        kind = kinds[positions, owners]
+        cell = np.arange(len(kind)).repeat(menu.counts[kind] - 1)
+        who, where, place = owners[cell], positions[cell], places(cell)
+        ends = menu.ends(menu.shifts(plans.actions).at(positions, owners), positions, plans.options[owners, positions])
+        after = menu.applied(menu.extreme(plans.rows, high=not downward), plans.actions, plans.options).take(who, 1)
+        after[where, np.arange(len(who))] = ends[cell, values[kind[cell], place]]
+        fails = ~checks.met(checks.unluckiest(plans.rows).today.T.take(who, 1), checks.kept(after))
+        lost = np.zeros(len(kind))
+        np.maximum.at(lost, cell[fails], below[kind[cell], place][fails])
+        np.multiply.at(most, owners, 1 - lost)
+        return most
 
     def _cheapest(self, rows: Indices, cases: Cases, ceilings: Numbers) -> tuple[Numbers, Plans]:
         question, menu = self._question, self._menu
@@ -112,7 +166,7 @@ class Chancing:
         """Each row's cases or, where they are many, the two extreme ones and a sample."""
         menu = self._menu
         counts = menu.counts.take(menu.kinds.take(rows, 1))
-        sizes = counts.prod(axis=0, dtype=float)
+        sizes = np.exp2(np.minimum(np.log2(counts).sum(axis=0), _CASES)).round()
         tried = np.where(sizes > _CASES, _CASES + 2, sizes).astype(np.intp)
         owners, numbers = np.arange(len(rows)).repeat(tried), spread(tried * 0, tried)
         inputs = menu.extreme(rows[owners], high=False)
@@ -125,7 +179,7 @@ class Chancing:
         shares = np.take_along_axis(menu.starts.chances, menu.worst_first, 1).cumsum(axis=1)
         drawn = np.minimum((shares[kinds] <= draws[positions, number, None]).sum(axis=1), menu.counts[kinds] - 1)
         inputs[positions, cases] = menu.worst_first[kinds, np.where(sizes[owners[cases]] > _CASES, drawn, digits)]
-        highs = (False,) if self._checks.sizes[0] < math.inf else (False, True)
+        highs = (False,) if lookup(self._question.model, *self._question.kept).crisp else (False, True)
         return np.tile(rows[owners], len(highs)), Cases.joined(
             [self._checks.cases(inputs, high=high) for high in highs]
         )

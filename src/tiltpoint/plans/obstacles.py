@@ -12,7 +12,8 @@ from tiltpoint.base.clock import OutOfTimeError
 from tiltpoint.plans.advice import Advice
 from tiltpoint.plans.advise import advise
 from tiltpoint.plans.planner import Planner
-from tiltpoint.problem.question import Question
+from tiltpoint.problem.price_list import EXACTLY, STAY, WAYS
+from tiltpoint.problem.question import Question, resolve_moves
 
 
 class Limit(NamedTuple):
@@ -77,7 +78,8 @@ def _locks(question: Question) -> dict[Limit, list[int]]:
 def _without_locks(question: Question) -> Question:
     model, scenario = question.model, question.scenario
     scenario = replace(scenario, fix=[name for name in scenario.fix if model.find(name).is_input])
-    return Question(model, scenario, target=question.target)
+    moves = resolve_moves(model, scenario, downward=question.target.downward)
+    return Question(model, scenario, target=question.target, moves=moves)
 
 
 class _Lifting:
@@ -88,6 +90,13 @@ class _Lifting:
         question, own = planner.question, planner.start.step_costs
         moves, scenario = question.moves, question.scenario
         self._blocked = {p: np.isinf(moves.direct(p, own.get(p))) for p in question.positions}
+        # A price per unit is no price where the number may be anywhere below or above a threshold.
+        self._numberless = {p for p in moves.per_unit if p in self._blocked and p not in planner.start.numbers}
+        for position in self._numberless:
+            weights = planner.options.row(position, None)[EXACTLY : STAY : len(WAYS)][: len(moves.scales[position])]
+            if planner.start.possible(position) == [start := planner.start.values[position]]:
+                weights = np.where(np.arange(len(weights)) == start, 0, weights)
+            self._blocked[position] |= np.isinf(weights) & (moves.gains[position] != 0)
         self._on_input: dict[int, Limit] = {}
         self.others = [
             *self._locks,
@@ -116,7 +125,11 @@ class _Lifting:
                 permitted[position] = np.ones_like(permitted[position])
                 if own.get(position) == math.inf:
                     del own[position]
-        question = self._question(lifted, prices=prices, permitted=permitted)
+        stepwise = {position for position in self._numberless if self._on_input.get(position) in lifted}
+        for position in stepwise:
+            prices[position] = abs(moves.gains[position]).astype(float)
+        per_unit = {position: rate for position, rate in moves.per_unit.items() if position not in stepwise}
+        question = self._question(lifted, prices=prices, permitted=permitted, per_unit=per_unit)
         return self._planner.about(question, start._replace(step_costs=own | self._locked(lifted)))
 
     def fewest(self, lifted: Collection[Limit]) -> set[Limit] | None:
@@ -131,8 +144,9 @@ class _Lifting:
                 prices[position][self._blocked[position]] = math.inf
                 permitted[position] = moves.limits(position, start.step_costs.get(position))
         free = [action._replace(cost=0 if action.cost < math.inf else math.inf) for action in moves.actions]
-        question = self._question(lifted, prices=prices, permitted=permitted, actions=free)
-        priced = self._planner.about(question, start._replace(step_costs=self._locked(lifted)))
+        question = self._question(lifted, prices=prices, permitted=permitted, actions=free, per_unit={})
+        own = {mention: 0 if cost < math.inf else cost for mention, cost in start.action_costs.items()}
+        priced = self._planner.about(question, start._replace(step_costs=self._locked(lifted), action_costs=own))
         plan = priced.cheapest()
         if plan is None:
             return None

@@ -60,6 +60,7 @@ class Tally:
         self._lifts.update(answers.lifts)
         self.own_terms |= bool(answers.alternatives.step_costs or answers.alternatives.action_costs)
         self.own_costs |= answers.alternatives.priced
+        self.unknown += len(set(answers.unknown.owners.tolist()))
         for advice, count in answers.counted():
             after, cost = (advice.plans[0].outcome, advice.cost) if advice.plans else (advice.outcome, 0)
             self._rows[advice.standing, advice.outcome, after, cost] += count

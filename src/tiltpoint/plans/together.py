@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cache
 from itertools import pairwise
 from typing import TypeVar
 
@@ -18,7 +17,7 @@ from tiltpoint.engine.search.checks import Checks
 from tiltpoint.engine.search.search import Search, ties_are_counted
 from tiltpoint.model.alternatives import Alternatives
 from tiltpoint.plans.advice import Advice, Cause, Plan, Reason, Status, already
-from tiltpoint.plans.answers import Answers, ChangesByRow, Doubtful
+from tiltpoint.plans.answers import Answers, ByRow, Doubtful
 from tiltpoint.plans.changes import ChangeList
 from tiltpoint.plans.might import Chancing, Likely
 from tiltpoint.plans.planner import Effort
@@ -44,7 +43,7 @@ def solve_together(
     size = min(size, _BLOCK_WITH_ACTIONS) if question.moves.actions else size
     kinds: list[Advice] = []
     kind, ends = np.full(len(alternatives), -1), alternatives.values.copy()
-    changes, shared, doubtful = ChangeList(), [], []
+    changes, shared, doubtful, unknown = ChangeList(), [], [], [(kind[:0], kind[:0])]
     for rows in np.array_split(np.arange(first, len(alternatives)), math.ceil((len(alternatives) - first) / size)):
 
         def check(done: int = rows.item(0) - first) -> None:
@@ -67,11 +66,14 @@ def solve_together(
         sure = block.planned & ~block.uncertain
         ends[:, rows[0] : rows[-1] + 1] = np.where(sure, block.ends, menu.alternatives.values)
         if menu.unknowns:
+            owners, positions = ((menu.counts > 1).take(menu.kinds) & block.settled).T.nonzero()
+            unknown.append((rows[owners], positions))
             doubtful.append(Doubtful(rows.item(0), block.uncertain & block.settled, block.plans, block.likely.plans))
     if not shared:
         return None
-    by_row = ChangesByRow(changes.distinct, *map(np.concatenate, zip(*shared, strict=True)))
-    return Answers(question, alternatives, kinds, kind, by_row, ends, doubtful=doubtful)
+    by_row = ByRow(changes.distinct, *map(np.concatenate, zip(*shared, strict=True)))
+    names = ByRow(question.moves.names, *map(np.concatenate, zip(*unknown, strict=True)))
+    return Answers(question, alternatives, kinds, kind, by_row, ends, unknown=names, doubtful=doubtful)
 
 
 class _Block:
@@ -103,11 +105,7 @@ class _Block:
             raise AssertionError("The search proposed a plan that does not work.")
         self._today, self._after = (np.eye(len(question.goal.scale), dtype=bool)[side[0]] for side in (today, after))
         if (doubted := np.flatnonzero(self.uncertain & self.settled)).size:
-            planned = doubted[self.planned[doubted]]
-            self._today[doubted], self._after[planned] = (
-                checks.outcomes(idle[doubted]),
-                checks.outcomes(self.plans[planned]),
-            )
+            self._today[doubted], self._after[doubted] = checks.outcomes(self.plans[doubted])
             self.settled &= self._today.any(axis=1) & self._after.any(axis=1)
         if ties and (
             ties_are_counted(question, menu.weighing) or (not menu.weighing.exact and menu.alternatives.priced)
@@ -119,56 +117,44 @@ class _Block:
         self.likely: Likely = Chancing(question, menu, checks, clock).likeliest(
             doubted, self._costs(self.weights[doubted])
         )
-        self._likely_after = checks.outcomes(self.likely.plans) if len(self.likely.plans) else self._after[:0]
+        self._likely_after = checks.outcomes(self.likely.plans)[1] if len(self.likely.plans) else self._after[:0]
 
     def _costs(self, weights: Numbers) -> Numbers:
         different, codes = np.unique(weights, return_inverse=True)
         return np.array([w if w == math.inf else self._menu.weighing.cost(w) for w in different.tolist()], float)[codes]
 
     def advice(self, changes: ChangeList) -> tuple[Indices, list[Advice]]:
-        """The distinct pieces of advice, less the changes of sure plans, and each settled row's place among them."""
+        """The distinct pieces of advice, less what is kept apart, and each settled row's place among them."""
         question, menu, rows = self._question, self._menu, np.flatnonzero(self.settled)
         scale, target = question.goal.scale, question.target
-        unknown = (menu.counts.take(menu.kinds) > 1).T if menu.unknowns else np.zeros((len(menu), 0), bool)
         likely = np.zeros(len(menu), np.intp)
         likely[self.likely.plans.rows] = 1 + np.arange(len(self.likely.plans))
         might = [None, *self._might(changes)]
-        weights = np.unique(self.weights, return_inverse=True)[1]
-        tables = self._today, self._after, self.plans.actions, unknown
-        codes, examples = distinct(*(part[rows] for part in (weights, self._ties, likely, np.hstack(tables))))
+        # Overshoot is no part of the advice.
+        weights = np.where(self.planned, self.weights, 0).astype(np.intp) // menu.weighing.overshoot_span
+        marks = np.column_stack(
+            [self.weights == math.inf, self.uncertain, self._today, self._after, self.plans.actions]
+        )
+        codes, examples = distinct(*(part[rows] for part in (weights - weights.min(), self._ties, likely, marks)))
         each = rows[examples]
-        names = _named(unknown[each], lambda positions: tuple([question.moves.names[p] for p in positions]))
         today, after = (_named(side[each], lambda values: known(scale, values)) for side in (self._today, self._after))
         end = None if target.end is None else scale.values[target.end]
-        reasons, cost_of = (Reason(Cause.BLOCKED), Reason(Cause.NOT_SURE)), cache(menu.weighing.cost)
+        reasons = Reason(Cause.BLOCKED), Reason(Cause.NOT_SURE)
 
         def advice(
-            weight: float,
-            ties: int,
-            gamble: int,
-            now: Known,
-            then: Known,
-            actions: tuple[str, ...],
-            unknown: tuple[str, ...],
+            weight: float, ties: int, risk: int, unsure: bool, now: Known, then: Known, actions: tuple[str, ...]
         ) -> Advice:
             if weight == math.inf:
-                return Advice(
-                    Status.IMPOSSIBLE, (), now, reasons[bool(unknown)], math.inf, None, unknown, might[gamble]
-                )
+                return Advice(Status.IMPOSSIBLE, (), now, reasons[unsure], math.inf, might=might[risk])
             if weight == 0:
-                at_end = now == end
-                return (
-                    already(now, downward=target.downward, unknown=unknown)
-                    if at_end
-                    else Advice(Status.REACHED, (), now, unknown=unknown)
-                )
-            cost = cost_of(weight)
+                return already(now, downward=target.downward) if now == end else Advice(Status.REACHED, (), now)
+            cost = menu.weighing.cost(weight)
             return Advice(
-                Status.OPTIMAL, (Plan(cost, (), actions, then),), now, None, cost, ties or None, unknown, might[gamble]
+                Status.OPTIMAL, (Plan(cost, (), actions, then),), now, None, cost, ties or None, (), might[risk]
             )
 
-        numbers = (part[each].tolist() for part in (self.weights, self._ties, likely))
-        return codes, list(map(advice, *numbers, today, after, self._actions(self.plans.actions[each]), names))
+        numbers = (part[each].tolist() for part in (self.weights, self._ties, likely, self.uncertain))
+        return codes, list(map(advice, *numbers, today, after, self._actions(self.plans.actions[each])))
 
     def _actions(self, taken: Mask) -> list[tuple[str, ...]]:
         return _named(taken, lambda numbers: tuple([self._menu.moves.actions[number].name for number in numbers]))
@@ -176,7 +162,7 @@ class _Block:
     def _might(self, changes: ChangeList) -> Iterator[Plan]:
         (plans, weights, chances), scale = self.likely, self._question.goal.scale
         if len(plans):
-            made = ChangesByRow(changes.distinct, *changes.of(self._menu, plans, np.ones(len(plans), bool)))
+            made = ByRow(changes.distinct, *changes.of(self._menu, plans, np.ones(len(plans), bool)))
             outcomes = _named(self._likely_after, lambda values: known(scale, values) if values else None)
             for weight, own, actions, outcome, chance in zip(
                 weights.tolist(),

@@ -48,6 +48,7 @@ class Menu:
         self.counts = np.count_nonzero(self.starts.chances, axis=1)
         """How many values each kind of start may have."""
         self.unknowns = bool(self.counts.max() > 1)
+        self._extremes: dict[bool, Values] = {}
         self._doubled = np.zeros(len(self.kinds), bool)
         self.action_costs = self._action_costs()
         """Actions by rows; infinite where one is ruled out."""
@@ -157,8 +158,11 @@ class Menu:
 
     def extreme(self, rows: Whole, *, high: bool) -> Values:
         """Inputs by ``rows``, with all that is unknown at its worst or, if ``high``, at its best."""
-        values = self.worst_first[np.arange(len(self.counts)), (self.counts - 1) * high]
-        return values.take(self.kinds.take(rows, 1))
+        high &= self.unknowns
+        if high not in self._extremes:
+            values = self.worst_first[np.arange(len(self.counts)), (self.counts - 1) * high]
+            self._extremes[high] = values.take(self.kinds)
+        return self._extremes[high].take(rows, 1)
 
     def shifts(self, actions: Mask) -> Shifts:
         """Inputs by plans, for plans by ``actions``."""

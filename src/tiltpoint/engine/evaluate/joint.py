@@ -77,17 +77,17 @@ class Joint:
         self._closed: list[Group] = []
 
     def follow(
-        self, tops: Sequence[Node], *, capped: bool = False, examples: bool = False
+        self, tops: Sequence[Node], *, capped: bool = False, together: bool = False, examples: bool = False
     ) -> Iterator[tuple[Node, Group]]:
         """Each uncertain aggregate up to ``tops``, as the last attribute of a group.
 
         One that proves certain leaves its group, so that less is joined; but not if memberships are ``capped``
-        below 1, which it must hand on. With ``examples``, the tops are kept for ``together``, and whatever is
-        merged away leaves one value in each way, for ``example``.
+        below 1, which it must hand on. The tops can be kept for ``together``. With ``examples`` they are,
+        and whatever is merged away leaves one value in each way, for ``example``.
         """
         steps = self._depth_first(tops)
         last_read = {index: step for step, node in enumerate(steps) for index in node.arguments}
-        last_read.update((top.index, len(steps)) for top in tops if examples)
+        last_read.update((top.index, len(steps)) for top in tops if together or examples)
         group_of = self._group_of = {index: group for index, group in self._inputs.items() if index in last_read}
         for step, node in enumerate(steps):
             parts = list(dict.fromkeys([group_of[index] for index in node.arguments if index in group_of]))
@@ -104,7 +104,7 @@ class Joint:
                 self._closed.append(group)
 
     def together(self, tops: Sequence[Node]) -> Group:
-        """After ``follow`` with examples: the ways that the ``tops`` can turn out."""
+        """After ``follow`` has kept them: the ways that the ``tops`` can turn out."""
         return self._joined(list(dict.fromkeys(self._group_of[t.index] for t in tops if t.index in self._group_of)))
 
     def example(self, group: Group, way: int) -> NDArray[np.uint8]:

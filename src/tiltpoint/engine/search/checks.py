@@ -1,9 +1,11 @@
 """Checking many plans at once, each in every case of its row, straight from the rules.
 
 Where the unknown inputs act monotonely, the worst and the best case enclose all others, and often decide. Otherwise
-the cases are listed; and where they are too many, or a rule has several results, the row has a ``Checker``.
+all plans go through the pass under uncertainty together. Where a row has too many cases for that, or a rule has
+several results, it has a ``Checker`` of its own.
 """
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -12,31 +14,38 @@ import numpy as np
 
 from tiltpoint.base.clock import Clock
 from tiltpoint.engine.check import Checker
-from tiltpoint.engine.circuit.joins import Indices, spread
+from tiltpoint.engine.circuit.joins import Indices, TooLargeError
+from tiltpoint.engine.circuit.passes import SUM_PRODUCT, Arithmetic
+from tiltpoint.engine.evaluate import joint
+from tiltpoint.engine.evaluate.joint import Group, Joint
 from tiltpoint.engine.evaluate.lookup import lookup
 from tiltpoint.engine.search.batches import Cases, Plans, places
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.model import Model
+from tiltpoint.model.rules import VAGUE
 from tiltpoint.problem.case import Case
 from tiltpoint.problem.check import meets
 from tiltpoint.problem.menu import Menu, Values
 from tiltpoint.problem.moves import Mask
+from tiltpoint.problem.options import Choice
 from tiltpoint.problem.question import Question
 from tiltpoint.problem.weighing import Numbers
 
-MAX_LISTED = 20_000
-"""The most cases of one row that are listed."""
-_LISTED_AT_ONCE = 50_000
+MAX_CASES = 2.0**52
+"""The most cases of one row that a float can number."""
+_MAX_PLUS = Arithmetic(np.maximum, np.add, 0)
+_TOGETHER = 2048
+_FEW = 8
+"""So few cases are quicker to look up one by one."""
 
 
-class _Listed(NamedTuple):
-    """All the cases of some ``plans``, each plan's from its least favourable one on."""
+class _Ways(NamedTuple):
+    """Each way that the attributes in the conditions can turn out under some plans, plan by plan."""
 
     plans: Indices
-    begins: Indices
-    before: Values
+    today: Values
     after: Values
-    chances: Numbers
+    weights: Numbers
 
 
 class Checks:
@@ -59,7 +68,8 @@ class Checks:
     @cached_property
     def sizes(self) -> Numbers:
         """How many cases each row has; infinite where interval rules add to them."""
-        sizes: Numbers = np.exp2(np.minimum(np.log2(self._menu.counts).take(self._menu.kinds).sum(axis=0), 60)).round()
+        with np.errstate(over="ignore"):
+            sizes: Numbers = self._menu.counts.astype(float).take(self._menu.kinds).prod(axis=0)
         return sizes if self._lookup.crisp else sizes * np.inf
 
     @cached_property
@@ -72,7 +82,7 @@ class Checks:
 
     def kept(self, inputs: Values) -> Values:
         """The attributes in the conditions by cases, for inputs by cases."""
-        if inputs.shape[1] > 8:
+        if inputs.shape[1] > _FEW:
             return self._lookup.many(inputs, self._question.kept)
         values = [self._lookup.one(case) for case in inputs.T.tolist()]
         return np.array([[each[node.index] for each in values] for node in self._question.kept], np.uint8)
@@ -126,14 +136,12 @@ class Checks:
             if (enclosed := np.flatnonzero(left & self.monotone[plans.rows])).size:
                 today, then = self._extreme(plans[enclosed], high=not question.target.downward)
                 left[enclosed] = ~self._met_between((found.today.T[:, enclosed], today), (after[:, enclosed], then))
-        for listed in self._listed(plans, left):
-            today = self.kept(listed.before)
-            bad = np.flatnonzero(~self.met(today, self.kept(listed.after)))
-            owners = np.searchsorted(listed.begins, bad, "right") - 1
-            first = places(owners) == 0
-            members, bad = listed.plans[owners[first]], bad[first]
-            fails[members], found.inputs[members], found.today[members] = True, listed.before.T[bad], today.T[bad]
-        for member in self._unlisted(plans, left):
+        for ways in self._followed(plans, left, _MAX_PLUS):
+            numbers, bad = np.full(len(plans), -1.0), ~self.met(ways.today, ways.after)
+            np.maximum.at(numbers, ways.plans[bad], ways.weights[bad])
+            if (members := np.flatnonzero(numbers >= 0)).size:
+                fails[members], found[members] = True, self._numbered(plans.rows[members], numbers[members])
+        for member in self._left_over(left):
             checker, choice = self.checker(plans.rows.item(member)), plans.choice(menu.moves, member)
             if (case := checker.failing(choice, question.conditions, downward=question.target.downward)) is not None:
                 fails[member], found[np.array([member])] = True, self._settled([case])
@@ -143,29 +151,28 @@ class Checks:
     def chances(self, plans: Plans) -> Numbers:
         """The probability that each plan meets the conditions; 0 where too much is unknown to tell."""
         chances, every = np.zeros(len(plans)), np.ones(len(plans), bool)
-        for listed in self._listed(plans, every, weighted=True):
-            met = self.met(self.kept(listed.before), self.kept(listed.after))
-            chances[listed.plans] = np.add.reduceat(met * listed.chances, listed.begins)
-        for member in self._unlisted(plans, every):
+        for ways in self._followed(plans, every, SUM_PRODUCT):
+            np.add.at(chances, ways.plans, self.met(ways.today, ways.after) * ways.weights)
+        for member in self._left_over(every):
             checker, choice = self.checker(plans.rows.item(member)), plans.choice(self._menu.moves, member)
             chances[member] = checker.chance(choice, self._question.conditions) or 0
         return chances.round(12)
 
-    def outcomes(self, plans: Plans) -> Mask:
-        """Plans by values of the goal: those that are possible afterwards; none where too much is unknown to tell."""
+    def outcomes(self, plans: Plans) -> tuple[Mask, Mask]:
+        """Plans by the goal's values: those that are possible today and afterwards; none where too much is unknown."""
         goal, each = self._question.goal, np.arange(len(plans))
-        possible, ranks = np.zeros((len(plans), len(goal.scale)), bool), np.array(goal.scale.ranks)
-        low, high = (self.kept(self._after(plans, high=high))[0] for high in (False, True))
-        possible[each, low] = possible[each, high] = True
-        left = (self.sizes[plans.rows] > 1) & ~(self.monotone[plans.rows] & (ranks[high] - ranks[low] <= 1))
-        for listed in self._listed(plans, left):
-            possible[
-                listed.plans.repeat(np.diff(listed.begins, append=listed.after.shape[1])), self.kept(listed.after)[0]
-            ] = True
-        for member in self._unlisted(plans, left):
-            values = self.checker(plans.rows.item(member)).possible(goal, plans.choice(self._menu.moves, member))
-            possible[member] = np.isin(np.arange(len(ranks)), values or [])
-        return possible
+        possible, ranks = np.zeros((2, len(plans), len(goal.scale)), bool), np.array(goal.scale.ranks)
+        left = ~self.monotone[plans.rows]
+        for own, low, high in zip(possible, *(self._extreme(plans, high=high) for high in (False, True)), strict=True):
+            own[each, low[0]] = own[each, high[0]] = True
+            left |= ranks[high[0]] - ranks[low[0]] > 1
+        for ways in self._followed(plans, left, SUM_PRODUCT):
+            possible[0, ways.plans, ways.today[0]] = possible[1, ways.plans, ways.after[0]] = True
+        for member in self._left_over(left):
+            checker, choice = self.checker(plans.rows.item(member)), plans.choice(self._menu.moves, member)
+            for own, made in zip(possible, (Choice(), choice), strict=True):
+                own[member] = np.isin(np.arange(len(ranks)), checker.possible(goal, made) or [])
+        return possible[0], possible[1]
 
     def _after(self, plans: Plans, *, high: bool) -> Values:
         return self._menu.applied(self._menu.extreme(plans.rows, high=high), plans.actions, plans.options)
@@ -182,45 +189,70 @@ class Checks:
             met &= refused[b, d] - refused[a, d] - refused[b, c] + refused[a, c] == 0
         return met
 
-    def _unlisted(self, plans: Plans, wanted: Mask) -> Iterator[int]:
-        for member in np.flatnonzero(wanted & (self.sizes[plans.rows] > MAX_LISTED)).tolist() if wanted.any() else ():
+    def _left_over(self, left: Mask) -> Iterator[int]:
+        for member in np.flatnonzero(left).tolist():
             self._clock.left()
             yield member
 
-    def _listed(self, plans: Plans, wanted: Mask, *, weighted: bool = False) -> Iterator[_Listed]:
-        if not wanted.any():
-            return
-        members = np.flatnonzero(wanted & (self.sizes[plans.rows] <= MAX_LISTED))
-        blocks = self.sizes[plans.rows[members]].cumsum() // _LISTED_AT_ONCE
-        for block in np.split(members, np.flatnonzero(np.diff(blocks)) + 1) if len(members) else ():
+    def _followed(self, plans: Plans, left: Mask, arithmetic: Arithmetic) -> Iterator[_Ways]:
+        """The ways of the plans that are ``left``, a part at a time. Only those with too many are left afterwards."""
+        members = np.flatnonzero(left & (self.sizes[plans.rows] <= MAX_CASES)) if left.any() else plans.rows[:0]
+        waiting = [members[begin : begin + _TOGETHER] for begin in range(0, len(members), _TOGETHER)]
+        while waiting:
             self._clock.left()
-            yield _Listed(block, *self._every_case(plans[block], weighted))
+            members = waiting.pop()
+            try:
+                ways = self._ways(plans[members], arithmetic)
+            except TooLargeError:
+                waiting += np.array_split(members, 2) if len(members) > 1 else []
+                continue
+            left[members] = False
+            yield ways._replace(plans=members[ways.plans])
 
-    def _every_case(self, plans: Plans, weighted: bool) -> tuple[Indices, Values, Values, Numbers]:
-        menu, sizes = self._menu, self.sizes[plans.rows].astype(np.intp)
-        begins, kinds = sizes.cumsum() - sizes, menu.kinds.take(plans.rows, 1)
-        lowest = menu.extreme(plans.rows, high=False)
-        before, after = (side.repeat(sizes, 1) for side in (lowest, menu.applied(lowest, plans.actions, plans.options)))
-        chances = np.ones(sizes.sum() * weighted)
-        owners, positions = (menu.counts.take(kinds) > 1).T.nonzero()
-        kind = kinds[positions, owners]
-        ends = menu.ends(menu.shifts(plans.actions).at(positions, owners), positions, plans.options[owners, positions])
-        # An unknown input's values come in runs, as the digits of a counter do.
-        counts, slot = menu.counts[kind], places(owners)
-        rounds, so_far = np.ones(len(kind), np.intp), np.ones(len(plans), np.intp)
-        for place in range(slot.max(initial=-1) + 1):
-            own = np.flatnonzero(slot == place)
-            so_far[owners[own]] *= counts[own]
-            rounds[own] = so_far[owners[own]]
-        cell = np.arange(len(kind)).repeat(rounds)
-        digits = spread(rounds * 0, rounds) % counts[cell]
-        values = menu.worst_first[kind[cell], counts[cell] - 1 - digits if self._question.target.downward else digits]
-        runs, cases = (sizes[owners] // rounds)[cell], spread(begins[owners], sizes[owners])
-        flat = cases + (positions * before.shape[1]).repeat(sizes[owners])
-        before.ravel()[flat], after.ravel()[flat] = values.repeat(runs), ends[cell, values].repeat(runs)
-        if weighted:
-            np.multiply.at(chances, cases, menu.starts.chances[kind[cell], values].repeat(runs))
-        return begins, before, after, chances
+    def _ways(self, plans: Plans, arithmetic: Arithmetic) -> _Ways:
+        """A way weighs its chance or, in max and plus, the highest number of a case that leads to it."""
+        model, menu, kept = self._question.model, self._menu, self._question.kept
+        kinds, lowest = menu.kinds.take(plans.rows, 1), menu.extreme(plans.rows, high=False)
+        counts, shifts = menu.counts.take(kinds), menu.shifts(plans.actions)
+        worlds = np.stack([lowest, menu.applied(lowest, plans.actions, plans.options)], axis=1)
+        known, inputs, strides = np.zeros((len(model.nodes), 2, len(plans)), np.uint8), {}, _strides(counts)
+        for index, position in self._lookup.inputs:
+            known[index] = worlds[position]
+            if counts[position].max() > 1:
+                owners = np.arange(len(plans)).repeat(counts[position])
+                kind, place = kinds[position, owners], places(owners)
+                starts = menu.worst_first[kind, place]
+                here = shifts.at(position, owners).applied(starts, menu.price_list.last[position])
+                values = np.array([[starts, menu.price_list.ends[plans.options[owners, position], here]]], np.uint8)
+                if arithmetic is _MAX_PLUS:
+                    weights = self._digits(place, menu.counts[kind]) * strides[position, owners]
+                else:
+                    weights = menu.starts.chances[kind, starts]
+                known[index], inputs[index] = VAGUE, Group([index], values, weights, owners)
+        flat = known.reshape(len(known), -1)
+        for index, column in self._lookup.amended({}, {index: flat[index] for index, _ in self._lookup.inputs}).items():
+            flat[index] = column
+        passing = Joint(model, known, inputs, arithmetic, lambda rules: rules.weights, joint.MAX_GROUP_CELLS)
+        # A group that proved certain would be dropped, and with it the digits of its inputs.
+        deque(passing.follow(kept, capped=True, together=True), 0)
+        ways = passing.together(kept)
+        today, after = np.stack([passing.column(ways, node.index) for node in kept], axis=1)
+        return _Ways(ways.rows, today, after, ways.weights)
+
+    def _digits(self, places: Indices, counts: Indices) -> Indices:
+        """Between a value's place from the worst and its digit in a case's number. Bad luck has high numbers."""
+        return places if self._question.target.downward else counts - 1 - places
+
+    def _numbered(self, rows: Indices, numbers: Numbers) -> Cases:
+        kinds = self._menu.kinds.take(rows, 1)
+        counts = self._menu.counts.take(kinds)
+        digits = numbers.astype(np.intp) // _strides(counts).astype(np.intp) % counts
+        return self.cases(self._menu.worst_first[kinds, self._digits(digits, counts)])
+
+
+def _strides(counts: Indices) -> Numbers:
+    strides: Numbers = counts.cumprod(axis=0, dtype=float) / counts
+    return strides
 
 
 def _monotone(model: Model, tops: Sequence[Node]) -> Mask:

@@ -31,14 +31,15 @@ def assumptions(words: Wording, question: Question, effort: Effort, tally: Tally
 
 def _costs(words: Wording, question: Question, tally: Tally) -> Iterator[Block]:
     say, scenario = words.say, question.scenario
+    usual = 1 if scenario.default_cost is None else scenario.default_cost
 
     def price(cost: float) -> str:
-        return say("assumed.ruled_out") if cost == math.inf else say.number(cost)
+        return say("assumed.ruled_out") if cost == math.inf else words.cost(cost)
 
     def per_step(name: str, cost: float | Mapping[str, float]) -> str:
         if not isinstance(cost, Mapping):
             return words.pair(question.model.find(name).name, price(cost))
-        both = say("assumed.two_ways", better=price(cost.get("better", 1)), worse=price(cost.get("worse", 1)))
+        both = say("assumed.two_ways", better=price(cost.get("better", usual)), worse=price(cost.get("worse", usual)))
         return words.pair(question.model.find(name).name, both)
 
     def move(entry: Mapping[str, Any]) -> str:
@@ -52,11 +53,19 @@ def _costs(words: Wording, question: Question, tally: Tally) -> Iterator[Block]:
             way = say("assumed.steps_down" if steps < 0 else "assumed.steps_up", count=abs(steps))
             effects.append(words.pair(question.model.find(name).name, way))
         cost = price(math.inf) if entry["cost"] == math.inf else f"{say('column.cost')} {price(entry['cost'])}"
-        return f"{entry['name']} ({cost}). {words.between.join(effects)}"
+        moves = question.moves
+        terms = {
+            key: [moves.actions[moves.find_action(name)].name for name in entry.get(key, ())]
+            for key in ("needs", "excludes")
+        }
+        terms["when"] = [words.values(question, name, values) for name, values in entry.get("when", {}).items()]
+        said = [words.pair(say(f"assumed.{key}"), ", ".join(names)) for key, names in terms.items() if names]
+        return ". ".join([f"{entry['name']} ({cost})", words.between.join(effects), *said])
 
     yield costs_text(words, scenario, own_costs=tally.own_costs)
     yield Text(" ".join([say("assumed.own")] * tally.own_terms + [say("assumed.driven")] * bool(scenario.action)))
     yield inline(words.label("assumed.per_step"), (per_step(name, cost) for name, cost in scenario.cost.items()))
+    yield inline(words.label("assumed.per_unit"), (per_step(name, cost) for name, cost in scenario.per_unit.items()))
     yield inline(words.label("assumed.moves"), map(move, scenario.move))
     yield inline(words.label("assumed.actions"), map(action, scenario.action))
 

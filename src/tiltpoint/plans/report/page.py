@@ -59,7 +59,7 @@ class Page:
             Text(say(f"plan.several{down}") * (len(advice.plans) > 1), "quiet"),
             *advice_document(words, advice, reason=bool(advice.plans)),
             Text(ties_text(words, advice), "quiet"),
-            own_terms_text(words, self.question, self.start.step_costs),
+            own_terms_text(words, self.question, self.start),
         ]
         yield Section(say(f"plan.title{down}") if advice.plans or advice.might else "", plans)
         if advice.standing is Standing.BLOCKED and not words.losing:
@@ -90,8 +90,8 @@ class Page:
             return self.words.reason(self.advice) or f"{capitalised(say('verdict.reached'))}."
         plan = self.advice.plans[0]
         if plan.outcome is None:
-            return say("page.plan_unsaid", count=plan.size, cost=plan.cost)
-        return say("page.plan", count=plan.size, cost=plan.cost, values=self._quoted(plan.outcome))
+            return say("page.plan_unsaid", count=plan.size, cost=self.words.cost(plan.cost))
+        return say("page.plan", count=plan.size, cost=self.words.cost(plan.cost), values=self._quoted(plan.outcome))
 
     def _ladder(self) -> Listing:
         """The goal's scale, with today's value and the first plan's marked."""

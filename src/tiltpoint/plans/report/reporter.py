@@ -147,4 +147,4 @@ def _cells(words: Wording, advice: Advice) -> list[str | Styled]:
         return [today, Styled(standing, blocks=[Text(standing, "strong"), Text(note, "quiet")]), "", ""]
     plan = advice.plans[0]
     blocks: list[Block] = [Listing("", words.steps(plan.actions, plan.changes)), Text(words.note(advice), "quiet")]
-    return [today, Styled(words.changes(plan), blocks=blocks), words.say.number(plan.cost), words.value(plan.outcome)]
+    return [today, Styled(words.changes(plan), blocks=blocks), words.cost(plan.cost), words.value(plan.outcome)]

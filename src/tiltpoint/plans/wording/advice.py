@@ -1,7 +1,7 @@
 """The documents of a question, of one alternative's advice, and of a whole table's portfolio."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from tiltpoint.base.names import listing
 from tiltpoint.base.settings import setting
+from tiltpoint.model.alternatives import Alternative
 from tiltpoint.plans.advice import Advice, Plan, Standing, Status
 from tiltpoint.plans.portfolio import Portfolio, worst_first
 from tiltpoint.plans.wording.charts import draw_levers, draw_outcomes
@@ -39,7 +40,10 @@ def costs_text(words: Wording, scenario: Scenario, *, own_costs: bool) -> Text:
     sources = [say("costs.scenario")] * scenario.priced + [say("costs.table")] * own_costs
     said = [say("costs.plain", cost=setting("cost"), scenario=setting("scenario"))]
     if sources:
-        said = [say("costs.given", sources=say("word.and").join(sources))]
+        default = 1 if scenario.default_cost is None else scenario.default_cost
+        key = "costs.only" if default == math.inf else "costs.given"
+        said = [say(key, sources=say("word.and").join(sources), default=words.cost(default))]
+    said += [say("costs.net")] * any(action["cost"] < 0 for action in scenario.action)
     return Text(" ".join(said + [say("costs.one_sided")] * scenario.one_sided))
 
 
@@ -59,20 +63,25 @@ def limit_sentences(words: Wording, question: Question) -> list[str]:
     return [f"{words.pair(words.say(f'limits.{key}'), ', '.join(names))}." for key, names in limits.items() if names]
 
 
-def own_terms_text(words: Wording, question: Question, step_costs: Mapping[int, float]) -> Text:
+def own_terms_text(words: Wording, question: Question, start: Alternative) -> Text:
     """The locks and costs that an alternative's own row gives."""
-    own = [(question.moves.names[position], cost) for position, cost in sorted(step_costs.items())]
+    own = [(question.moves.names[position], cost) for position, cost in sorted(start.step_costs.items())]
+    moves = question.moves
+    actions = [(moves.actions[n].name, cost) for m, cost in start.action_costs.items() for n in moves.mentioned(m)]
     terms = {
         "limits.own_fix": [name for name, cost in own if cost == math.inf],
-        "limits.own_costs": [f"{name} {words.say.number(cost)}" for name, cost in own if cost < math.inf],
+        "limits.own_costs": [f"{name} {words.cost(cost)}" for name, cost in own if cost < math.inf],
+        "limits.own_barred": [name for name, cost in actions if cost == math.inf],
+        "limits.own_actions": [f"{name} {words.cost(cost)}" for name, cost in actions if cost < math.inf],
     }
-    return Text(" ".join(f"{words.pair(words.say(key), listing(items))}." for key, items in terms.items() if items))
+    said = [f"{words.pair(words.say(key), listing(items))}." for key, items in terms.items() if items]
+    return Text(" ".join(said + [words.say("costs.net")] * any(cost < 0 for _, cost in actions)))
 
 
 def plan_card(words: Wording, plan: Plan, title: str, *, tag: str = "", caveat: str = "", brief: bool = False) -> Card:
     """A ``brief`` one leaves out the descriptions, and the aggregates that move."""
     say = words.say
-    figures = [(say("column.cost"), say.number(plan.cost))]
+    figures = [(say("column.cost"), words.cost(plan.cost))]
     figures += [] if plan.outcome is None else [(say("plan.gives"), words.value(plan.outcome))]
     effects = [words.change(effect, effect=True) for effect in plan.effects if not brief]
     blocks: list[Block] = [
@@ -138,7 +147,9 @@ def counts_listing(words: Wording, portfolio: Portfolio) -> Listing:
 def portfolio_document(words: Wording, portfolio: Portfolio, levers: int = LEVERS) -> Iterator[Block]:
     """The counts, the outcomes before and after, and the first ``levers``."""
     say = words.say
-    yield Section("", [counts_listing(words, portfolio), Text(say("portfolio.total_cost", cost=portfolio.cost))])
+    yield Section(
+        "", [counts_listing(words, portfolio), Text(say("portfolio.total_cost", cost=words.cost(portfolio.cost)))]
+    )
     values = [outcome for outcome in portfolio.before if isinstance(outcome, str)]
     outcomes = sorted({**portfolio.before, **portfolio.after}, key=partial(worst_first, values))
     counts = [

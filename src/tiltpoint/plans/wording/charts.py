@@ -101,7 +101,7 @@ def level_text(words: Wording, level: Level) -> str:
     say, advice = words.say, level.advice
     if not advice.plans:
         return say("chart.not_sure" if advice.cause is Cause.NOT_SURE else f"chart.{advice.status}")
-    return say.number(level.cost) if advice.proven else say("chart.unproven", cost=level.cost)
+    return words.cost(level.cost) if advice.proven else say("chart.unproven", cost=words.cost(level.cost))
 
 
 def draw_levels(words: Wording, levels: Sequence[Level]) -> Chart:
@@ -125,14 +125,15 @@ def draw_levels(words: Wording, levels: Sequence[Level]) -> Chart:
 def draw_trade_off(words: Wording, trade_off: TradeOff) -> Chart:
     say = words.say
     groups: list[_Group] = [
-        (say("word.changes", count=size), [_Bar(plan.cost, say.number(plan.cost))]) for size, plan in trade_off.points
+        (say("word.changes", count=size), [_Bar(plan.cost, words.cost(plan.cost))]) for size, plan in trade_off.points
     ]
     about = [say("chart.trade_off_about"), *[say("chart.unfinished")] * (not trade_off.proven)]
     return _bars(say, say("chart.trade_off"), about, groups or [(say("chart.no_trade_off"), [])])
 
 
 def _bars(say: Language, title: str, about: list[str], groups: Sequence[_Group]) -> Chart:
-    """Labels wrap, so the rows are placed here, in pixels, rather than by a scale."""
+    """Labels wrap, so the rows are placed here, in pixels, rather than by a scale. A net saving has no bar."""
+    groups = [(label, [bar._replace(length=max(bar.length, 0)) for bar in bars]) for label, bars in groups]
     rows: list[dict[str, Any]] = []
     top = 0
     for label, bars in groups:

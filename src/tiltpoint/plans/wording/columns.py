@@ -1,26 +1,29 @@
 """Results about plans as the columns and rows of tables. Their headings and words follow the language."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from tiltpoint.engine.circuit.joins import Indices, spread
 from tiltpoint.plans.advice import Advice, Plan
-from tiltpoint.plans.answers import Answers, ChangesByRow
+from tiltpoint.plans.answers import Answers, ByRow
 from tiltpoint.plans.choices import Choices, Level
 from tiltpoint.plans.measure import Measurements
 from tiltpoint.plans.portfolio import Portfolio
 from tiltpoint.plans.why import Explanation
 from tiltpoint.plans.wording.phrases import Wording
 from tiltpoint.plans.wording.questions import budget_text, obstacles_text, rule_text, settled_entries, unfinished
+from tiltpoint.problem.moves import Change
 from tiltpoint.tables.table import Cell, Column, Phrases, Table
 
 Row = dict[str, Cell]
 """Cells by the English names of their columns."""
+_GAP = "\0"
 
 
 def table_of(words: Wording, rows: Iterable[Row]) -> Table:
-    listed = list(rows)
+    listed = [row | {"currency": words.currency} for row in rows] if words.currency else list(rows)
     names = dict.fromkeys(name for row in listed for name in row) or ["alternative"]
     return Table.of({words.say(f"column.{name}"): [row.get(name) for row in listed] for name in names})
 
@@ -35,6 +38,8 @@ def answer_columns(answers: Answers, words: Wording, *, numbered: bool) -> tuple
     columns = plan_columns(words, answers.kinds, codes, numbered=numbered, actions=bool(answers.question.moves.actions))
     if answers.changes.distinct:
         columns["changes"] = _with_shared(words, columns["changes"], answers.changes)
+    if len(answers.unknown.owners):
+        columns["note"] = _with_unknowns(words, columns["note"], answers, rows)
     return rows, list(columns.values())
 
 
@@ -55,6 +60,7 @@ def plan_columns(
         "status": of_advice(words.status),
         "plan": [*(None if plan is None else number for _, plan, number in lines), 0] if numbered else None,
         "cost": of_plan(lambda plan: float(plan.cost), 0.0),
+        "currency": of_plan(lambda _: words.currency) if words.currency else None,
         "changes": of_plan(words.changes),
         "actions": of_plan(lambda plan: words.between.join(plan.actions) or None) if actions else None,
         "outcome before": of_advice(lambda advice: words.value(advice.outcome)),
@@ -64,7 +70,7 @@ def plan_columns(
     return {name: Column(words.say(f"column.{name}"), own, codes) for name, own in cells.items() if own}
 
 
-def _with_shared(words: Wording, column: Column, shared: ChangesByRow) -> Column:
+def _with_shared(words: Wording, column: Column, shared: ByRow[Change]) -> Column:
     """The column of changes, with those of the rows that were answered together filled in."""
     whole = [text for text in column.cells if text and isinstance(text, str)]
     parts = [*whole, *(words.change(change).text for change in shared.distinct)]
@@ -73,6 +79,30 @@ def _with_shared(words: Wording, column: Column, shared: ChangesByRow) -> Column
     lengths = np.concatenate([[0, *map(bool, column.cells)], counts])
     codes = np.where(counts, len(column.cells) + np.arange(len(counts)), column.codes)
     return Column(column.name, Phrases(parts, pieces, np.cumsum(lengths), words.between), codes)
+
+
+def _with_unknowns(words: Wording, column: Column, answers: Answers, rows: Indices | None) -> Column:
+    """The column of notes, in which the rows that were answered together name their unknown inputs."""
+    names, owners, codes = answers.unknown
+    told, starts = np.unique(owners, return_index=True)
+    kinds, kind = np.unique(answers.kind[told], return_inverse=True)
+    around = [
+        part
+        for each in kinds.tolist()
+        for part in words.note(replace(answers.kinds[each], unknown=(_GAP,))).split(_GAP, 1)
+    ]
+    whole = [str(text) for text in column.cells if text]
+    parts = [*names, *(f", {name}" for name in names), *around, *whole]
+    named = codes + len(names)
+    named[starts] -= len(names)
+    before, ends = 2 * len(names) + 2 * kind, np.append(starts[1:], len(codes))
+    pieces = np.insert(named, np.column_stack([starts, ends]).ravel(), np.column_stack([before, before + 1]).ravel())
+    lengths = np.concatenate([[0], ends - starts + 2, list(map(bool, column.cells))])
+    own = np.full(len(answers), -1)
+    own[told] = np.arange(len(told))
+    own = own if rows is None else own[rows]
+    cells = Phrases(parts, np.append(pieces, np.arange(len(parts) - len(whole), len(parts))), np.cumsum(lengths), "")
+    return Column(column.name, cells, np.where(own < 0, len(told) + column.codes, own))
 
 
 def portfolio_rows(words: Wording, portfolio: Portfolio) -> Iterator[Row]:

@@ -28,6 +28,7 @@ class Wording:
     ) -> None:
         self.say, self.question, self._thresholds = texts(language), question, thresholds
         self.model = question and question.model
+        self.currency = question and question.scenario.currency
         self.between = self.say("word.separator")
         self.losing = question is not None and (question.margin or question.target.downward)
         """Whether plans lose today's outcome, and so must not read as advice."""
@@ -53,10 +54,15 @@ class Wording:
             return self.say("word.over", number=self.chance(0.99))
         return self.say("word.percent", number=round(100 * share))
 
+    def cost(self, cost: float) -> str:
+        """With the scenario's currency, if it names one."""
+        number = self.say.number(cost)
+        return self.say("word.money", number=number, currency=self.currency) if self.currency else number
+
     def mean(self, total: float, count: int = 1) -> str:
         """A cost that is no price, and so needs few digits."""
         mean = total / count
-        return self.say.number(round(mean, 2) if mean >= 1 else float(f"{mean:.2g}"))
+        return self.cost(round(mean, 2) if abs(mean) >= 1 else float(f"{mean:.2g}"))
 
     def value(self, value: Known | None, attribute: str | None = None) -> str:
         """A value, a number, or "low or medium". Given its ``attribute``, an interval is translated."""
@@ -94,6 +100,11 @@ class Wording:
         own = self._thresholds.get(self.model.position.get(node.index, -1)) if self.model and node else None
         index = node.scale.values.index(change.after) if node and isinstance(change.after, str) else None
         remarks = []
+        if change.bound:
+            # "At least" would be misread beside an interval of numbers.
+            numeric, least = node is not None and node.scale.thresholds is not None, change.bound == "at least"
+            keys = ("target.or_worse", "target.or_better") if numeric else ("word.at_most", "word.at_least")
+            after = say(keys[least], number=after, value=after)
         if change.threshold not in (None, change.after):
             remarks.append(self.numbers_for(own, index) if own and index is not None else str(change.threshold))
         sure = not isinstance(change.before, tuple) and not isinstance(change.after, tuple)
@@ -111,7 +122,8 @@ class Wording:
             today = node.scale.values[own.values[own.interval(change.before)]]
             details.append(self.pair(say("page.today"), f"{self.value(today)} ({before} {own.unit}".rstrip() + ")"))
         return Entry(
-            self.pair(name, f"{before} → {after}") + (f" ({', '.join(said)})" if said else ""),
+            self.pair(name, after if change.bound else f"{before} → {after}")
+            + (f" ({', '.join(said)})" if said else ""),
             name=name,
             about=" ".join(details).strip(),
             before=before,
@@ -143,7 +155,9 @@ class Wording:
 
     def doubts(self, advice: Advice) -> list[str]:
         """Sentences on what is proven of the cost, if not all, and on what is unknown."""
-        said = [self.say("plan.bound", cost=advice.lower_bound)] * bool(not advice.proven and advice.lower_bound)
+        said = [self.say("plan.bound", cost=self.cost(advice.lower_bound))] * bool(
+            not advice.proven and advice.lower_bound
+        )
         return said + [self.say("note.unknown", names=", ".join(advice.unknown))] * bool(advice.unknown)
 
     def note(self, advice: Advice) -> str:
@@ -151,7 +165,7 @@ class Wording:
         said = [self.reason(advice), *self.doubts(advice)]
         if (plan := advice.might) is not None:
             chance = self.chance(plan.chance or 0)
-            said.append(self.say("note.might", chance=chance, cost=plan.cost, changes=self.changes(plan)))
+            said.append(self.say("note.might", chance=chance, cost=self.cost(plan.cost), changes=self.changes(plan)))
         return " ".join(filter(None, said))
 
     def target(self, node: Node, target: Target) -> str:

@@ -34,7 +34,7 @@ def choices_document(words: Wording, choices: Choices, *, brief: bool = True) ->
 def levels_document(words: Wording, levels: Sequence[Level]) -> Iterator[Block]:
     def row(level: Level) -> list[str]:
         plans = level.advice.plans
-        cheapest = [words.say.number(level.cost), words.changes(plans[0])] if plans else ["", ""]
+        cheapest = [words.cost(level.cost), words.changes(plans[0])] if plans else ["", ""]
         return [words.value(level.value), words.status(level.advice), *cheapest]
 
     yield Grid(header(words, "outcome", "status", "cost", "cheapest plan"), [row(level) for level in levels])
@@ -49,10 +49,12 @@ def budget_document(words: Wording, affordable: Affordable, *, brief: bool = Tru
 def budget_text(words: Wording, affordable: Affordable) -> str:
     say, level = words.say, affordable.level
     if level is None:
-        text = say("budget.short", budget=affordable.budget)
+        text = say("budget.short", budget=words.cost(affordable.budget))
     else:
         key = "budget.buys" if level.advice.plans else "budget.nothing"
-        text = say(key, budget=affordable.budget, value=words.value(level.value), cost=level.cost)
+        text = say(
+            key, budget=words.cost(affordable.budget), value=words.value(level.value), cost=words.cost(level.cost)
+        )
     return f"{text} {unfinished(words, affordable.proven)}".rstrip()
 
 
@@ -146,16 +148,18 @@ def measurements_document(words: Wording, found: Measurements) -> Iterator[Block
     say, sure = words.say, found.cost < math.inf
 
     def cost(value: str, attribute: str, then: float) -> str:
-        return words.pair(words.value(value, attribute), then if then < math.inf else say("measure.no_plan"))
+        return words.pair(
+            words.value(value, attribute), words.cost(then) if then < math.inf else say("measure.no_plan")
+        )
 
     if found.ranked:
-        yield Text(say("measure.sure", cost=found.cost) if sure else say("measure.not_sure"))
+        yield Text(say("measure.sure", cost=words.cost(found.cost)) if sure else say("measure.not_sure"))
     elif not found.irrelevant:
         yield Text(say("measure.all_known"))
     rows: list[list[str | Styled]] = [
         [
             each.attribute,
-            say.number(each.price),
+            words.cost(each.price),
             words.mean(each.saving) if sure else words.chance(each.opens),
             Styled(words.chance(each.clarity), share=each.clarity),
             ", ".join(cost(value, each.attribute, then) for value, then in each.costs.items()),

@@ -9,19 +9,25 @@ from tiltpoint.plans.advice import Advice, Plan
 from tiltpoint.plans.answers import Answers
 from tiltpoint.plans.wording.phrases import Wording
 from tiltpoint.problem.moves import Change
+from tiltpoint.problem.scenario import Scenario
 
 
 def answer_records(answers: Answers) -> Iterator[dict[str, Any]]:
     """Each row's name and ``advice_record``. What rows share is made into a record only once."""
-    kinds = [advice_record(advice) for advice in answers.kinds]
+    kinds = [advice_record(advice) | currency_record(answers.question.scenario) for advice in answers.kinds]
+    unknown = set(answers.unknown.owners.tolist())
     shared = (part.each(len(answers), change_record) for part in (answers.changes, answers.effects))
     for row, (kind, changes, effects) in enumerate(zip(answers.kind.tolist(), *shared, strict=True)):
         record = {"alternative": answers.alternatives.name(row), **kinds[kind]}
-        if answers.kinds[kind].unknown:
+        if row in unknown:
             record |= advice_record(answers[row])
         elif changes:
             record["plans"] = [record["plans"][0] | _present(changes=changes, effects=effects or None)]
         yield record
+
+
+def currency_record(scenario: Scenario) -> dict[str, object]:
+    return _present(currency=scenario.currency)
 
 
 def change_record(change: Change) -> dict[str, Any]:

@@ -24,7 +24,7 @@ def plans_document(words: Wording, planner: Planner, advice: Advice) -> Iterator
     if cards := [block for block in blocks if isinstance(block, Card)]:
         yield Text(say("assumed.sure") if advice.unknown else "", "quiet")
         yield from cards
-        own_costs = any(map(math.isfinite, planner.start.step_costs.values()))
+        own_costs = any(map(math.isfinite, (*planner.start.step_costs.values(), *planner.start.action_costs.values())))
         ties = ties_text(words, advice)
         terms = [
             target_text(words, question).text,
