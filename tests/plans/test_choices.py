@@ -17,7 +17,7 @@ ENGINES = pytest.mark.parametrize(("engine", "seeds"), [("auto", 200), ("solver"
 
 
 def least_cost(oracle):
-    return 0 if oracle.at_end else float(oracle.sure[0].cost) if oracle.sure else math.inf
+    return float(oracle.sure[0].cost) if oracle.status == "optimal" else 0 if oracle.sure else math.inf
 
 
 @ENGINES
@@ -76,7 +76,7 @@ def test_shared_changes_are_in_every_cheapest_plan(engine, seeds):
         expected = {}
         for name in set.intersection(*(set(trial.moves) for trial in cheapest)):
             scale = model.find(name).scale
-            start, ends = scale.index(alternative[name]), {trial.moves[name][0] for trial in cheapest}
+            start, ends = scale.index(alternative[name]), {trial.moves[name][0][0] for trial in cheapest}
             if len(ends) == 1 or (scale.ordered and not min(ends) < start < max(ends)):
                 expected[name] = scale.values[min(ends) if start < min(ends) else max(ends)]
         assert {change.attribute: change.after for change in shared.changes} == expected
@@ -87,9 +87,10 @@ def test_the_margin_is_the_cheapest_way_to_lose_the_outcome(engine, seeds):
     for seed in range(seeds):
         model, alternative, scenario = random_problem(random.Random(seed))
         kept = {key: scenario[key] for key in ("goal", "one_sided", "fix") if key in scenario}
+        kept["default_cost"] = usual if (usual := scenario.get("default_cost", 1)) < math.inf else 1
         kept["move"] = [move for move in scenario.get("move", ()) if move["cost"] < math.inf]
         kept["cost"] = {
-            name: cost | {"worse": 1} if isinstance(cost, dict) and cost["worse"] == math.inf else cost
+            name: {"better": cost["better"]} if isinstance(cost, dict) and cost["worse"] == math.inf else cost
             for name, cost in scenario.get("cost", {}).items()
         }
         oracle = Oracle(

@@ -51,8 +51,9 @@ def test_plans_hold_whatever_is_unknown(engine, seeds):
 
 def test_one_pass_counts_the_ties_where_all_is_known():
     counted = 0
-    for seed in range(200):
-        problem = random_problem(random.Random(seed), ["fix", "keep", "max_changes"], uncertain=False)
+    for seed in range(600):
+        problem = random_problem(random.Random(seed), ["fix", "keep", "max_changes", "one_sided"], uncertain=False)
+        problem[2]["cost"] = {node.name: (0, 0, 1)[(seed + node.index) % 3] for node in problem[0].inputs[: seed % 5]}
         oracle = Oracle(*problem)
         if oracle.status == "optimal":
             ties = tiltpoint.reach(*problem[:2], scenario=problem[2]).ties

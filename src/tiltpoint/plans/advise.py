@@ -4,16 +4,15 @@ import copy
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import combinations, islice, takewhile
+from itertools import combinations
 
 import numpy as np
 
 from tiltpoint.base.clock import Clock, OutOfTimeError
 from tiltpoint.engine.search.one import PlanSearch
-from tiltpoint.engine.search.search import ties_are_counted
 from tiltpoint.plans.advice import Advice, Cause, Plan, Reason, Status, already
 from tiltpoint.plans.might import might_work
-from tiltpoint.plans.planner import MAX_PLANS, NOTHING, Planner
+from tiltpoint.plans.planner import NOTHING, Planner
 from tiltpoint.problem.options import Choice
 
 _SPARE_TIME = 0.25
@@ -49,8 +48,6 @@ def advise(planner: Planner, *, plans: int = 1, varied: bool = False, might: boo
                 described.append(planner.plan(choice))
                 if len(found) == plans:
                     break
-            if ties is None and ties_are_counted(question, options.weighing) and not planner.uncertain:
-                ties = _listed_ties(planner)
     except OutOfTimeError:
         reason = _out_of_time(planner)
         if search is not None and not found:
@@ -74,18 +71,6 @@ def advise(planner: Planner, *, plans: int = 1, varied: bool = False, might: boo
         reason = Reason(Cause.NOT_SURE if planner.uncertain else Cause.BLOCKED)
     lower_bound = options.weighing.cost(bound) if bound < math.inf else bound
     return Advice(status, tuple(described), outcome, reason, lower_bound, ties, unknown, risky)
-
-
-def _listed_ties(planner: Planner) -> int | None:
-    """Free steps can pad a plan without making it dearer, so those with nothing to spare are listed to be counted."""
-    search, span = planner.search(), planner.options.weighing.overshoot_span
-    with suppress(OutOfTimeError):
-        if (first := search.proven()) is not None:
-            least = planner.options.weight(first) // span
-            weights = map(planner.options.weight, islice(_others(planner, search, first, False), MAX_PLANS))
-            others = sum(1 for _ in takewhile(lambda weight: weight // span == least, weights))
-            return others + 1 if others < MAX_PLANS else None
-    return None
 
 
 def _others(planner: Planner, search: PlanSearch, first: Choice, varied: bool) -> Iterator[Choice]:

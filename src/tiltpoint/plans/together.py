@@ -14,7 +14,7 @@ from tiltpoint.engine.circuit.passes import Circuit
 from tiltpoint.engine.evaluate.lookup import lookup
 from tiltpoint.engine.search.batches import Plans, distinct
 from tiltpoint.engine.search.checks import Checks
-from tiltpoint.engine.search.search import Search, ties_are_counted
+from tiltpoint.engine.search.search import Search
 from tiltpoint.model.alternatives import Alternatives
 from tiltpoint.plans.advice import Advice, Cause, Plan, Reason, Status, already
 from tiltpoint.plans.answers import Answers, ByRow, Doubtful
@@ -107,11 +107,9 @@ class _Block:
         if (doubted := np.flatnonzero(self.uncertain & self.settled)).size:
             self._today[doubted], self._after[doubted] = checks.outcomes(self.plans[doubted])
             self.settled &= self._today.any(axis=1) & self._after.any(axis=1)
-        if ties and (
-            ties_are_counted(question, menu.weighing) or (not menu.weighing.exact and menu.alternatives.priced)
-        ):
-            # Alone, a row lists the ties that no pass can count, and its own costs may be exact.
-            self.settled &= ~self.planned | self.uncertain | (self._ties > 0)
+        if ties and not menu.weighing.exact and menu.alternatives.priced:
+            # A row's own costs may be exact on their own, and its ties then counted.
+            self.settled &= ~self.planned | self.uncertain
         self.planned &= self.settled
         doubted = np.flatnonzero(self.uncertain & self.settled & (self.weights != 0))
         self.likely: Likely = Chancing(question, menu, checks, clock).likeliest(

@@ -59,6 +59,27 @@ class Lightest:
 
     def count(self) -> int:
         """How many terms are as light, given that a state that weighs nothing holds one such term."""
+        counts: dict[int, int] = {}
+        for state, pairs in self._tight():
+            total = 0
+            for one, other in pairs:
+                total += counts.get(one, 1) * counts.get(other, 1)
+            counts[state] = total
+        return sum([counts.get(root, 1) for root in self._roots])
+
+    def terms(self) -> list[tuple[int, ...]]:
+        """``leaves`` for each of the terms that ``count`` counts."""
+        found: dict[int, list[tuple[int, ...]]] = {}
+
+        def of(state: int) -> list[tuple[int, ...]]:
+            return found.get(state) or [(state - 1,) if self._states[state] else ()]
+
+        for state, pairs in self._tight():
+            found[state] = [first + second for one, other in pairs for first in of(one) for second in of(other)]
+        return [term for root in self._roots for term in of(root)]
+
+    def _tight(self) -> list[tuple[int, list[tuple[int, int]]]]:
+        """The inner states of those terms, lowest first, each with the operands of its lightest rows."""
         circuit, states, rows = self._circuit, self._states, self._rows
         begins, left, right, inner = circuit.begins.data, circuit.left.data, circuit.right.data, circuit.levels[0]
         tight: dict[int, list[tuple[int, int]]] = {}
@@ -73,13 +94,7 @@ class Lightest:
                     at = own.index(weight, at + 1)
                     pairs.append(pair := (left[first + at], right[first + at]))
                     visited += pair
-        counts: dict[int, int] = {}
-        for state in sorted(tight):
-            total = 0
-            for one, other in tight[state]:
-                total += counts.get(one, 1) * counts.get(other, 1)
-            counts[state] = total
-        return sum(counts.get(root, 1) for root in self._roots)
+        return sorted(tight.items())
 
 
 class LightestTerms(NamedTuple):

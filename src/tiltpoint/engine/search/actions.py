@@ -23,14 +23,12 @@ from tiltpoint.problem.weighing import Numbers
 
 MAX_CELLS = 60_000_000
 """Open nodes times parts. Past this, the entry with the most nodes is given up."""
-import os
-
-_WARM_UP = int(os.environ.get("WU", 4))
+_WARM_UP = 2
 """Rounds that only improve the shares, before the first branching."""
-_PULL = float(os.environ.get("PU", 0.5))
+_PULL = 1
 """How much the share of a part grows when it is bought."""
-_MODE = int(os.environ.get("MO", 0))
-_PER = int(os.environ.get("PER", 8))
+_NODES_EACH = 8
+"""How many nodes of each entry a round takes, on average."""
 
 
 @dataclass(eq=False)
@@ -109,7 +107,7 @@ class ActionTree:
             self._bounds[~within] = math.inf
         if np.count_nonzero(self._bounds < math.inf) * len(self._sharing.actions) > MAX_CELLS:
             given_up[np.bincount(entries[self._bounds < math.inf]).argmax()] = True
-        width = max(_PER * np.count_nonzero(np.bincount(entries[live])), min(8 * self._round, 1024))
+        width = max(_NODES_EACH * np.count_nonzero(np.bincount(entries[live])), min(8 * self._round, 1024))
         if len(live) > width:
             floors = self.bounds()[entries[live]]
             live = live[np.argpartition((self._bounds[live] - floors) / (abs(floors) + 1), width)[:width]]
@@ -156,13 +154,11 @@ class ActionTree:
             return
         self._bounds[chosen] = math.inf
         going = np.flatnonzero(alive & nodes.open.any(axis=1))
-        appeal = [abs(weights) * (1.05 - paid), abs(weights), abs(weights) * paid, abs(weights) * paid * (1.05 - paid)][
-            _MODE
-        ]
-        self._branch(nodes[going], bounds[going], np.where(wanted, np.where(weights < 0, math.inf, appeal), -1)[going])
+        appeal = np.where(wanted, np.where(weights < 0, math.inf, weights), -1)
+        self._branch(nodes[going], bounds[going], appeal[going])
 
     def _branch(self, nodes: _Nodes, bounds: Numbers, appeal: Numbers) -> None:
-        """Take the most appealing action, or rule it out. Where none appeals, take each open one in turn."""
+        """Take the dearest action that the bound wants, or rule it out. Where it wants none, take each open one in turn."""
         trying, each = nodes.open & (appeal.max(axis=1, keepdims=True) < 0), np.arange(len(nodes))
         best = appeal.argmax(axis=1)
         trying[each, best] |= appeal[each, best] >= 0

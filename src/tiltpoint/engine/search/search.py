@@ -25,22 +25,18 @@ from tiltpoint.engine.search.actions import ActionTree
 from tiltpoint.engine.search.batches import Batch, Cases, Plans, places
 from tiltpoint.engine.search.checks import Checks
 from tiltpoint.engine.search.passes import Passes
+from tiltpoint.engine.search.ties import listed_ties
 from tiltpoint.problem.menu import Menu
 from tiltpoint.problem.moves import Mask
 from tiltpoint.problem.options import Options, Pattern
 from tiltpoint.problem.price_list import STAY
 from tiltpoint.problem.question import Question
-from tiltpoint.problem.weighing import Numbers, Weighing
+from tiltpoint.problem.weighing import Numbers
 
 MAX_SPLITS = 3000
 """Of one row's branches, for one plan. Past this the solver, which holds many cases at once, is the better bet."""
 _WAITING, _PROPOSED, _SURE = range(3)
 _MOST_CHECKS = 64
-
-
-def ties_are_counted(question: Question, weighing: Weighing) -> bool:
-    """For the rows of which all is known."""
-    return weighing.exact and not question.moves.actions and not question.moves.forbidden
 
 
 @dataclass(eq=False)
@@ -79,6 +75,7 @@ class Search:
         ties: bool = False,
     ) -> None:
         self._menu, self._checks, self._rows, self._clock, self._further = menu, checks, rows, clock, further
+        self._question, self._circuit = question, circuit
         self._checking = only is None and not checks.certain
         self._passes = Passes(question, circuit, menu, clock)
         self._cases = checks.unluckiest(rows) if only is None else only
@@ -86,7 +83,7 @@ class Search:
         self._patterns: list[Pattern] = []
         self._round = self._families = 0
         self._splits = np.zeros(len(rows), np.intp)
-        self._counting = ties and ties_are_counted(question, menu.weighing)
+        self._counting = ties and menu.weighing.exact and not menu.moves.actions and not menu.moves.forbidden
         self._counts = np.zeros(len(rows))
         self.given_up: Mask = np.zeros(len(rows), bool)
         """The entries that are left to the solver."""
@@ -144,16 +141,19 @@ class Search:
             self._tree.exclude(pattern.actions)
 
     def ties(self, weights: Numbers) -> Indices:
-        """How many plans match each entry's first; 0 where one pass cannot tell.
+        """How many plans match each entry's first; 0 where they are not counted.
 
-        It cannot where some overshoot more than others, since those may only be padded copies.
+        One pass cannot tell where some overshoot more than others, since those may only be padded copies.
         """
         known = self._checks.certain or self._checks.sizes[self._rows] == 1
         counts = np.where(known & (self._counts < MAX_COUNT) & (weights < math.inf), self._counts, 0).astype(np.intp)
         if self._menu.weighing.overshoot_span > 1 and (counted := np.flatnonzero(counts)).size:
             weighing, plans = self._menu.weighing, Plans.idle(self._menu, self._rows[counted])
             most = self._passes.solve(plans, self._cases[counted], reweigh=weighing.favouring_overshoot).weights
-            counts[counted[most + 2 * (weights[counted] % weighing.overshoot_span) != weights[counted]]] = 0
+            for entry in counted[most + 2 * (weights[counted] % weighing.overshoot_span) != weights[counted]].tolist():
+                self._clock.check()
+                row, today = self._rows.item(entry), self._cases.today[entry]
+                counts[entry] = listed_ties(self._question, self._circuit, self._menu, row, today, weights.item(entry))
         return counts
 
     def _opened(self, entries: Indices, actions: Mask, bounds: Numbers) -> _Branches:
