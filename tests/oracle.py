@@ -214,9 +214,9 @@ class Oracle:
 
         if small.key > large.key:
             return False
-        if set(small.moves) <= set(large.moves) and set(small.actions) < set(large.actions):
-            if all(map(same_end, large.moves)):
-                return True
+        fewer = set(small.moves) <= set(large.moves) and set(small.actions) < set(large.actions)
+        if fewer and all(map(same_end, large.moves)):
+            return True
         return set(small.actions) <= set(large.actions) and all(n in large.moves and shortens(n) for n in small.moves)
 
     def find(self, plan):

@@ -26,7 +26,7 @@ def random_rows(rng, model, count=12):
 @pytest.mark.parametrize("frame", [pl.DataFrame, pd.DataFrame])
 def test_each_rows_answer_is_what_enumeration_finds(frame):
     shared = tied = 0
-    for seed in range(150):
+    for seed in range(220):
         rng = random.Random(f"{frame.__module__}{seed}")
         model, _, scenario = random_problem(rng, uncertain=seed % 10 == 0)
         rows = random_rows(rng, model, 8)
@@ -42,6 +42,8 @@ def test_each_rows_answer_is_what_enumeration_finds(frame):
                 continue
             (plan,) = advice.plans
             assert (oracle.find(plan).key, cost) == (oracle.minimal[0].key, float(oracle.minimal[0].cost))
+            countable = not (advice.unknown or {"action", "forbid"} & set(scenario) or seed % 10 == 0)
+            assert advice.ties or not countable
             assert advice.ties in (None, sum(trial.key == oracle.minimal[0].key for trial in oracle.minimal))
             assert [part.split(":")[0] for part in written.split("; ")] == [c.attribute for c in plan.changes]
             tied += (advice.ties or 0) > 1

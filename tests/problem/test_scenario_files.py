@@ -33,7 +33,11 @@ EVERYTHING = Scenario(
     only={"Doors": "better"},
     allow={"Herd": ["1-5", "more"]},
     forbid=[{"Doors": ["2", "3"], "Herd": "more"}, {"Doors": "4"}],
-    action=[{"name": "=Build", "cost": 3, "set": {"Doors": "4"}, "steps": {"Herd": -1}}],
+    action=[
+        {"name": "=Build", "cost": 3, "set": {"Doors": "4"}, "steps": {"Herd": -1}, "needs": ["Sell; all"]},
+        {"name": "Sell; all", "cost": -2, "steps": {"Herd": -2}, "when": {"Herd": ["6-10", "more"], "Doors": ["2"]}},
+        {"name": "Grow", "cost": 1, "steps": {"Herd": 1}, "excludes": ["=Build", "Sell; all"]},
+    ],
     measure={"Qualité de l'eau": 7},
 )
 

@@ -35,7 +35,7 @@ def test_plans_are_the_commands(served, cli):
         asked = {"name": expected.pop("alternative"), "edits": {}}
         advice = served.ask("alternative/plans", alternative=asked, scenario=served.scenario, count=3)
         cards = [block for block in advice["document"] if block.get("title") == "Plan 1"]
-        assert advice["standing"] == {"optimal": "reachable", "impossible": "already best"}[expected["status"]]
+        assert advice["standing"] == {"optimal": "reachable", "already best": "already best"}[expected["status"]]
         assert [(card["tag"], card["subject"]["cost"]) for card in cards] == [
             ("proven cheapest", plan["cost"]) for plan in expected["plans"][:1]
         ]

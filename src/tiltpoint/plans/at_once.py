@@ -24,7 +24,7 @@ def at_once(question: Question, start: Alternative) -> Advice | None:
     if start.vague or start.step_costs or start.action_costs:
         return None
     (first_pass,) = question.model.memo(question, lambda: [_prepared(question)])
-    return first_pass and first_pass.advise(start)
+    return None if first_pass is None else first_pass.advise(start)
 
 
 def _prepared(question: Question) -> "_FirstPass | None":

@@ -1,8 +1,10 @@
 """The changes that many plans make, with each distinct one put in the user's words only once."""
 
 import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tiltpoint.engine.circuit.joins import Indices
 from tiltpoint.engine.search.batches import Plans, distinct
@@ -31,7 +33,7 @@ class ChangeList:
         options, kinds = plans.options[owners, positions], menu.kinds[positions, plans.rows[owners]]
         # A row's own costs make no difference to its changes.
         starts = distinct(menu.starts.positions, menu.starts.chances > 0)[0]
-        keys = [starts[kinds], options + 1]
+        keys: list[NDArray[Any]] = [starts[kinds], options + 1]
         if moves.actions:
             keys.append(plans.actions[owners] & moving[positions])
         numbers = np.full(len(owners), math.nan)

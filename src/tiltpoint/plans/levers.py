@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -24,20 +25,14 @@ _BLOCK = 32_768
 
 def count_lifts(answers: Answers, effort: Effort, progress: Progress) -> Counter[Lift]:
     """Tries each single change on each row that has a plan. A row goes towards a value only as far as it must."""
-    question, moves = answers.question, answers.question.moves
+    question = answers.question
     lifts: Counter[Lift] = Counter()
     waiting = np.flatnonzero(np.array([bool(advice.plans) for advice in answers.kinds], bool)[answers.kind])
     for begin in range(0, len(waiting), _BLOCK):
         progress(begin, len(waiting))
         menu = Menu(question.price_list, answers.alternatives.take(waiting[begin : begin + _BLOCK], named=False))
         trying = _Trying(question, menu, Clock(math.inf, effort.check))
-        found = [(action.name, None, True, trying.action(number)) for number, action in enumerate(moves.actions)]
-        for position in question.positions:
-            weights = trying.direct(position)
-            for value, name in enumerate(moves.scales[position].values):
-                shorter, whole = trying.towards(position, value, weights)
-                found += [(moves.names[position], name, False, shorter), (moves.names[position], name, True, whole)]
-        for lever, to, needed, weights in found:
+        for lever, to, needed, weights in trying.levers():
             for weight, count in zip(*np.unique(weights[weights < math.inf], return_counts=True), strict=True):
                 lifts[Lift(lever, to, menu.weighing.cost(weight), needed)] += int(count)
     return lifts
@@ -52,7 +47,18 @@ class _Trying:
         self._starts = menu.extreme(np.arange(len(menu)), high=question.target.downward)
         self._today = self._lookup.columns(self._starts) if self._lookup.crisp else None
 
-    def action(self, number: int) -> Numbers:
+    def levers(self) -> Iterator[tuple[str, str | None, bool, Numbers]]:
+        """Each name and value, for the rows that must go all the way and for those that stop short."""
+        moves = self._menu.moves
+        for number, action in enumerate(moves.actions):
+            yield action.name, None, True, self._action(number)
+        for position in self._question.positions:
+            weights = self._direct(position)
+            for value, name in enumerate(moves.scales[position].values if weights else ()):
+                for whole, own in enumerate(self._towards(position, value, weights)):
+                    yield moves.names[position], name, bool(whole), own
+
+    def _action(self, number: int) -> Numbers:
         menu, shifts = self._menu, self._menu.moves.shifts([number])
         if shifts is None:
             return np.full(len(menu), math.inf)
@@ -62,14 +68,14 @@ class _Trying:
             weights += menu.weights(menu.starts.take(kinds), np.tile(shift, (len(kinds), 1)))[codes, STAY]
         return self._where_working(weights, Choice((number,), shifts))
 
-    def direct(self, position: int) -> dict[int, Numbers]:
+    def _direct(self, position: int) -> dict[int, Numbers]:
         """By option, for those that work in some row."""
         table, kinds = self._menu.table, self._menu.kinds[position]
         offered = np.flatnonzero((table[self._menu.starts.positions == position, :STAY] < math.inf).any(axis=0))
         each = {o: self._where_working(table[:, o].take(kinds), Choice(moves={position: o})) for o in offered.tolist()}
         return {option: weights for option, weights in each.items() if weights.min() < math.inf}
 
-    def towards(self, position: int, value: int, weights: dict[int, Numbers]) -> tuple[Numbers, Numbers]:
+    def _towards(self, position: int, value: int, weights: dict[int, Numbers]) -> tuple[Numbers, Numbers]:
         """The lightest working move on the way to ``value``, where that stops short of it and where it does not."""
         menu, price_list = self._menu, self._menu.price_list
         shorter, whole = np.full((2, len(menu)), math.inf)

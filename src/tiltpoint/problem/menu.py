@@ -99,7 +99,7 @@ class Menu:
                 barred[action] |= own == math.inf
         for number, entry in enumerate(moves.actions):
             for position, values in entry.when.items():
-                elsewhere = self.starts.chances[:, : len(values)][:, ~values].any(axis=1)
+                elsewhere = self.starts.chances[:, : len(values)] @ ~values > 0
                 barred[number] |= elsewhere[self.kinds[position]]
         barred[list(moves.withheld)] = True
         costs[barred] = math.inf

@@ -301,7 +301,7 @@ class Moves:
         for through in np.flatnonzero(needs.sum(axis=1) > 1):
             needs[needs[:, through]] |= needs[through]
         clashes = needs.astype(np.float32) @ (clashes | clashes.T) @ needs.T > 0
-        for number in np.flatnonzero(clashes.diagonal()):
+        for number in np.flatnonzero(clashes.diagonal()).tolist():
             with self.scenario.at(f'action "{self.actions[number].name}"'):
                 raise InputError(
                     "It can never be taken: it and what it needs exclude each other, or set an input to different "

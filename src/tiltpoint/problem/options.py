@@ -124,8 +124,8 @@ class Options:
         """The plans that end, or may end, in a forbidden combination."""
 
         def ending_in(position: int, values: Mask, shift: Shift | None) -> Mask:
-            mask: Mask = values.take(self.price_list.ends[:, self._shifted(position, shift)], mode="clip").any(axis=1)
-            return mask
+            ends = self.price_list.ends[:, self._shifted(position, shift)]
+            return np.asarray(values.take(ends, mode="clip").any(axis=1))
 
         return [
             Pattern((), {position: cache(partial(ending_in, position, values)) for position, values in each.items()})

@@ -200,6 +200,6 @@ class PriceList:
         """The moves that, from each of ``starts``, pass through or end where ``option`` does."""
         near, far = self.ends[option, starts].astype(np.intp), self.ends[:, starts]
         passing = (near - starts) * (far - near) >= 0 if self.ordered[position] else far == near
-        mask: Mask = passing.all(axis=1)
+        mask = np.asarray(passing.all(axis=1))
         mask[STAY] = False
         return mask

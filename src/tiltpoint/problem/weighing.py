@@ -65,11 +65,12 @@ class Weighing:
     def doubled(self, weights: Numbers) -> Numbers:
         """The weights of the same changes at twice the price."""
         span = self.changes_span * self.overshoot_span
-        return weights + np.where(weights < math.inf, weights, 0) // span * span
+        costs: Numbers = np.where(weights < math.inf, weights, 0) // span * span
+        return weights + costs
 
     def heaviest(self, costs: Numbers) -> Numbers:
         """The most that a plan can weigh without costing more."""
-        units = np.floor(costs * 10.0**self.decimals / self.unit + 1e-9)
+        units: Numbers = np.floor(costs * 10.0**self.decimals / self.unit + 1e-9)
         return (units + 1) * self.changes_span * self.overshoot_span - 1
 
     def favouring_overshoot(self, weights: Numbers) -> Numbers:

@@ -3,6 +3,7 @@
 An input then counts once for each path to the top, so its weights are divided by their number.
 """
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
@@ -38,7 +39,7 @@ def loosened(model: Model, kept: Sequence[Node], leaves: Leaves) -> Loose:
         else:
             states[node.index] = _table(builder, [states[index] for index in node.arguments], node.rules.allowed)
     shape = [len(node.scale) for node in kept]
-    roots = _table(builder, [states[node.index] for node in kept], np.eye(np.prod(shape), dtype=bool))
+    roots = _table(builder, [states[node.index] for node in kept], np.eye(math.prod(shape), dtype=bool))
     paths = Counter(node.index for node in kept)
     for node in reversed(cone):
         for argument in node.arguments:

@@ -107,7 +107,7 @@ class ActionTree:
             self._bounds[~within] = math.inf
         if np.count_nonzero(self._bounds < math.inf) * len(self._sharing.actions) > MAX_CELLS:
             given_up[np.bincount(entries[self._bounds < math.inf]).argmax()] = True
-        width = max(_NODES_EACH * np.count_nonzero(np.bincount(entries[live])), min(8 * self._round, 1024))
+        width = max(_NODES_EACH * int(np.count_nonzero(np.bincount(entries[live]))), min(8 * self._round, 1024))
         if len(live) > width:
             floors = self.bounds()[entries[live]]
             live = live[np.argpartition((self._bounds[live] - floors) / (abs(floors) + 1), width)[:width]]
@@ -128,10 +128,9 @@ class ActionTree:
         shares = np.ascontiguousarray(nodes.shares.T)
 
         def prices(each: Numbers) -> Numbers:
-            return (
-                np.where(nodes.open, each, math.inf).T.astype(sharing.number, order="C").take(sharing.actions, 0)
-                * shares
-            )
+            whole = np.where(nodes.open, each, math.inf).T.astype(sharing.number, order="C")
+            parts: Numbers = whole.take(sharing.actions, 0) * shares
+            return parts
 
         more, bought = sharing.bound(rows, cases, nodes.taken, prices(np.maximum(weights, 0)))
         bounds = np.maximum(self._bounds[chosen], base + np.ceil(more * self._slack))
@@ -158,7 +157,7 @@ class ActionTree:
         self._branch(nodes[going], bounds[going], appeal[going])
 
     def _branch(self, nodes: _Nodes, bounds: Numbers, appeal: Numbers) -> None:
-        """Take the dearest action that the bound wants, or rule it out. Where it wants none, take each open one in turn."""
+        """Take the dearest action that the bound wants, or rule it out. If it wants none, take each in turn."""
         trying, each = nodes.open & (appeal.max(axis=1, keepdims=True) < 0), np.arange(len(nodes))
         best = appeal.argmax(axis=1)
         trying[each, best] |= appeal[each, best] >= 0
@@ -208,4 +207,4 @@ class ActionTree:
             return members
         after = self._checks.kept(self._menu.applied(cases.inputs[members].T, sets[members]))
         unsettled = (after == VAGUE).any(axis=0)
-        return members[unsettled | self._checks.met(cases.today[members].T, np.where(unsettled, 0, after))]
+        return members.compress(unsettled | self._checks.met(cases.today[members].T, np.where(unsettled, 0, after)))

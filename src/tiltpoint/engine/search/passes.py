@@ -1,7 +1,7 @@
 """The lightest direct moves of many branches, each with its own actions, case and limits on options."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from tiltpoint.engine.circuit.passes import Circuit
 from tiltpoint.engine.search.batches import Cases, Plans, distinct
 from tiltpoint.problem.menu import Menu
 from tiltpoint.problem.moves import Mask
-from tiltpoint.problem.price_list import DOWN, EXACTLY, STAY, UP, WAYS
+from tiltpoint.problem.price_list import DOWN, EXACTLY, STAY, UP, WAYS, Whole
 from tiltpoint.problem.question import Question
 from tiltpoint.problem.weighing import Numbers
 
@@ -37,7 +37,7 @@ class _Cells(NamedTuple):
 
     weights: Numbers
     here: Indices
-    positions: Indices
+    positions: Whole
 
 
 class Passes:
@@ -49,7 +49,7 @@ class Passes:
         self,
         plans: Plans,
         cases: Cases,
-        limits: Sequence[Limits] = (),
+        limits: Iterable[Limits] = (),
         *,
         reweigh: Callable[[Numbers], Numbers] | None = None,
         counting: bool = False,
@@ -70,13 +70,12 @@ class Passes:
             over = over[self._pass(self._circuit, ones, states[:, over], cases[over], 0).weights + spent[over] <= most]
         if len(over) and (circuit := counted(self._circuit, most)) is not None:
             again = self._pass(circuit, cells, states[:, over], cases[over], spent[over, None], counting)
-            for part, new in zip(solved, again, strict=True):
-                part[over] = new
+            solved.weights[over], solved.options[over], solved.counts[over] = again
         else:
             solved.weights[over] = math.nan
         return solved
 
-    def _cells(self, plans: Plans, cases: Cases, limits: Sequence[Limits]) -> tuple[_Cells, Indices]:
+    def _cells(self, plans: Plans, cases: Cases, limits: Iterable[Limits]) -> tuple[_Cells, Indices]:
         """The cells, and inputs by branches of places among them. Those that are not plain are worked out once."""
         menu, cells = self._menu, self._plain
         states, acting = menu.kinds.take(plans.rows, 1), plans.actions.any()

@@ -21,7 +21,7 @@ from tiltpoint.engine.search.batches import Cases, places
 from tiltpoint.engine.search.passes import changes_only
 from tiltpoint.problem.menu import Menu
 from tiltpoint.problem.moves import Mask
-from tiltpoint.problem.price_list import EXACTLY, STAY, WAYS
+from tiltpoint.problem.price_list import EXACTLY, STAY, WAYS, Whole
 from tiltpoint.problem.question import Question
 from tiltpoint.problem.weighing import Numbers
 
@@ -120,7 +120,8 @@ class Sharing:
         return evened
 
     def by_action(self, amounts: Numbers) -> Numbers:
-        return self._owning @ amounts
+        totals: Numbers = self._owning @ amounts
+        return totals
 
     def bound(
         self, rows: Indices, cases: Cases, taken: Mask, prices: Numbers, *, changes: bool = False
@@ -172,7 +173,7 @@ class Sharing:
         return terms.weights.astype(np.float64), self._bought(reached, here, goes, prices, setters, set_to)
 
     def _bought(
-        self, reached: Numbers, here: Indices, goes: Indices, prices: Numbers, setters: Indices, set_to: Indices
+        self, reached: Numbers, here: Whole, goes: Whole, prices: Numbers, setters: Indices, set_to: Indices
     ) -> Mask:
         """The parts that are cheap enough to be among those that took each input where it ``goes``."""
         count, first = here.shape[1], self._first[:, None]

@@ -28,7 +28,7 @@ class Wording:
     ) -> None:
         self.say, self.question, self._thresholds = texts(language), question, thresholds
         self.model = question and question.model
-        self.currency = question and question.scenario.currency
+        self.currency = None if question is None else question.scenario.currency
         self.between = self.say("word.separator")
         self.losing = question is not None and (question.margin or question.target.downward)
         """Whether plans lose today's outcome, and so must not read as advice."""
