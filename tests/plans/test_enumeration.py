@@ -74,7 +74,9 @@ def test_varied_plans_start_with_the_cheapest_and_each_leaves_out_something_of_t
             assert found[0].key == oracle.minimal[0].key
             assert [trial.key for trial in found] == sorted(trial.key for trial in found)
             assert all(trial in oracle.minimal for trial in found)
+            savings = {action["name"] for action in problem[2].get("action", ()) if action["cost"] < 0}
             levers = [frozenset((*trial.actions, *trial.moves)) for trial in found]
+            levers = [used - savings or used for used in levers]
             assert len(set(levers)) == len(levers)
             if len(found) < 3:
                 assert all(any(used <= {*t.actions, *t.moves} for used in levers) for t in oracle.minimal)

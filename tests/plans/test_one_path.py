@@ -64,7 +64,7 @@ def test_every_presenter_words_a_plan_alike(cli, example):
     cli("reach", *one, "-o", "r.html")
     (card,) = Read((example / "r.html").read_text("utf-8")).plans
     with serving(model=example / "farm.dxi", table=example / "farms.csv", scenario=example / "own.toml") as served:
-        scenario = served.ask("pulse", revision=None, version=0)["scenario"]
+        scenario = tiltpoint.load_scenario(example / "own.toml").to_mapping()
         asked = {"name": "Ashby Grange", "edits": {}}
         shown = json.dumps(
             served.ask("alternative/plans", alternative=asked, scenario=scenario, count=1), ensure_ascii=False

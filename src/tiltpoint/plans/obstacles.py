@@ -20,7 +20,7 @@ class Limit(NamedTuple):
     """One of a scenario's limits. All those on one input count as one, and so does a fixed aggregate."""
 
     kind: str
-    """"fix", "restrict" (some moves are ruled out), "unpriced" (only actions move it), "keep", "require",
+    """"fix", "restrict" (some moves are ruled out), "unpriced" (no direct move has a price), "keep", "require",
     "forbid" or "max_changes"."""
     subject: str
     """The attribute's name, the forbidden combination's number from 1, or the cap."""

@@ -137,7 +137,7 @@ class Menu:
         return offer.weigh(self.weighing)
 
     def doubling(self, positions: Collection[int], actions: Collection[int]) -> Self:
-        """The same menu, in which these inputs and actions cost double and save nothing."""
+        """The same menu, in which these inputs and actions cost double. Savings stay as they are."""
         other = copy.copy(self)
         other._doubled = np.zeros_like(self._doubled)
         other._doubled[list(positions)] = True
@@ -146,7 +146,7 @@ class Menu:
         )
         other.table[:, STAY] = self.table[:, STAY]
         costs = self.action_costs.copy()
-        costs[list(actions)] += abs(costs[list(actions)])
+        costs[list(actions)] += np.maximum(costs[list(actions)], 0)
         other.action_weights = self.weighing.weigh(costs)
         return other
 

@@ -145,9 +145,10 @@ class Options:
         return Pattern(choice.actions, {position: cache(partial(further, position)) for position in choice.moves})
 
     def resembling(self, choice: Choice) -> Pattern:
-        """The plans that use every action and move every input that ``choice`` does."""
+        """The plans that use every action and move every input that ``choice`` does. Savings come with any plan."""
+        paid = [action for action in choice.actions if self.action_weights[action] > 0]
         moved = np.arange(self.price_list.width) < self.price_list.width - 1
-        return Pattern(choice.actions, dict.fromkeys(choice.moves, lambda _: moved))
+        return Pattern(paid if paid or choice.moves else choice.actions, dict.fromkeys(choice.moves, lambda _: moved))
 
     def passing(self, position: int, option: int, shift: Shift | None) -> Mask:
         """The direct moves that pass through or end where ``option`` does."""

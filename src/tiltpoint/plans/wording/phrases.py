@@ -198,6 +198,12 @@ class Wording:
 
     def limit(self, limit: Limit) -> str:
         text, question = self.say(f"limit.{limit.kind}", name=limit.subject), self.question
+        if (
+            question
+            and limit.kind == "unpriced"
+            and question.moves.names.index(limit.subject) not in question.moves.driven
+        ):
+            return self.say("limit.no_price", name=limit.subject)
         if question and limit.kind == "forbid":
             return f"{text} ({self.combination(question, int(limit.subject))})"
         return f"{text} ({self.required(question, limit.subject)})" if question and limit.kind == "require" else text
