@@ -12,7 +12,7 @@ from benchmarks.models import generate
 from tests.oracle import Oracle, random_problem
 from tiltpoint import Attribute, Continuous, Cut, Discretise, InputError, Model, Scale
 from tiltpoint.base.clock import OutOfTimeError
-from tiltpoint.engine.search.search import Search
+from tiltpoint.engine.search.branching import Branching
 
 LEVELS = ["low", "medium", "high"]
 
@@ -92,17 +92,17 @@ def test_a_missing_input_is_an_error_not_an_unknown():
 
 
 def test_when_time_runs_out_among_unknowns_a_sure_plan_is_still_given(monkeypatch):
-    split = Search._split
+    split = Branching._split
 
     def run_out_once(*_):
-        monkeypatch.setattr(Search, "_split", split)
+        monkeypatch.setattr(Branching, "_split", split)
         raise OutOfTimeError
 
     cautious = 0
     for seed in range(300):
         problem = random_problem(random.Random(seed), ["keep", "cost", "fix"], uncertain=True)
         oracle = Oracle(*problem)
-        monkeypatch.setattr(Search, "_split", run_out_once)
+        monkeypatch.setattr(Branching, "_split", run_out_once)
         advice = tiltpoint.reach(*problem[:2], scenario=problem[2])
         assert all(oracle.find(plan).sure for plan in advice.plans)
         if advice.status == "best found":

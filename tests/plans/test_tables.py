@@ -12,7 +12,7 @@ import tiltpoint
 from tests.generate import random_alternative
 from tests.oracle import Oracle, random_problem
 from tiltpoint.engine.circuit import compile as compiling
-from tiltpoint.engine.search import actions, search
+from tiltpoint.engine.search import actions, branching
 from tiltpoint.engine.solver.program import Solver
 from tiltpoint.plans.wording.records import advice_record, answer_records
 
@@ -91,7 +91,7 @@ def test_a_row_can_lock_an_input_or_price_it():
     ("module", "limit", "value"),
     [
         (compiling, "MAX_ROWS", 0),
-        (search, "MAX_SPLITS", 0),
+        (branching, "MAX_SPLITS", 0),
         (actions, "MAX_CELLS", 2),
         (None, "no limit", 0),
     ],

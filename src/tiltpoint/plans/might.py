@@ -12,9 +12,9 @@ from tiltpoint.engine.circuit.accept import circuit_of
 from tiltpoint.engine.circuit.joins import Indices, spread
 from tiltpoint.engine.evaluate.lookup import lookup
 from tiltpoint.engine.search.batches import Cases, Plans, distinct, places
+from tiltpoint.engine.search.branching import Branching
 from tiltpoint.engine.search.checks import Checks
 from tiltpoint.engine.search.one import Engine, PlanSearch
-from tiltpoint.engine.search.search import Search
 from tiltpoint.plans.advice import Plan
 from tiltpoint.plans.planner import Planner
 from tiltpoint.problem.case import Case
@@ -148,7 +148,7 @@ class Chancing:
         question, menu = self._question, self._menu
         weights, plans, left = np.full(len(rows), math.inf), Plans.idle(menu, rows), np.ones(len(rows), bool)
         if self._circuit is not None:
-            search = Search(
+            search = Branching(
                 question, self._circuit, menu, self._checks, rows, self._clock, only=cases, ceilings=ceilings[rows]
             )
             search.run()

@@ -13,8 +13,8 @@ from tiltpoint.engine.circuit.joins import Indices
 from tiltpoint.engine.circuit.passes import Circuit
 from tiltpoint.engine.evaluate.lookup import lookup
 from tiltpoint.engine.search.batches import Plans, distinct
+from tiltpoint.engine.search.branching import Branching
 from tiltpoint.engine.search.checks import Checks
-from tiltpoint.engine.search.search import Search
 from tiltpoint.model.alternatives import Alternatives
 from tiltpoint.plans.advice import Advice, Cause, Plan, Reason, Status, already
 from tiltpoint.plans.answers import Answers, ByRow, Doubtful
@@ -90,7 +90,7 @@ class _Block:
         self.weights, self.plans = np.zeros(len(menu)), idle[rows]
         self.settled, self._ties = np.ones(len(menu), bool), np.zeros(len(menu), np.intp)
         if (rows := rows[waiting]).size:
-            search = Search(question, circuit, menu, checks, rows, clock, ties=ties)
+            search = Branching(question, circuit, menu, checks, rows, clock, ties=ties)
             search.run()
             self.weights[rows], self.plans[rows] = search.found()
             self.settled[rows] = ~search.given_up

@@ -18,14 +18,14 @@ from tiltpoint.problem.weighing import Numbers
 Values = NDArray[np.uint8]
 
 
-class Shifts(NamedTuple):
+class Shifting(NamedTuple):
     """What sets of actions do to inputs: the value that they set, or -1, and the steps that follow."""
 
     values: Whole
     steps: Whole
 
-    def at(self, *index: Whole | int | slice | None) -> "Shifts":
-        return Shifts(self.values[index], self.steps[index])
+    def at(self, *index: Whole | int | slice | None) -> "Shifting":
+        return Shifting(self.values[index], self.steps[index])
 
     def applied(self, starts: Whole, last: Whole) -> Whole:
         ends: Whole = np.minimum(np.maximum(np.where(self.values < 0, starts, self.values) + self.steps, 0), last)
@@ -164,11 +164,11 @@ class Menu:
             self._extremes[high] = values.take(self.kinds)
         return self._extremes[high].take(rows, 1)
 
-    def shifts(self, actions: Mask) -> Shifts:
+    def shifts(self, actions: Mask) -> Shifting:
         """Inputs by plans, for plans by ``actions``."""
         setting, values, steps = (table @ actions.T.astype(np.float32) for table in self.moves.effects)
         values, most = values / np.maximum(setting, 1) - (setting == 0), len(self.price_list.values) - 1
-        return Shifts(values.astype(np.int16), steps.clip(-most, most).astype(np.int16))
+        return Shifting(values.astype(np.int16), steps.clip(-most, most).astype(np.int16))
 
     def applied(self, starts: Values, actions: Mask, options: Whole | None = None) -> Values:
         """Inputs by plans, after plans by ``actions`` and plans by inputs of ``options``."""
@@ -180,7 +180,7 @@ class Menu:
             ends[positions, plans] = self.price_list.ends[options[plans, positions], ends[positions, plans]]
         return ends
 
-    def ends(self, shifts: Shifts, positions: Whole, options: Whole) -> Values:
+    def ends(self, shifts: Shifting, positions: Whole, options: Whole) -> Values:
         """For each of some inputs with its shift and its option: where it goes from each value."""
         price_list = self.price_list
         here = shifts.at(slice(None), None).applied(price_list.values, price_list.last[positions, None])

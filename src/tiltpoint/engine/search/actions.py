@@ -42,7 +42,7 @@ class _Nodes(Batch):
 
 
 class ActionTree:
-    """For the entries of a ``Search``, each with its row and a case in which its plans must work."""
+    """For the entries of a ``Branching``, each with its row and a case in which its plans must work."""
 
     def __init__(
         self,

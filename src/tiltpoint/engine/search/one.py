@@ -9,8 +9,8 @@ import numpy as np
 from tiltpoint.base.clock import Clock, OutOfTimeError
 from tiltpoint.engine.check import Checker
 from tiltpoint.engine.circuit.accept import circuit_of
+from tiltpoint.engine.search.branching import Branching
 from tiltpoint.engine.search.checks import Checks
-from tiltpoint.engine.search.search import Search
 from tiltpoint.problem.case import Case
 from tiltpoint.problem.options import Choice, Options, Pattern
 from tiltpoint.problem.question import Question
@@ -35,13 +35,13 @@ class PlanSearch:
     ) -> None:
         self._question, self.options, self._checker, self._clock, self._only = question, options, checker, clock, only
         self._patterns: list[Pattern] = []
-        self._search: Search | None = None
+        self._search: Branching | None = None
         self._solver: Solver | None = None
         self.bound = options.floor
         """No plan that is left weighs less."""
         if engine == "auto" and only is None and (circuit := circuit_of(question)) is not None:
             checks, row = Checks(question, options.menu, clock, checker), np.zeros(1, np.intp)
-            self._search = Search(question, circuit, options.menu, checks, row, clock, further=True, ties=True)
+            self._search = Branching(question, circuit, options.menu, checks, row, clock, further=True, ties=True)
 
     def exclude(self, pattern: Pattern) -> None:
         self._patterns.append(pattern)

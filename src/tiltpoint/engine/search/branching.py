@@ -53,7 +53,7 @@ class _Branches(Batch):
     cases: Cases
 
 
-class Search:
+class Branching:
     """Each *entry* is one of ``rows``, which may repeat. Plans heavier than an entry's ``ceiling`` are not wanted.
 
     Plans must work in every case or, given ``only``, in that one. With ``further``, nothing is thrown away, so that
