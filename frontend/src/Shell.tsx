@@ -8,7 +8,7 @@ import { Await, Empty, Problem } from "./parts/feedback";
 import { notesRead, Notices, ReadingNotes } from "./Notices";
 import { choose, drop } from "./state/choosing";
 import { browsing, close, matching, offerMatching, openExample, saveMapping, saveWork } from "./state/files";
-import { failure, started, unsaved } from "./state/saving";
+import { failure, started, touched, unsaved } from "./state/saving";
 import { adjust, draft, files, learn, notice, opened, redo, undo, view, work } from "./state/store";
 import { isEmpty, VIEWS } from "./state/work";
 import { count } from "./text";
@@ -200,7 +200,7 @@ function History() {
       <IconButton icon="undo" label="Undo" repeats disabled={!past.length} onClick={undo} />
       <IconButton icon="redo" label="Redo" repeats disabled={!future.length} onClick={redo} />
       <small id="saved" data-unsaved={unsaved.value}>
-        {!isEmpty(draft.value) && (stuck ? "Not saved" : unsaved.value ? "Saving" : "Saved")}
+        {touched.value && !isEmpty(draft.value) && (stuck ? "Not saved" : unsaved.value ? "Saving" : "Saved")}
       </small>
     </div>
   );

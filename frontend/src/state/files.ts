@@ -164,10 +164,7 @@ function remarkOn(earlier: Draft, roles: Role[], found: Scenario | null): Notice
 const LEFT_BEHIND: Notice = {
   text: "Your earlier work is kept under Open, Recent work.",
   tone: "good",
-  remedy: {
-    label: "Go back",
-    act: undo,
-  },
+  remedy: { label: "Go back", act: undo },
 };
 
 export const offering = (text: string, other: Scenario): Notice => ({

@@ -8,6 +8,8 @@ import { saw } from "./watching";
 import { completed, type Work } from "./work";
 
 const PULSE_MS = 1000;
+/** Saving waits this long, so that the answers to a click come first. */
+const LINGER_MS = 120;
 const UNSENT = "unsent work";
 
 /** Each rises with the clock, so that the later of two tabs wins. It is 0 until there is any work. */
@@ -15,8 +17,10 @@ const version = signal(0);
 const savedVersion = signal(0);
 let versioned = work.peek();
 let sending = false;
+let lingering: number | undefined;
 
 export const started = signal(false);
+export const touched = computed(() => version.value > 0);
 export const unsaved = computed(() => savedVersion.value < version.value);
 /** Why the server cannot save. */
 export const failure = signal<string | null>(null);
@@ -90,13 +94,19 @@ export function startSaving(): void {
     if (unsaved.value && (failure.value || connection.value !== "open")) event.preventDefault();
   });
   // Timers are slowed in a tab that is out of sight.
-  document.addEventListener("visibilitychange", () => started.value && pulse().catch(() => {}));
+  document.addEventListener("visibilitychange", () => {
+    if (document.hidden) send();
+    else if (started.value) pulse().catch(() => {});
+  });
 
   effect(() => {
     if (work.value === versioned) return;
+    const isOther = work.value.draft.id !== versioned.draft.id;
     versioned = work.value;
     version.value = Math.max(version.peek() + 1, Date.now());
-    queueMicrotask(send);
+    // Work that is resumed must be saved as it came, to take the place of its earlier copy.
+    if (isOther) queueMicrotask(send);
+    else lingering ??= setTimeout(() => ((lingering = undefined), send()), LINGER_MS);
   });
   keepInTouch();
 }

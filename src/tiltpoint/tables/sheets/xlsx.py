@@ -1,6 +1,7 @@
 """Excel's .xlsx, .xlsm and .xlsb, through WolfXL."""
 
 import io
+import weakref
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from functools import cache, lru_cache
@@ -22,6 +23,8 @@ class XlsbBook:
 
     def __init__(self, data: bytes, *, read_only: bool = False) -> None:
         self._book: Any = wolfxl.load_workbook(io.BytesIO(data), read_only=read_only, data_only=True)
+        # Its native part must be freed by the thread that made it, and its cycles would leave that to any thread.
+        weakref.finalize(self, self._book.close)
         self.sheets = {sheet.title: sheet.sheet_state == "visible" for sheet in self._book.worksheets}
 
     def rows(self, sheet: str) -> Iterator[list[Cell]]:
