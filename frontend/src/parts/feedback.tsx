@@ -100,7 +100,7 @@ export function Table({
 }) {
   return (
     <div class="scroll" role="region" aria-label={label} tabIndex={0}>
-      <table>
+      <table data-columns={head.length}>
         <thead>
           <tr>
             {head.map((cell) => (
