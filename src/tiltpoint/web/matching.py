@@ -57,7 +57,7 @@ def unmatched_values(workspace: Workspace) -> Iterator[dict[str, Any]]:
         cells = _distinct(column)
         if node.declared_scale is None or _readable(reader, table, column.name, list(cells.values())):
             continue
-        strange = []
+        strange: list[str] = []
         for text, cell in cells.items():
             if len(strange) <= _MOST_VALUES and not _readable(reader, table, column.name, [cell]):
                 strange.append(text)
