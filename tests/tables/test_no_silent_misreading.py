@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 import tiltpoint
 from tests.samples import cells
+from tests.web.serving import serving
 from tiltpoint import InputError, InputWarning, trials
 from tiltpoint.base.notes import noting
 from tiltpoint.model.labels import Labels
@@ -347,3 +348,12 @@ def test_functions_of_one_alternative_take_a_mapping(name):
     with warnings.catch_warnings(action="error"):
         mapped = function(model, {"Sol": "good", "Debt": "medium", "x": 1}, mapping={"columns": {"Sol": "Soil"}})
     assert repr(mapped) == repr(function(model, {"Soil": "good", "Debt": "medium"}))
+
+
+def test_the_workbench_is_told_the_notes_in_its_own_words(files):
+    table = Path(files(HEAD + "Pré,10,good|Pré,45,good|Total,55,"))
+    table.write_bytes(table.read_text("utf-8").encode("cp1252"))
+    with serving(model=Path("tiny.dxi"), table=table, mapping=Path("debt.toml")) as served:
+        notes = " ".join(served.ask("summary")["notes"])
+    assert all(words in notes for words in ("is a guess", "left out", "Pré #2"))
+    assert "encoding=" not in notes and "--encoding" not in notes

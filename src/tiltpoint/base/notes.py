@@ -8,6 +8,8 @@ from contextvars import ContextVar
 
 from tiltpoint.base.settings import keyword, spelled
 
+_OURS = ("tiltpoint.", "contextlib", "jinja2")
+"""The modules between a caller and a note. The code of a template has no name."""
 _listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
 
 
@@ -20,7 +22,7 @@ def note(text: str) -> None:
     if listener := _listener.get():
         return listener(text)
     frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith(("tiltpoint.", "contextlib")):
+    while frame.f_back and frame.f_globals.get("__name__", "jinja2").startswith(_OURS):
         frame, level = frame.f_back, level + 1
     return warnings.warn(spelled(text, keyword), InputWarning, stacklevel=level)
 

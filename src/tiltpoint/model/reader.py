@@ -31,7 +31,7 @@ from tiltpoint.model.rules import VAGUE
 from tiltpoint.model.scale import Scale
 from tiltpoint.tables import summaries
 from tiltpoint.tables.cells import Faults, cell_text, check_percentages, decimal_mark, read_texts, require_results
-from tiltpoint.tables.frames import column_names, from_frame, mentions, take_rows
+from tiltpoint.tables.frames import column_names, from_frame, take_rows, text_in
 from tiltpoint.tables.layout import take
 from tiltpoint.tables.table import Column, Table
 
@@ -95,7 +95,7 @@ class Reader:
         table = from_frame(frame, {header[place] for place in used - {-1}}, likely=likely)
         columns = _by_place(table, header, used - {-1})
         # Converting the other columns would double the time, so it waits for a sign of totals.
-        if mentions(frame, texts, f"(?i){summaries.HINT}") or self._ends_unrated(table, columns, roles):
+        if summaries.hinted(text_in(frame, texts)) or self._ends_unrated(table, columns, roles):
             rest = set(range(len(header))) - set(columns)
             columns |= _by_place(from_frame(frame, {header[place] for place in rest}), header, rest)
             table = replace(table, columns=tuple(columns[place] for place in range(len(header))))

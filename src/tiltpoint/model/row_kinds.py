@@ -1,7 +1,6 @@
 """What a table's rows are: which column names them, and which only sum up the others."""
 
 import math
-import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -60,13 +59,13 @@ def summary_rows(table: Table, roles: Roles, kinds: Mapping[int, Scale | Ruler],
     none or the table is not ``whole``. Nor do numbers alone, except in a last row that has no label.
     """
     rows = _Rows(table, roles, kinds)
-    labels = _labelled(rows.texts, summaries.HINT, summaries.mentions_summary)
+    labels = _labelled(rows.texts, summaries.mentions_summary, summaries.hinted)
     last = len(table) - 1
     if last >= 2 and whole and not rows.has_label(last) and not rows.is_rated(last):
         labels[last] = ""
     if not labels:
         return []
-    beside = _labelled(rows.texts, "", summaries.is_beside_summary) if any(labels.values()) else {}
+    beside = _labelled(rows.texts, summaries.is_beside_summary, bool) if any(labels.values()) else {}
     rows.plain[[*labels, *beside]] = False
     found = {
         row: label
@@ -150,12 +149,12 @@ def _opens_as_summary(label: str) -> bool:
     return summaries.is_summary(words[0]) or words[-1].lower() == "total"
 
 
-def _labelled(columns: Sequence[Column], hint: str, fits: Callable[[str], bool]) -> dict[int, str]:
+def _labelled(columns: Sequence[Column], fits: Callable[[str], bool], hinted: Callable[[str], bool]) -> dict[int, str]:
     """The rows that have a text which ``fits`` in one of the ``columns``, and the first such text."""
     found: dict[int, str] = {}
     for column in reversed(columns):
         texts = [cell for cell in column.cells if isinstance(cell, str)]
-        if re.search(hint, "\n".join(texts).lower()) and (fitting := {text.strip() for text in texts if fits(text)}):
+        if hinted("\n".join(texts)) and (fitting := {text.strip() for text in texts if fits(text)}):
             found |= {row: text for row, text in enumerate(read_texts(column)) if text in fitting}
     return found
 

@@ -11,16 +11,19 @@ import threading
 from contextlib import suppress
 from typing import Any
 
+_STOPPED = "the drawing program stopped, most likely for lack of memory"
+
 
 class DrawingError(Exception):
     """A chart could not be drawn."""
 
 
 class Painter:
-    """Starts its process when first needed, and again after it has died."""
+    """Starts its process when first needed, and again after it has died, unless it never drew anything."""
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
+        self._able: bool | None = None
         self._lock = threading.Lock()
         atexit.register(self._stop)
 
@@ -28,14 +31,18 @@ class Painter:
         """The contents of an "svg" or "png" file."""
         request = json.dumps([specification, kind]).encode() + b"\n"
         with self._lock:
+            if self._able is False:
+                raise DrawingError(_STOPPED)
             try:
                 size, contents = self._ask(request)
             except BaseException as error:
                 # An answer that comes later must not be taken for the next chart's.
                 self._stop()
-                if isinstance(error, OSError | ValueError):
-                    raise DrawingError("the drawing program stopped, most likely for lack of memory") from error
-                raise
+                if not isinstance(error, OSError | ValueError):
+                    raise
+                self._able = bool(self._able)
+                raise DrawingError(_STOPPED) from error
+            self._able = True
         if size < 0:
             raise DrawingError(contents.decode())
         return contents

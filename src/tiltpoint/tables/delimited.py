@@ -22,6 +22,8 @@ MAX_LINE = 2_000_000
 _SEPARATORS = "\t;,|"
 _DECLARED = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _XML = re.compile(r"\s*<(\?xml |\w+>\s*(<|$))")
+_SPECIAL = re.compile(r'[-=+@\t\r\n",;|]|^ ')
+"""Text without these needs neither quotes nor an apostrophe."""
 _TRIED_LINES = 50
 _WRITTEN_CELLS = 200_000
 
@@ -84,6 +86,8 @@ def write_delimited(chunks: Iterable[Table], stream: BinaryIO, separator: str) -
 
     def written(cell: Cell) -> str:
         if isinstance(cell, str):
+            if not _SPECIAL.search(cell):
+                return cell
             cell = inert(cell)
             # Readers skip the spaces that open a cell without quotes.
             return cell and (quoted if cell[0] == " " else usual).writerow([cell]).removesuffix("\r\n")

@@ -3,7 +3,6 @@
 import re
 
 _STARTS = ("=", "+", "-", "@", "\t", "\r")
-_SUSPECT = re.compile(r"[-=+@\t\r]")
 _HARMLESS = re.compile(r"[+-]+|[+-][0-9]*[.,]?[0-9]+(?:[eE][+-]?[0-9]+)? ?%?")
 # Excel splits at the separator of its own language, whichever one the file uses, so a cell can start mid-text.
 _INNER = r"""(?="*(?:[=@]|[+-][^,;\t]*[(|!]))"""
@@ -14,8 +13,6 @@ _GUARD = re.compile(rf"(?:^'(?= *[-=+@\t\r])|(?<=[,;\t\n])'{_INNER})(?![^']*'\s*
 
 def inert(text: str) -> str:
     """``text`` with an apostrophe wherever a spreadsheet would start a formula. Signed numbers need none."""
-    if not _SUSPECT.search(text):
-        return text
     if text.lstrip(" ").startswith(_STARTS) and not _HARMLESS.fullmatch(text):
         text = f"'{text}"
     return _INNER_FORMULA.sub("'", text)

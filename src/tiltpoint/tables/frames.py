@@ -1,6 +1,5 @@
 """polars and pandas frames. Neither library is imported unless the user has passed one of its frames."""
 
-import re
 import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -79,13 +78,13 @@ def take_rows(frame: _Frame, rows: Sequence[int] | np.ndarray[Any, Any]) -> _Fra
     return given[rows] if _is_from("polars", frame) else given.iloc[rows]  # type: ignore[no-any-return]
 
 
-def mentions(frame: Any, places: Iterable[int], pattern: str) -> bool:
-    """Whether text in one of these columns holds ``pattern``. Far quicker than converting them."""
+def text_in(frame: Any, places: Iterable[int]) -> str:
+    """All the text in these columns, a line for each cell. Far quicker than converting them."""
     if _is_from("polars", frame):
         texts = (series for series in map(frame.to_series, places) if series.dtype.to_python() is str)
-        return any(series.cast(str).str.contains(pattern).any() for series in texts)
+        return "\n".join(series.cast(str).str.join("\n").item() for series in texts)
     texts = (series for series in (frame.iloc[:, place] for place in places) if series.dtype.kind in "OU")
-    return any(re.search(pattern, "\n".join(map(str, series.tolist()))) for series in texts)
+    return "\n".join("\n".join(map(str, np.asarray(series))) for series in texts)
 
 
 def joined(table: Table, columns: Sequence[Column]) -> Table:

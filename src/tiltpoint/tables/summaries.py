@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from tiltpoint.base.names import without_accents
 
 UNIT = re.compile(r"\s*[(\[].*[)\]]$")
-HINT = "tot|sum|som|mean|average|avg|m.dian|moy|diff|dev|cart|skup|vsota|povpre|razlika|odklon|ensemble|overall"
-"""Found in every label of a summary, in lower case. It spares most tables a closer look."""
+_HINTS = "tot sum som mean aver avg dian moy diff dev cart skup vsota povpre razlika odklon ensemble overall"
+"""One is found in every label of a summary, in lower case. They spare most tables a closer look."""
 
 # As ``_plain`` spells them. The French and Slovenian ones are model-written.
 _WORDS = (
@@ -32,6 +32,11 @@ _STATISTICS: dict[str, Callable[[NDArray[np.float64]], Iterable[Any]]] = {
 """By the words that name them. Any other summary is a sum."""
 
 
+def hinted(text: str) -> bool:
+    """Whether any label in ``text`` could be a summary's."""
+    return any(map(text.lower().__contains__, _HINTS.split()))
+
+
 def is_summary(label: str) -> bool:
     """Whether ``label`` is nothing but a word for a total, a mean or the like."""
     return bool(re.fullmatch(_WORDS, _plain(label)))
@@ -39,7 +44,7 @@ def is_summary(label: str) -> bool:
 
 def mentions_summary(label: str) -> bool:
     """Whether ``label`` has such a word, as "North total" and "Mean of 12 farms" do."""
-    return bool(re.search(HINT, label.lower()) and re.search(rf"\b(?:{_WORDS})\b", _plain(label)))
+    return hinted(label) and bool(re.search(rf"\b(?:{_WORDS})\b", _plain(label)))
 
 
 def is_beside_summary(label: str) -> bool:
