@@ -15,6 +15,7 @@ import { count } from "./text";
 import type { Summary } from "./types";
 import { AlternativeView } from "./views/alternative/AlternativeView";
 import { MatchingDialog } from "./views/MatchingDialog";
+import { afterEdits, newModel } from "./views/editor/state";
 import { ModelView } from "./views/ModelView";
 import { PortfolioView } from "./views/PortfolioView";
 import { RecentDialog } from "./views/RecentWork";
@@ -138,6 +139,9 @@ function Files() {
         <button type="button" onClick={() => choose("model")}>
           Model… <small>.dxi</small>
         </button>
+        <button type="button" onClick={newModel}>
+          A blank page
+        </button>
         <button type="button" disabled={!model} onClick={() => choose("table")}>
           Table of alternatives… <small>Excel, CSV</small>
         </button>
@@ -197,8 +201,8 @@ function History() {
   const stuck = unsaved.value && (!!failure.value || connection.value !== "open");
   return (
     <div class="history">
-      <IconButton icon="undo" label="Undo" repeats disabled={!past.length} onClick={undo} />
-      <IconButton icon="redo" label="Redo" repeats disabled={!future.length} onClick={redo} />
+      <IconButton icon="undo" label="Undo" repeats disabled={!past.length} onClick={afterEdits(undo)} />
+      <IconButton icon="redo" label="Redo" repeats disabled={!future.length} onClick={afterEdits(redo)} />
       <small id="saved" data-unsaved={unsaved.value}>
         {touched.value && !isEmpty(draft.value) && (stuck ? "Not saved" : unsaved.value ? "Saving" : "Saved")}
       </small>
@@ -226,9 +230,9 @@ function useDropping(): boolean {
 }
 
 function shortcuts(event: KeyboardEvent): void {
-  const typing = (event.target as Element).matches("textarea, input:not([type=checkbox], [type=radio])");
+  const typing = (event.target as Element).matches("textarea, input:not([type=checkbox], [type=radio], [type=range])");
   const key = event.key.toLowerCase();
   if (typing || !(event.ctrlKey || event.metaKey) || (key !== "z" && key !== "y")) return;
   event.preventDefault();
-  (key === "y" || event.shiftKey ? redo : undo)();
+  afterEdits(key === "y" || event.shiftKey ? redo : undo)();
 }

@@ -91,6 +91,9 @@ export interface Ref {
   name: string;
   digest: string;
   origin?: string;
+  /** Of a model that was edited here: the version that changes are counted from, and its digest as it was read. */
+  since?: Ref;
+  read?: string;
 }
 
 export type Files = Partial<Record<Role, Ref>>;

@@ -48,7 +48,6 @@ def test_an_advisers_job(visit, shared, cli, tmp_path, name):
     aggregate = model.nodes[goal.arguments[0]]
     page.get_by_placeholder("Find an attribute").fill(aggregate.name.upper())
     row(page, aggregate.name).locator(".name").click()
-    page.get_by_text("Merge rules that agree").click()
     expect(page.locator("[aria-label=Rules] tbody tr")).to_have_count(len(tiltpoint.rules(model, aggregate.name).rules))
 
     # Portfolio: open the farm with the dearest plan.

@@ -67,9 +67,8 @@ def test_the_model_is_searched_and_read_by_keyboard(page, farm):
     page.find("mark", "Working conditions")
     ActionChains(page.driver).send_keys(Keys.TAB, Keys.END, Keys.ENTER).perform()
     page.find("#details h2", "Working conditions")
-    assert len(page.texts("[aria-label=Rules] tbody tr")) == len(
-        tiltpoint.rules(farm, "Working conditions", merged=True).rules
-    )
+    page.find(".sheet .entered")
+    assert len(page.texts("[aria-label=Rules] tbody tr")) == len(tiltpoint.rules(farm, "Working conditions").rules)
 
 
 def test_a_cost_is_typed_and_the_plan_that_was_shown_is_applied_once(page, farm):

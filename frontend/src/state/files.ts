@@ -219,7 +219,7 @@ export const resume = (name: string) =>
 export const openWork = (file: File) =>
   inTurn(`Opening ${file.name}`, async (sending) => {
     const other = completed(await send<Work>("saving/read", { name: file.name }, [file], sending));
-    const loose = Object.entries(other.draft.files).map(([role, { name, digest }]) => [role, { name, digest }]);
+    const loose = Object.entries(other.draft.files).map(([role, { origin, ...ref }]) => [role, ref]);
     const own = { ...other.draft, id: crypto.randomUUID(), files: Object.fromEntries(loose) };
     takeWork({ draft: own, past: [], future: [], settings: other.settings });
   });

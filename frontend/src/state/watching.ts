@@ -1,12 +1,12 @@
 /** Following files that are saved again. The work takes up their new contents, and says what came of it. */
 import { batch, effect, signal } from "@preact/signals";
-import { ask, Refusal } from "../api";
+import { ask, Refusal, type Sending } from "../api";
 import { entry, same } from "../records";
 import { queued } from "../requests";
 import type { Files, Ref, Role, Scenario, Summary } from "../types";
 import { asideText, offering, rowsIn, upload } from "./files";
 import { namesAside, OF_ROWS } from "./opening";
-import { adjust, draft, files, learn, notice, scenario, type Notice } from "./store";
+import { adjust, draft, files, learn, notice, remembered, revise, scenario, type Notice } from "./store";
 import type { Draft } from "./work";
 
 const WATCH_MS = 1000;
@@ -17,7 +17,12 @@ const latest = signal<Record<string, Ref>>({});
 const told = new Map<string, { digest: string; refused: boolean }>();
 const handles = new Map<string, { role: Role; file: File; handle: FileSystemFileHandle }>();
 
-export function saw(refs: Ref[]): void {
+/** What was saved over from here. A look that began before that may still report it. */
+const overwritten = new Map<string, string>();
+
+export function saw(seen: Ref[]): void {
+  const refs = seen.filter(({ origin, digest }) => overwritten.get(origin!) !== digest);
+  for (const { origin } of refs) overwritten.delete(origin!);
   const next = { ...latest.value, ...Object.fromEntries(refs.map((ref) => [ref.origin!, ref])) };
   if (!same(next, latest.value)) latest.value = next;
 }
@@ -27,6 +32,40 @@ export function watch(role: Role, file: File, handle: FileSystemFileHandle): str
   const origin = crypto.randomUUID();
   handles.set(origin, { role, file, handle });
   return origin;
+}
+
+/** What was last saved from here is a setting, since Undo does not change the file. */
+const lastWritten = ({ origin, name }: Ref) => remembered<string | null>(`written ${origin ?? name}`, null);
+export function wrote(ref: Ref): void {
+  const [{ name, digest, origin }, old] = [ref, onDisk(ref)];
+  batch(() => {
+    lastWritten(ref)[1](digest);
+    if (origin) saw([{ name, digest, origin }]);
+  });
+  if (origin && old !== digest) overwritten.set(origin, old);
+}
+/** The digest that the user's file has, unless somebody else changed it. */
+export const onDisk = (ref: Ref) => lastWritten(ref)[0] ?? ref.read ?? ref.digest;
+
+/** Saves over a model that was chosen on the page, unless it changed meanwhile. False if it was not chosen so. */
+export async function overwrite(ref: Ref, contents: () => Promise<Blob>, sending: Sending): Promise<boolean> {
+  const handle = handles.get(ref.origin ?? "")?.handle;
+  if (!handle) return false;
+  // The browser may ask for leave first, and writes to a file of its own until `close`.
+  const stream = await handle.createWritable();
+  try {
+    await stream.write(await contents());
+    if ((await upload([await handle.getFile()], ["model"], sending)).model!.digest !== onDisk(ref)) {
+      throw new Refusal(
+        `${ref.name} was changed elsewhere since you opened it, so it was left as it is. Save a copy instead.`,
+      );
+    }
+  } catch (error) {
+    await stream.abort();
+    throw error;
+  }
+  await stream.close();
+  return true;
 }
 
 async function lookAtHandles(): Promise<void> {
@@ -52,7 +91,7 @@ function behind(): [Role, Ref] | undefined {
   for (const role of ROLES) {
     const own = files.value[role];
     const newer = entry(latest.value, own?.origin ?? "");
-    if (!newer || newer.digest === own!.digest) continue;
+    if (!newer || newer.digest === onDisk(own!)) continue;
     if (!same(told.get(newer.origin!), { digest: newer.digest, refused: true })) return [role, newer];
   }
 }
@@ -61,6 +100,15 @@ async function catchUp(): Promise<void> {
   for (let next = behind(); next; next = behind()) {
     const [role, newer] = next;
     const news = told.get(newer.origin!)?.digest !== newer.digest;
+    if (role === "model" && hasEdits(files.value.model!)) {
+      told.set(newer.origin!, { digest: newer.digest, refused: true });
+      notice.value = {
+        text: `${newer.name} was changed elsewhere. The page keeps your edits, and will not save them over it.`,
+        tone: "warning",
+        remedy: { label: "Use the file's version", act: () => queued(() => takeUp(role, newer, revise)) },
+      };
+      continue;
+    }
     try {
       const said = await takeUp(role, newer);
       if (said === undefined) continue;
@@ -73,8 +121,10 @@ async function catchUp(): Promise<void> {
   }
 }
 
+const hasEdits = (ref: Ref) => ref.digest !== onDisk(ref) && ref.digest !== latest.value[ref.origin!]?.digest;
+
 /** Gives what to tell the user, or undefined if the open files changed meanwhile. */
-async function takeUp(role: Role, newer: Ref): Promise<Notice | null | undefined> {
+async function takeUp(role: Role, newer: Ref, change = adjust): Promise<Notice | null | undefined> {
   const before = files.value;
   const next = { ...before, [role]: newer };
   const ofRows = OF_ROWS.includes(role);
@@ -90,7 +140,8 @@ async function takeUp(role: Role, newer: Ref): Promise<Notice | null | undefined
   }
   batch(() => {
     learn(next, summary);
-    adjust({ files: next, ...rows });
+    change({ files: next, ...rows });
+    if (role === "model") lastWritten(newer)[1](null);
   });
   const saved = `${newer.name} was saved again`;
   if (summary?.problem) return { text: `${saved}, but the alternatives cannot be read.`, tone: "bad" };

@@ -27,6 +27,8 @@ export interface Draft {
   /** The alternative in view, and the one that it is compared with. */
   alternative: string | null;
   compared: string | null;
+  /** The attribute in the Model view. */
+  attribute: string | null;
   /** While the table cannot be read: the last files in which it could, to which the names above belong. */
   namedIn: Files | null;
   pasted: string;
@@ -52,7 +54,7 @@ export const NO_TRIALS = { terms: {}, handed: null, corrected: {} };
 
 export function emptyDraft(): Draft {
   const rest = { files: {}, scenario: {}, scenarioText: null, pasted: "", ...NO_ROWS, ...NO_TRIALS };
-  return { id: crypto.randomUUID(), view: "Alternative", ...rest };
+  return { id: crypto.randomUUID(), view: "Alternative", attribute: null, ...rest };
 }
 
 export const emptyWork = (): Work => ({ draft: emptyDraft(), past: [], future: [], settings: {} });

@@ -1,32 +1,38 @@
-import { useState } from "preact/hooks";
-import { useAnswer } from "../requests";
-import { attributes, goal, worstFirst, type Attribute } from "../model";
-import { Check, Pager } from "../parts/controls";
+import { useRef, useState } from "preact/hooks";
 import type { Block } from "../document";
+import { attributes, goal, shortName, worstFirst, type Attribute } from "../model";
+import { Check, Tabs } from "../parts/controls";
 import { AwaitDocument, Name } from "../parts/Document";
-import { Await, Table } from "../parts/feedback";
 import { Icon } from "../parts/Icon";
 import { Tree } from "../parts/Tree";
-import { Value } from "../parts/Value";
 import { remembered } from "../state/store";
 import { count } from "../text";
-import type { Description, Outcome } from "../types";
+import type { Description } from "../types";
+import { Arrange } from "./editor/Arrange";
+import { Changes } from "./editor/Changes";
+import { Charts } from "./editor/Charts";
+import { TextField } from "./editor/fields";
+import { MergedRules } from "./editor/MergedRules";
+import { Outline } from "./editor/Outline";
+import { renamed } from "./editor/renaming";
+import { RuleGrid } from "./editor/RuleGrid";
+import { ScaleEditor } from "./editor/ScaleEditor";
+import { edit, pick, picked, useSteady } from "./editor/state";
 
-const RULES_A_PAGE = 100;
-
-interface Rules {
-  arguments: string[];
-  rules: { when: string[][]; then: Outcome | Record<string, number> }[];
-  total: number;
-}
-
-type Pick = (attribute: string | null) => void;
+const TABS = ["Edit", "Charts"] as const;
+const UNFINISHED = ["no rules", "missing rules", "interval rules"];
 
 export function ModelView({ model }: { model: Description }) {
-  const [picked, pick] = remembered<string | null>("model picked", null);
-  const attribute = picked === null ? undefined : attributes.value.get(picked);
+  const attribute = attributes.value.get(picked.value ?? "");
   const usable = attributes.value.get(goal.value ?? "")?.evaluable ? goal.value : null;
   const suspect = new Set(model.findings.map((finding) => finding.attribute));
+  // The keyboard follows from one unfinished table to the next.
+  const led = useRef<string>(undefined);
+  const unfinished = model.findings.findLast(
+    (finding) => UNFINISHED.includes(finding.kind) && finding.attribute !== picked.value,
+  )?.attribute;
+  const onward =
+    unfinished === undefined ? undefined : { name: unfinished, go: () => pick((led.current = unfinished)) };
   return (
     <div class="split model">
       <section class="card pane" aria-label="Tree">
@@ -35,10 +41,11 @@ export function ModelView({ model }: { model: Description }) {
           lines={model.attributes}
           room={130}
           onPick={(line) => {
+            led.current = undefined;
             pick(line.attribute);
             document.getElementById("details")!.scrollIntoView({ block: "nearest" });
           }}
-          classOf={(line) => `${line.kind} ${line.attribute === picked ? "picked" : ""}`}
+          classOf={(line) => `${line.kind} ${line.attribute === picked.value ? "picked" : ""}`}
           badges={(line) => (
             <>
               {line.kind === "link" && <Icon name="link" label="A link" />}
@@ -57,11 +64,19 @@ export function ModelView({ model }: { model: Description }) {
       </section>
       <section id="details" class="card pane padded stack" aria-label="Details" tabIndex={0}>
         {attribute ? (
-          <Details key={picked} attribute={attribute} model={model} goal={usable} pick={pick} />
+          <Details
+            key={attribute.attribute}
+            attribute={attribute}
+            model={model}
+            goal={usable}
+            onward={onward}
+            led={led.current === attribute.attribute}
+          />
         ) : (
-          <Overview model={model} goal={usable} pick={pick} />
+          <Overview model={model} goal={usable} onward={onward} />
         )}
       </section>
+      <Changes />
     </div>
   );
 }
@@ -70,123 +85,122 @@ interface DetailsProps {
   model: Description;
   /** Null where none can be evaluated. */
   goal: string | null;
-  pick: Pick;
+  onward: { name: string; go(): void } | undefined;
 }
 
-function Overview({ model, goal, pick }: DetailsProps) {
-  const answer = useAnswer<Block[]>("model/overview", { goal });
+function Overview({ model, goal, onward }: DetailsProps) {
+  const blank = !model.attributes.length;
+  const answer = useSteady<Block[]>("model/overview", blank ? null : { goal });
+  const begun = useRef(blank);
   return (
     <>
       <h2 class="title">{model.name}</h2>
-      <AwaitDocument answer={answer} label="Weighing the inputs" onPick={pick} />
-      {model.description && (
-        <>
-          <h3>Description</h3>
-          <p class="lines">{model.description}</p>
-        </>
+      {blank && <Outline under={null} first />}
+      {onward && (
+        <div class="row">
+          <button
+            type="button"
+            class="primary"
+            ref={(button) => void (button && begun.current && ((begun.current = false), button.focus()))}
+            onClick={onward.go}
+          >
+            Enter the rules of {onward.name}
+          </button>
+        </div>
+      )}
+      {!blank && <AwaitDocument answer={answer} label="Weighing the inputs" onPick={pick} />}
+      <h3>Name and description</h3>
+      <Naming attribute={null} name={model.name} description={model.description} />
+      {!blank && (
+        <details>
+          <summary>Add attributes at the top</summary>
+          <Outline under={null} />
+        </details>
       )}
     </>
   );
 }
 
-function Details({ attribute, model, goal, pick }: DetailsProps & { attribute: Attribute }) {
+function Naming({ attribute, name, description }: { attribute: string | null; name: string; description: string }) {
+  const rename = (to: string) =>
+    edit(
+      { edit: "with_name", attribute, name: to },
+      { also: (now) => (attribute === null ? {} : renamed(now, attribute, to.trim())) },
+    );
+  return (
+    <div class="naming">
+      <TextField label="Name" value={name} onChange={rename} />
+      <TextField
+        label="Description"
+        placeholder="Description"
+        lines
+        value={description}
+        onChange={(description) => edit({ edit: "with_description", attribute, description })}
+      />
+    </div>
+  );
+}
+
+function Details({ attribute, model, goal, onward, led }: DetailsProps & { attribute: Attribute; led: boolean }) {
   const name = attribute.attribute;
-  const weights = useAnswer<Block[]>("model/attribute", { name, goal });
-  const described = attribute.values.some(({ description }) => description);
+  const [tab, setTab] = remembered<(typeof TABS)[number]>("details tab", "Edit");
+  const [merging, setMerged] = useState(false);
+  const merged = merging && attribute.rules > 0;
+  const weights = useSteady<Block[]>("model/attribute", { name, goal });
   return (
     <>
       <button type="button" class="plain back" onClick={() => pick(null)}>
         <Icon name="left" /> {model.name}
       </button>
-      <div class="row">
+      <div class="row heading-row">
         <h2 class="title">{name}</h2>
-        <span class="tag">{attribute.continuous ? "continuous input" : attribute.kind}</span>
+        <Tabs label="Details" names={TABS} current={tab} onChange={setTab} />
+        <Arrange of={attribute} />
       </div>
-      {attribute.description && <p class="lines">{attribute.description}</p>}
-      {model.findings
-        .filter((finding) => finding.attribute === name)
-        .map((finding) => (
-          <div class="note warning">
-            <Icon name="alert" />
-            <p>{finding.message}</p>
-          </div>
-        ))}
-      {attribute.usedBy.length > 0 && <Related label="Feeds into" names={attribute.usedBy} pick={pick} />}
-      {attribute.values.length > 0 && (
-        <h3>{attribute.order === "unordered" ? "Scale, in no order" : "Scale, worst first"}</h3>
-      )}
-      <ul class={described ? "described" : "row"}>
-        {worstFirst(attribute).map((value) => (
-          <li>
-            <Value of={name} is={value.name} /> {described && <span>{value.description}</span>}
-          </li>
-        ))}
-      </ul>
-      <AwaitDocument answer={weights} label="Weighing the arguments" onPick={pick} />
-      {attribute.arguments.length > 0 && !attribute.evaluable && (
-        <Related label="Made from" names={attribute.arguments} pick={pick} />
-      )}
-      {attribute.rules > 0 && <RuleTable attribute={attribute} />}
-    </>
-  );
-}
-
-function Related({ label, names, pick }: { label: string; names: string[]; pick: Pick }) {
-  return (
-    <p class="row">
-      <span class="quiet">{label}</span>
-      {names.map((name) => (
-        <Name of={name} onPick={pick} />
-      ))}
-    </p>
-  );
-}
-
-function RuleTable({ attribute }: { attribute: Attribute }) {
-  const name = attribute.attribute;
-  const [merged, setMerged] = remembered("merged rules", true);
-  const [start, setStart] = useState(0);
-  const answer = useAnswer<Rules>("model/rules", { attribute: name, merged, start, size: RULES_A_PAGE });
-  return (
-    <>
-      <div class="row spread">
-        <h3>{count(attribute.rules, "rule")}</h3>
-        <Check checked={merged} onChange={(checked) => (setStart(0), setMerged(checked))}>
-          Merge rules that agree
-        </Check>
-      </div>
-      <Await answer={answer} label="Merging the rules">
-        {(table) => (
-          <>
-            <Table label="Rules" head={[...(merged ? [] : ["No."]), ...table.arguments, name]}>
-              {table.rules.map(({ when, then }, at) => (
-                <tr>
-                  {!merged && <td class="quiet">{start + at + 1}</td>}
-                  {when.map((values, axis) => (
-                    <td>{condition(table.arguments[axis]!, values)}</td>
-                  ))}
-                  <td>
-                    {typeof then === "object" && then && !Array.isArray(then) ? (
-                      Object.entries(then)
-                        .map(([value, weight]) => `${value} (${weight})`)
-                        .join(", ")
-                    ) : (
-                      <Value of={name} is={then} />
-                    )}
-                  </td>
-                </tr>
+      {tab === "Charts" ? (
+        <Charts of={attribute} />
+      ) : (
+        <>
+          <Naming attribute={name} name={shortName(name)} description={attribute.description} />
+          <ScaleEditor of={attribute} />
+          {attribute.arguments.length > 0 && (
+            <>
+              <div class="row spread">
+                <h3>{attribute.rules ? count(attribute.rules, "rule") : "Rules"}</h3>
+                {attribute.rules > 0 && (
+                  <Check checked={merged} onChange={setMerged}>
+                    Merge rules that agree
+                  </Check>
+                )}
+              </div>
+              {merged ? <MergedRules name={name} /> : <RuleGrid of={attribute} focused={led} onward={onward} />}
+            </>
+          )}
+          {model.findings
+            .filter((finding) => finding.attribute === name && !UNFINISHED.includes(finding.kind))
+            .map((finding) => (
+              <div class="note warning">
+                <Icon name="alert" />
+                <p>{finding.message}</p>
+              </div>
+            ))}
+          <AwaitDocument answer={weights} label="Weighing the arguments" onPick={pick} />
+          {attribute.usedBy.length > 0 && (
+            <p class="row">
+              <span class="quiet">Feeds into</span>
+              {attribute.usedBy.map((parent) => (
+                <Name of={parent} onPick={pick} />
               ))}
-            </Table>
-            <Pager start={start} size={RULES_A_PAGE} total={table.total} onChange={setStart} />
-          </>
-        )}
-      </Await>
+            </p>
+          )}
+          {!attribute.continuous && (
+            <details>
+              <summary>Add attributes under it</summary>
+              <Outline under={name} />
+            </details>
+          )}
+        </>
+      )}
     </>
   );
-}
-
-function condition(argument: string, values: string[]) {
-  const { values: scale, order } = attributes.value.get(argument)!;
-  if (values.length > 1 && values.length === scale.length) return <span class="quiet">any</span>;
-  return values.length > 2 && order !== "unordered" ? `${values[0]} to ${values.at(-1)}` : values.join(" or ");
 }

@@ -3,7 +3,7 @@ import { choose } from "../state/choosing";
 import { attributes, goal as chosenGoal, lacksTarget, valueCalled } from "../model";
 import type { Block } from "../document";
 import { Document } from "../parts/Document";
-import { Menu, Pager, SearchField } from "../parts/controls";
+import { Check, Menu, Pager, SearchField } from "../parts/controls";
 import { Await, Empty } from "../parts/feedback";
 import { Icon } from "../parts/Icon";
 import { Value } from "../parts/Value";
@@ -25,6 +25,7 @@ interface Narrowing {
   equal: Record<string, string>;
   sort: string | null;
   descending: boolean;
+  ranked?: boolean;
 }
 
 interface Page {
@@ -182,6 +183,12 @@ function Rows({ goal, columns, waiting }: { goal: string; columns: Summary["colu
         <button type="button" class="plain" onClick={() => narrow(EVERYTHING)}>
           Clear filters
         </button>
+        <Check
+          checked={!!narrowing.ranked}
+          onChange={(ranked) => narrow({ ranked, sort: ranked ? "rank" : null, descending: false })}
+        >
+          Sort by rank
+        </Check>
         {page.data && (
           <Pager
             start={page.data.start}
@@ -191,7 +198,7 @@ function Rows({ goal, columns, waiting }: { goal: string; columns: Summary["colu
           />
         )}
       </div>
-      <Await answer={page} label="Sorting and filtering">
+      <Await answer={page} label={narrowing.ranked ? "Ranking" : "Sorting and filtering"}>
         {({ columns: names, rows }) => (
           <div class="scroll" role="region" aria-label="Rows" tabIndex={0}>
             <table>

@@ -1,6 +1,7 @@
 import { Icon } from "../parts/Icon";
 import { choose } from "../state/choosing";
 import { openExample, uploadLimit } from "../state/files";
+import { newModel } from "./editor/state";
 import { RecentWork } from "./RecentWork";
 
 export function Welcome() {
@@ -24,6 +25,9 @@ export function Welcome() {
           </button>
           <button type="button" onClick={() => openExample(["model", "table", "scenario"])}>
             Try the example farms
+          </button>
+          <button type="button" onClick={newModel}>
+            Build a model
           </button>
         </div>
         <p class="quiet">

@@ -6,7 +6,7 @@ from tiltpoint.analyses.difference import Difference, Revision
 from tiltpoint.analyses.evaluation_wording import outcome_text, table_of_rows
 from tiltpoint.analyses.model_wording import percent
 from tiltpoint.base.settings import setting
-from tiltpoint.present.document import Block, Document, Grid, Styled, Text, lines
+from tiltpoint.present.document import Document, Grid, Styled, Text, lines
 from tiltpoint.present.notebook import shows
 from tiltpoint.tables.table import Table
 
@@ -17,6 +17,14 @@ _EXAMPLES = 3
 @shows(Difference)
 def difference_document(found: Difference) -> Document:
     """What changed, then what that does to the table's rows and to all alternatives."""
+    yield from revisions_document(found)
+    yield from rows_document(found)
+    yield from shares_document(found)
+    yield from notes_document(found)
+
+
+def revisions_document(found: Difference) -> Document:
+    """The attributes, scales and rules that differ."""
     if not (found.attributes or found.scales or found.rules):
         yield Text("The attributes, scales and rules are the same.", "strong")
     yield _revisions("Attributes", found.attributes)
@@ -26,6 +34,10 @@ def difference_document(found: Difference) -> Document:
     ]
     yield Grid(["Attribute", "When", "Before", "After"], rules, f"Rules that differ: {len(found.rules):,}")
     yield from _more(len(found.rules))
+
+
+def rows_document(found: Difference) -> Document:
+    """The table's rows whose outcome changes."""
     if found.total is not None:
         yield Text(
             f"{found.goal} changes for {len(found.rows):,} of the table's {found.total:,} alternatives.", "strong"
@@ -33,9 +45,11 @@ def difference_document(found: Difference) -> Document:
         rows = [[row.alternative, outcome_text(row.before), outcome_text(row.after)] for row in found.rows[:_LISTED]]
         yield Grid(["Alternative", "Before", "After"], rows)
         yield from _more(len(found.rows))
-    if found.share is not None:
-        yield from _shares(found, found.share)
-    yield from (Text(note, "quiet") for note in found.notes)
+
+
+def notes_document(found: Difference) -> Document:
+    """What was assumed or left out."""
+    return [Text(note, "quiet") for note in found.notes]
 
 
 def difference_table(found: Difference) -> Table:
@@ -60,7 +74,10 @@ def difference_table(found: Difference) -> Table:
     return table_of_rows(header, rows)
 
 
-def _shares(found: Difference, share: float) -> Iterator[Block]:
+def shares_document(found: Difference) -> Document:
+    """The share of all combinations of inputs whose outcome changes."""
+    if (share := found.share) is None:
+        return
     if not share and not found.error:
         yield Text(f"{found.goal} changes for no combination of inputs.", "strong")
         return

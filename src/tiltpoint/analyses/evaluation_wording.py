@@ -110,7 +110,7 @@ def unfinished(evaluator: Evaluator) -> Iterator[str]:
     stopped = [node for node in evaluator.wanted if node.children and node.index in faults]
     for culprit in dict.fromkeys(faults[node.index] for node in stopped):
         names = listing(f'"{node.name}"' for node in stopped if faults[node.index] is culprit)
-        yield f'"{culprit.name}" {culprit.fault}. Not evaluated: {names}. Finish it in DEXi.'
+        yield f'"{culprit.name}" {culprit.fault}. Not evaluated: {names}. Finish it in the workbench.'
 
 
 def evaluations_document(

@@ -1,6 +1,7 @@
 """Ordering alternatives within their classes, as DEXiWin does."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from tiltpoint.analyses.qq2 import offsets
 from tiltpoint.base.errors import InputError
+from tiltpoint.base.progress import Progress
 from tiltpoint.base.settings import setting
 from tiltpoint.engine.circuit.passes import Values
 from tiltpoint.engine.evaluate.evaluator import evaluator, given_weights
@@ -57,10 +59,14 @@ def rank(model: Model, frame: _Frame, *, goal: str | None = None, mapping: "Mapp
     return with_numbers(frame, {"score": found.scores, "rank": found.ranks}, missing=found.ranks == 0)
 
 
-def ranking(model: Model, alternatives: Alternatives, goal: Node) -> Ranked:
-    """``rank``, for alternatives that are already read."""
+def ranking(model: Model, alternatives: Alternatives, goal: Node, progress: Progress | None = None) -> Ranked:
+    """``rank``, for alternatives that are already read. ``progress`` counts the tables, which take longest."""
     if not goal.scale.ordered:
         raise InputError(f'"{goal.name}" has no order to rank by. Choose another aggregate with {setting("goal")}.')
+    if progress is not None:
+        tables = [node for node in model.cone(goal) if node.rules]
+        for done, node in enumerate(tables):
+            offsets(model, node, partial(progress, done, len(tables)))
     count, order = len(alternatives), np.array(goal.scale.ranks)
     classes, shifts, sure = np.empty(count, np.uint8), np.empty(count), np.ones(count, bool)
     for begin in range(0, count, _BLOCK_ROWS):

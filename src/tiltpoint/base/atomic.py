@@ -3,7 +3,7 @@
 import errno
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -33,8 +33,11 @@ def naming(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def atomic_write(path: Path) -> Iterator[BinaryIO]:
-    """A stream whose bytes replace ``path`` once all are on disk. On any failure the old file stays."""
+def atomic_write(path: Path, *, ready: Callable[[], None] = lambda: None) -> Iterator[BinaryIO]:
+    """A stream whose bytes replace ``path`` once all are on disk. On any failure the old file stays.
+
+    ``ready`` is called at the last moment, and may still refuse.
+    """
     target = path.resolve()
     draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
     try:
@@ -45,6 +48,7 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
+            ready()
             draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)

@@ -23,8 +23,8 @@ def derived(rules: Rules, known: Marks, arguments: Sequence[Scale], result: Scal
     low, high = _ends(rules, result)
     floor, ceiling = np.zeros_like(low), np.full_like(high, top)
     if filling.dominance:
-        floor = _most(np.where(known, low, 0), arguments, upwards=True)
-        ceiling = -_most(np.where(known, -high, -top), arguments, upwards=False)
+        floor = _running(np.maximum, np.where(known, low, 0), arguments, upwards=True)
+        ceiling = -_running(np.maximum, np.where(known, -high, -top), arguments, upwards=False)
     torn = floor > ceiling
     floor[torn], ceiling[torn] = 0, top
     if (line := _line((low + high) / 2, known, filling, arguments)) is not None:
@@ -46,11 +46,30 @@ def conflicts(rules: Rules, arguments: Sequence[Scale], result: Scale) -> dict[i
             own = ends if upwards else len(result) - 1 - ends
             # The row's number rides in the low digits, so that the greatest also tells whose it is.
             rival, row = np.divmod(
-                _most(np.where(rules.entered, own * count + np.arange(count), 0), arguments, upwards=upwards), count
+                _running(
+                    np.maximum, np.where(rules.entered, own * count + np.arange(count), 0), arguments, upwards=upwards
+                ),
+                count,
             )
             beaten = np.flatnonzero(rules.entered & (rival > own))
             found.update(zip(beaten.tolist(), row[beaten].tolist(), strict=True))
     return dict(sorted(found.items()))
+
+
+def most_telling(rules: Rules, arguments: Sequence[Scale], result: Scale) -> int | None:
+    """The undecided row whose result, by dominance, rules out most results of the others, even at worst."""
+    undecided = ~rules.entered & (rules.allowed.sum(axis=1) > 1)
+    if not undecided.any():
+        return None
+    if not (result.ordered and rules.filling.dominance):
+        return int(undecided.argmax())
+    low, high = _ends(rules, result)
+    least = np.full(len(low), np.iinfo(np.intp).max)
+    for value in range(len(result)):
+        raised = _running(np.add, (value - low).clip(0) * undecided, arguments, upwards=False)
+        lowered = _running(np.add, (high - value).clip(0) * undecided, arguments, upwards=True)
+        least = np.where((low <= value) & (value <= high), np.minimum(least, raised + lowered), least)
+    return int(np.where(undecided, least, -1).argmax())
 
 
 def _ends(rules: Rules, result: Scale) -> tuple[_Ranks, _Ranks]:
@@ -58,13 +77,13 @@ def _ends(rules: Rules, result: Scale) -> tuple[_Ranks, _Ranks]:
     return allowed.argmax(axis=1), len(result) - 1 - allowed[:, ::-1].argmax(axis=1)
 
 
-def _most(values: _Ranks, arguments: Sequence[Scale], *, upwards: bool) -> _Ranks:
-    """For each row, the greatest value among the rows that are no better or, unless ``upwards``, no worse."""
+def _running(join: np.ufunc, values: _Ranks, arguments: Sequence[Scale], *, upwards: bool) -> _Ranks:
+    """For each row, the ``join`` of the values of all rows that are no better or, unless ``upwards``, no worse."""
     table = values.reshape([len(scale) for scale in arguments])
     for axis, scale in enumerate(arguments):
         if scale.ordered:
             turned = () if (scale.order is Order.ASCENDING) == upwards else (axis,)
-            table = np.flip(np.maximum.accumulate(np.flip(table, turned), axis), turned)
+            table = np.flip(join.accumulate(np.flip(table, turned), axis), turned)
     return table.flatten()
 
 

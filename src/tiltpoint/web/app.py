@@ -24,6 +24,7 @@ from tiltpoint.web.sending import sendable
 from tiltpoint.web.session import Call, Session
 from tiltpoint.web.views import (
     alternative,
+    editor,
     files,
     insights,
     matching,
@@ -51,7 +52,7 @@ _TYPES = {
 Handler = Callable[..., object]
 _HANDLERS: dict[str, Handler] = {
     f"{view.__name__.rpartition('.')[2]}/{name.replace('_', '-')}".removeprefix("files/"): handler
-    for view in (alternative, files, insights, matching, model, portfolio, saving, scenario, search, trials)
+    for view in (alternative, editor, files, insights, matching, model, portfolio, saving, scenario, search, trials)
     for name, handler in inspect.getmembers(view, inspect.isfunction)
     if handler.__module__ == view.__name__ and not name.startswith("_")
 }

@@ -4,11 +4,12 @@ import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tiltpoint.analyses.ranking import Ranked
 from tiltpoint.base.names import without_accents
 from tiltpoint.base.numbers import parse_number
 from tiltpoint.tables.cells import cell_text
@@ -73,6 +74,17 @@ class GridColumn:
         return (3, 0, _DIGITS.sub(lambda digits: digits[0].zfill(20), text)) if number is None else (2, number, "")
 
 
+class RankColumn(GridColumn):
+    """Sorts by merit, so that a row whose class is uncertain stands where its worst class would put it."""
+
+    def __init__(self, name: str, ranked: Ranked) -> None:
+        super().__init__(Column.of(name, (rank or None for rank in ranked.ranks.tolist())))
+        self._merits = ranked.merits
+
+    def sorted(self, rows: NDArray[np.intp], *, descending: bool) -> NDArray[np.intp]:
+        return rows[np.argsort(self._merits[rows] * (1 if descending else -1), kind="stable")]
+
+
 class Narrowing(TypedDict):
     """The rows wanted, and their order. Columns go by name."""
 
@@ -80,6 +92,8 @@ class Narrowing(TypedDict):
     equal: Mapping[str, str]
     sort: str | None
     descending: bool
+    ranked: NotRequired[bool]
+    """Whether there is a column of ranks."""
 
 
 def narrowed(columns: Mapping[str, GridColumn], size: int, narrowing: Narrowing) -> NDArray[np.intp]:

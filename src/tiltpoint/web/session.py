@@ -58,6 +58,15 @@ class Session:
         """The files from the command line, as they are now."""
         return {role: watched.look() for role, watched in self._watched.items()}
 
+    def overwrite(self, origin: str | None, over: str, model: File) -> bool:
+        """Save over the command line's model, if that is the ``origin``. It must still have the digest ``over``."""
+        watched = self._watched.get("model")
+        if watched is None or watched.origin != origin:
+            return False
+        with self._keeping:
+            watched.overwrite(over, model.data)
+        return True
+
     def _model(self, key: _Key) -> Model:
         name, data = self.shelf.read(*key)
         return parse_model(data, name)

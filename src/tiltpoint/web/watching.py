@@ -1,9 +1,10 @@
-"""The files named on the command line, which are the only ones of the user's that the server ever reads."""
+"""The files named on the command line, which are the only ones of the user's that the server reads or writes."""
 
 import os
 from contextlib import suppress
 from pathlib import Path
 
+from tiltpoint.base.atomic import atomic_write
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.text import open_input, read_limited
 from tiltpoint.web.contents import File, Ref, digest_of
@@ -23,7 +24,7 @@ class Watched:
     def __init__(self, path: Path, shelf: Shelf, *, later: bool = False) -> None:
         self._path, self._shelf = path, shelf
         # The same in the next run, so that resumed work catches up with the file. It does not give the path away.
-        self._origin = digest_of(os.fsencode(path.resolve()))[:16]
+        self.origin = digest_of(os.fsencode(path.resolve()))[:16]
         self._stamp = self._stamped()
         self._take(File(path.name, b"") if later and not path.exists() else read_file(path))
 
@@ -38,8 +39,23 @@ class Watched:
         self._shelf.hold(ref["digest"], file.data)
         return ref
 
+    def overwrite(self, over: str, data: bytes) -> None:
+        """Replace the file, unless its digest is no longer ``over``. That is looked at last of all."""
+        if self._path.exists() and not os.access(self._path, os.W_OK):
+            raise InputError(f"{self._path.name} is read-only. Save a copy instead.")
+
+        def unchanged() -> None:
+            if self._path.exists() and digest_of(read_file(self._path).data) != over:
+                raise InputError(
+                    f"{self._path.name} was changed elsewhere since you opened it, so it was left as it is. "
+                    "Save a copy instead."
+                )
+
+        with atomic_write(self._path, ready=unchanged) as stream:
+            stream.write(data)
+
     def _take(self, file: File) -> None:
-        ref: Ref = {"name": file.name, "digest": digest_of(file.data), "origin": self._origin}
+        ref: Ref = {"name": file.name, "digest": digest_of(file.data), "origin": self.origin}
         self._latest = ref, file
 
     def _stamped(self) -> object:

@@ -78,7 +78,7 @@ class ModelBox:
         self._indices = [{v: i for i, v in enumerate(n.scale.values)} if n in needed else None for n in model.inputs]
         for node in (*needed, goal):
             if len(set(node.scale.values)) < len(node.scale):
-                raise InputError(f'Two values of "{node.name}" have the same name. Rename one in DEXi.')
+                raise InputError(f'Two values of "{node.name}" have the same name. Rename one.')
 
     def __call__(self, alternatives: list[dict[str, Any]]) -> list[str]:
         outcomes = []

@@ -40,7 +40,7 @@ def covered(draft: Draft, part: Part, when: Condition) -> Marks:
             raise InputError(f'"{name}" is not a child of "{part.name}". Its children are: {children}.')
         for axis in axes:
             with at(f'Attribute "{name}"'):
-                np.moveaxis(inside, axis, 0)[~_meeting(scales[axis], value)] = False
+                np.moveaxis(inside, axis, 0)[~meeting(scales[axis], value)] = False
     if not inside.any():
         raise InputError(f'No rule of "{part.name}" meets this condition. Widen it.')
     return inside
@@ -60,7 +60,7 @@ def _clauses(text: str, part: Part) -> list[tuple[str, Value]]:
     return list(zip(rest[::2], rest[1::2], strict=True))
 
 
-def _meeting(scale: Scale, value: Value) -> Marks:
+def meeting(scale: Scale, value: Value) -> Marks:
     """``<`` means worse, whichever way the scale is written."""
     signed = isinstance(value, str) and not scale.names.matches(value) and re.fullmatch(rf"\s*({_SIGN})\s*(.+)", value)
     if not signed:
@@ -68,7 +68,7 @@ def _meeting(scale: Scale, value: Value) -> Marks:
         return np.array(read) > 0 if isinstance(read, tuple) else np.arange(len(scale)) == read
     sign, name = signed[1], signed[2].strip()
     if sign not in _TESTS:
-        return np.asarray(_meeting(scale, name) ^ (sign in ("!=", "≠")))
+        return np.asarray(meeting(scale, name) ^ (sign in ("!=", "≠")))
     if scale.thresholds is not None:
         raise InputError(f"Name one of its intervals, or a number in it. They are: {listing(scale.values)}.")
     if not scale.ordered:

@@ -27,7 +27,7 @@ def with_rule(draft: Draft, attribute: str, when: Condition, then: Value, *, der
     Derived rules follow, except that those read from a DEXi file keep their result if they have one.
     With ``derive=True`` they follow too; with ``derive=False`` no other rule changes.
     """
-    part, grid = _table(draft, attribute)
+    part, grid = table_of(draft, attribute)
     _enter(draft, part, grid, covered(draft, part, when), _result(part, then), derive)
 
 
@@ -41,7 +41,7 @@ def with_rules(
     derive: bool | None = None,
 ) -> None:
     """Enter a result for each rule in DEXi's order, or for these ``rows``, counted from 0. ``None`` clears one."""
-    part, grid = _table(draft, attribute)
+    part, grid = table_of(draft, attribute)
     count = grid.entered.size
     rows = range(count) if rows is None else rows
     if len(results) != len(rows):
@@ -57,14 +57,14 @@ def with_rules(
 @edit
 def without_rule(draft: Draft, attribute: str, when: Condition = "*", *, derive: bool | None = None) -> None:
     """Clear the rules that meet ``when``, so that they are derived from the others."""
-    part, grid = _table(draft, attribute)
+    part, grid = table_of(draft, attribute)
     _enter(draft, part, grid, covered(draft, part, when), np.zeros(1), derive)
 
 
 @edit
 def with_entered(draft: Draft, attribute: str, when: Condition = "*") -> None:
     """Let the derived rules that meet ``when``, and have one result, count as entered."""
-    part, grid = _table(draft, attribute)
+    part, grid = table_of(draft, attribute)
     part.grid = replace(grid, entered=grid.entered | (covered(draft, part, when) & ~grid.undecided))
 
 
@@ -82,7 +82,7 @@ def with_filling(
     ``weights`` are the children's, per step; an empty list turns them off. ``rounding`` is -1 or 1: whether a
     result halfway between two values is the worse or the better.
     """
-    part, grid = _table(draft, attribute)
+    part, grid = table_of(draft, attribute)
     filling = grid.filling._replace(held=False)
     if rounding not in (None, -1, 1):
         raise InputError(f"The rounding is -1 (down) or 1 (up), not {rounding}.")
@@ -146,7 +146,8 @@ def _cut(given: float | Sequence[float | bool]) -> Cut:
     return Cut(float(given[0]), given[1])
 
 
-def _table(draft: Draft, attribute: str) -> tuple[Part, RuleGrid]:
+def table_of(draft: Draft, attribute: str) -> tuple[Part, RuleGrid]:
+    """An aggregate and its rules, which are all undecided if it has none yet."""
     part = draft.find(attribute)
     if not part.seats:
         raise InputError(f'"{part.name}" is an input, and has no rules. Name an aggregate, or give it children.')

@@ -2,12 +2,13 @@
 
 import io
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tiltpoint.analyses.ranking import ranking
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import unique_names
 from tiltpoint.model.attribute import Node
@@ -24,12 +25,13 @@ from tiltpoint.tables.frames import joined
 from tiltpoint.tables.layout import take
 from tiltpoint.tables.table import Column, Table
 from tiltpoint.web.contents import File
-from tiltpoint.web.grid import GridColumn, Narrowing, narrowed
+from tiltpoint.web.grid import GridColumn, Narrowing, RankColumn, narrowed
 from tiltpoint.web.questions import question_of, reporter_for
 from tiltpoint.web.scenarios import Keys
 from tiltpoint.web.session import Call
 
 _LEVERS = 7
+_RANK = "rank"
 _WRITTEN_AT_ONCE = 5000
 
 
@@ -40,6 +42,8 @@ class _Answered:
     """As ``tiltpoint reach`` writes it."""
     columns: Mapping[str, GridColumn]
     """As the page shows it: names, results, and then the user's own columns."""
+    ranked: list["_Answered"] = field(default_factory=list)
+    """The same with ranks, once they are found."""
 
 
 def summary(call: Call, *, scenario: Keys) -> dict[str, Any]:
@@ -49,7 +53,7 @@ def summary(call: Call, *, scenario: Keys) -> dict[str, Any]:
 
 
 def rows(call: Call, *, scenario: Keys, narrowing: Narrowing, start: int, size: int) -> dict[str, Any]:
-    answered = _answered(call, scenario)
+    answered = _as_asked(call, scenario, narrowing)
     found = _chosen_rows(call, scenario, narrowing)
     start = start if start < len(found) else 0
     page = found[start : start + size].tolist()
@@ -63,7 +67,7 @@ def rows(call: Call, *, scenario: Keys, narrowing: Narrowing, start: int, size: 
 
 
 def file(call: Call, *, scenario: Keys, narrowing: Narrowing, format: str) -> File:
-    table, chosen = _answered(call, scenario).table, _chosen_rows(call, scenario, narrowing)
+    table, chosen = _as_asked(call, scenario, narrowing).table, _chosen_rows(call, scenario, narrowing)
 
     def chunks() -> Iterator[Table]:
         for start in range(0, len(chosen) or 1, _WRITTEN_AT_ONCE):
@@ -89,8 +93,23 @@ def archive(call: Call, *, scenario: Keys, narrowing: Narrowing, language: str) 
 
 
 def _chosen_rows(call: Call, scenario: Keys, narrowing: Narrowing) -> NDArray[np.intp]:
-    answered = _answered(call, scenario)
+    answered = _as_asked(call, scenario, narrowing)
     return narrowed(answered.columns, len(answered.table), narrowing)
+
+
+def _as_asked(call: Call, scenario: Keys, narrowing: Narrowing) -> _Answered:
+    """Ranks are found only on request, as the first on a very large table of rules can take a minute."""
+    answered = _answered(call, scenario)
+    if not narrowing.get("ranked"):
+        return answered
+    if not answered.ranked:
+        question = question_of(call, scenario)
+        alternatives = call.workspace.rows(question.inputs).alternatives
+        ranks = RankColumn(_RANK, ranking(question.model, alternatives, question.goal, call.work.progress))
+        first, *others = answered.columns.items()
+        columns = dict([first, (_RANK, ranks), *others])
+        answered.ranked.append(_Answered(answered.document, joined(answered.table, [ranks.column]), columns))
+    return answered.ranked[0]
 
 
 def _answered(call: Call, scenario: Keys) -> _Answered:
@@ -117,7 +136,7 @@ def _answer(call: Call, question: Question) -> _Answered:
         **{name: GridColumn(column) for name, column in result.items()},
     }
     own = [column for column in given.table.columns if column.name != "alternative"]
-    for name, column in zip(unique_names((column.name for column in own), columns), own, strict=True):
+    for name, column in zip(unique_names((column.name for column in own), [*columns, _RANK]), own, strict=True):
         meant = model.matches(column.name)
         columns[name] = GridColumn(column, _worst_first(meant[0]) if meant else ())
     return _Answered(list(portfolio_document(words, Tally(question, [answers]).portfolio(), _LEVERS)), table, columns)
