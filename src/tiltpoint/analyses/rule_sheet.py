@@ -54,7 +54,8 @@ def rule_sheet(model: Model, attribute: str, around: int | None, size: int) -> R
     start = min((telling or 0) if around is None else around, total - 1) // size * size
 
     def row(number: int) -> SheetRow:
-        when = [scale.values[at] for scale, at in zip(scales, np.unravel_index(number, rules.shape), strict=True)]
+        places = np.unravel_index(number, rules.shape)
+        when = [scale.values[int(at)] for scale, at in zip(scales, places, strict=True)]
         then = [result.values[value] for value in result.worst_first if rules.allowed[number, value]]
         return SheetRow(when, then, bool(rules.entered[number]), clashes.get(number))
 
