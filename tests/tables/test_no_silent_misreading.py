@@ -357,3 +357,11 @@ def test_the_workbench_is_told_the_notes_in_its_own_words(files):
         notes = " ".join(served.ask("summary")["notes"])
     assert all(words in notes for words in ("is a guess", "left out", "Pré #2"))
     assert "encoding=" not in notes and "--encoding" not in notes
+
+
+def test_alternatives_changed_on_the_page_keep_their_own_columns(files):
+    table = files("alternative,Debt,Soil,fix,cost: Debt,area|A,low,good,,,1|B,high,poor,Soil,2.5,30")
+    changed = [{"name": name, "edits": {"Debt": "medium"}} for name in ("B", "")]
+    with serving(model=Path("tiny.dxi"), table=Path(table)) as served:
+        saved = parse_table(served.ask("alternative/file", alternatives=changed, format="xlsx"), "t.xlsx")
+    assert cells(saved)[3:] == [("fix", ["Soil", None]), ("cost: Debt", [2.5, None]), ("area", [30, None])]

@@ -1,6 +1,7 @@
 """From alternatives back to a table."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -34,16 +35,20 @@ def alternatives_table(model: Model, alternatives: Alternatives, *, mapped: bool
 
 def editable_table(model: Model, table: Table, roles: Roles, alternatives: Alternatives) -> Table:
     """``table`` in the model's own words, with its numbers, locks, costs and other columns as they were."""
-    columns = {column.name: column for column in alternatives_table(model, alternatives, mapped=True).columns}
+    inputs = alternatives_table(model, alternatives, mapped=True)
+    return replace(table, columns=(*inputs.columns, *own_columns(model, table, roles, inputs.header)))
+
+
+def own_columns(model: Model, table: Table, roles: Roles, taken: Sequence[str]) -> list[Column]:
+    """A table's locks, costs and other columns, with numbers as numbers, under names that are not ``taken``."""
     own = {
         place: f"cost: {model.inputs[key].name if isinstance(key, int) else key}" for key, place in roles.costs.items()
     }
     own |= {roles.special[FIX]: FIX} if FIX in roles.special else {}
     others = [place for place in roles.others if table.columns[place].name]
-    names = unique_names((table.columns[place].name for place in others), [*columns, *own.values()])
-    for place, name in sorted((own | dict(zip(others, names, strict=True))).items()):
-        columns[name] = Column(name, typed_cells(table, table.columns[place]), table.columns[place].codes)
-    return replace(table, columns=tuple(columns.values()))
+    names = unique_names((table.columns[place].name for place in others), [*taken, *own.values()])
+    named = sorted((own | dict(zip(others, names, strict=True))).items())
+    return [Column(name, typed_cells(table, table.columns[p]), table.columns[p].codes) for p, name in named]
 
 
 def _input_cells(scale: Scale, alternatives: Alternatives, position: int, mapped: bool) -> list[Cell]:

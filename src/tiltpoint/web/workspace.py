@@ -10,12 +10,12 @@ from tiltpoint.base.notes import noting
 from tiltpoint.model.alternatives import Alternative, Alternatives, encode_stored
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.columns import expected_columns
-from tiltpoint.model.editable import alternatives_table
+from tiltpoint.model.editable import alternatives_table, own_columns
 from tiltpoint.model.mapping import TableMapping, mapping_beside, parse_mapping
 from tiltpoint.model.model import Model
 from tiltpoint.model.reader import Reader
 from tiltpoint.tables.files import parse_table
-from tiltpoint.tables.table import Table
+from tiltpoint.tables.table import Column, Table
 from tiltpoint.web.contents import File
 
 _T = TypeVar("_T")
@@ -99,6 +99,14 @@ class Workspace:
         if not rows.names:
             return None
         return self._reader(()).editable(rows.table, rows.alternatives)
+
+    def with_own_columns(self, changed: Alternatives, origins: Sequence[str]) -> Table:
+        """``changed`` alternatives as a table, with the locks, costs and other columns of the rows they came from."""
+        table = alternatives_table(self.model, changed)
+        rows = [None if name == SCRATCH else self.row(name) for name in origins]
+        own = own_columns(self.model, self.rows().table, self._reader(()).roles(self.rows().table), table.header)
+        kept = (Column.of(c.name, [None if row is None else c.cells[c.codes[row]] for row in rows]) for c in own)
+        return Table((*table.columns, *kept))
 
     @cached_property
     def translation(self) -> TableMapping:

@@ -7,7 +7,6 @@ from tiltpoint.analyses.saving import model_bytes
 from tiltpoint.base.names import without_accents
 from tiltpoint.engine.evaluate.evaluator import evaluator_of_all
 from tiltpoint.model.alternatives import Alternatives
-from tiltpoint.model.editable import alternatives_table
 from tiltpoint.plans import choices
 from tiltpoint.plans.obstacles import why_not
 from tiltpoint.plans.report.file_names import file_name
@@ -79,4 +78,5 @@ def file(call: Call, *, alternatives: Sequence[Edited], format: str) -> File:
     changed = Alternatives.of(model, [edited(call, alternative, ()) for alternative in alternatives], names)
     if format == "dxi":
         return File(f"{model.name} (changed).dxi", model_bytes(model, changed))
-    return File("changed alternatives.xlsx", table_bytes(alternatives_table(model, changed), "xlsx"))
+    table = call.workspace.with_own_columns(changed, [alternative["name"] for alternative in alternatives])
+    return File("changed alternatives.xlsx", table_bytes(table, "xlsx"))
