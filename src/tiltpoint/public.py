@@ -17,6 +17,10 @@ from tiltpoint.base.examples import example_path
 from tiltpoint.base.notes import InputWarning
 from tiltpoint.blackbox.api import search
 from tiltpoint.blackbox.search import BoxError
+from tiltpoint.fitting import wording as _fitting_in_notebooks  # noqa: F401
+from tiltpoint.fitting.calibration import calibrate
+from tiltpoint.fitting.results import Calibration
+from tiltpoint.fitting.validation import Validation, validate
 from tiltpoint.model.attribute import Attribute
 from tiltpoint.model.dexi.reading import load
 from tiltpoint.model.model import Model
@@ -53,6 +57,7 @@ __all__ = [
     "Answers",
     "Attribute",
     "BoxError",
+    "Calibration",
     "Cause",
     "Change",
     "Chart",
@@ -68,10 +73,12 @@ __all__ = [
     "Scale",
     "Scenario",
     "Status",
+    "Validation",
     "advise_all",
     "bar_chart",
     "best_within",
     "best_worst",
+    "calibrate",
     "check",
     "compare",
     "describe",
@@ -108,6 +115,7 @@ __all__ = [
     "shared_changes",
     "trade_off",
     "trade_off_chart",
+    "validate",
     "weights",
     "why_not",
     "worst_best",

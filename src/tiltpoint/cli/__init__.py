@@ -27,6 +27,8 @@ COMMANDS = {
     "evaluate": "evaluate alternatives",
     "rank": "order alternatives within their classes",
     "diff": "compare two versions of a model, and their outcomes",
+    "validate": "check a model against observed classes",
+    "calibrate": "fit a model to observed classes, with the fewest edits",
     "reach": "find the cheapest changes that reach a wanted outcome",
     "options": "lay out the choices: each outcome's cost, a budget's reach, cost against changes",
     "why": "explain an outcome, or why a target is out of reach",

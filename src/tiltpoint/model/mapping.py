@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -45,6 +45,8 @@ class TableMapping:
     valid: Mapping[int, Valid] = field(default_factory=dict)
     entries: tuple[tuple[str, str, str, str], ...] = field(default=(), compare=False)
     """As the rows of a sheet, apart from those that only translate values."""
+    aggregates: "TableMapping | None" = field(default=None, compare=False)
+    """The same for columns that hold what was observed of aggregates, which go by node index."""
 
     def column(self, yours: str) -> str | None:
         """What a column of the user's stands for, if the mapping says."""
@@ -151,8 +153,8 @@ def _from_sections(data: Mapping[str, Any], source: str) -> list[_Translation]:
 
 def _resolve(lines: list[_Translation], model: Model) -> TableMapping:
     columns: dict[str, str] = {}
-    values: dict[int, dict[str, int | Weights]] = defaultdict(dict)
-    shared: dict[int, dict[str, int | Weights]] = defaultdict(dict)
+    values: dict[Node, dict[str, int | Weights]] = defaultdict(dict)
+    shared: dict[Node, dict[str, int | Weights]] = defaultdict(dict)
     bands: dict[Node, list[_Translation]] = defaultdict(list)
     limits: dict[Node, list[_Translation]] = defaultdict(list)
     entries = []
@@ -169,22 +171,26 @@ def _resolve(lines: list[_Translation], model: Model) -> TableMapping:
                 # A cell under "fix" may name an input by the user's own column.
                 entries += [("column", meaning, line.yours, "")] * bool(model.matches(meaning))
             elif line.kind in ("min", "max"):
-                limits[model.find_input(line.input)].append(line)
+                limits[model.find(line.input)].append(line)
             elif line.kind == "value" and line.input == _EVERY_INPUT:
-                for position, value in _wherever_possible(model, line.means).items():
-                    _add(shared[position], line.yours, value)
+                for node, value in _wherever_possible(model, line.means).items():
+                    _add(shared[node], line.yours, value)
             elif line.kind == "value":
-                node = model.find_input(line.input)
-                _add(values[model.position[node.index]], line.yours, read_value(node.scale, line.means))
+                node = model.find(line.input)
+                _add(values[node], line.yours, read_value(node.scale, line.means))
             else:
-                bands[model.find_input(line.input)].append(line)
-    return TableMapping(
-        columns,
-        {position: shared[position] | values[position] for position in {*shared, *values}},
-        {model.position[node.index]: _thresholds(node, found) for node, found in bands.items()},
-        {model.position[node.index]: _valid(node, found, node in bands) for node, found in limits.items()},
-        tuple(entries) if bands or limits else tuple(entry for entry in entries if entry[0] == "column"),
-    )
+                bands[model.find(line.input)].append(line)
+
+    def part(keys: Mapping[int, int]) -> TableMapping:
+        return TableMapping(
+            columns,
+            {keys[node.index]: shared[node] | values[node] for node in {*shared, *values} if node.index in keys},
+            {keys[node.index]: _thresholds(node, found) for node, found in bands.items() if node.index in keys},
+            {keys[n.index]: _valid(n, found, n in bands) for n, found in limits.items() if n.index in keys},
+            tuple(entries) if bands or limits else tuple(entry for entry in entries if entry[0] == "column"),
+        )
+
+    return replace(part(model.position), aggregates=part({n.index: n.index for n in model.order if n.children}))
 
 
 def _valid(node: Node, lines: list[_Translation], banded: bool) -> Valid:
@@ -217,11 +223,11 @@ def _column(model: Model, name: str) -> str:
     return model.find_input(name).name
 
 
-def _wherever_possible(model: Model, means: object) -> dict[int, int | Weights]:
+def _wherever_possible(model: Model, means: object) -> dict[Node, int | Weights]:
     found = {}
-    for position, node in enumerate(model.inputs):
+    for node in model.order:
         try:
-            found[position] = read_value(node.scale, means)
+            found[node] = read_value(node.scale, means)
         except InputError:
             continue
     if not found:

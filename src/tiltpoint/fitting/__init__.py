@@ -1,0 +1,1 @@
+"""Checking a model against observations, and fitting it to them."""

@@ -1,0 +1,97 @@
+"""Learning every table from observations, given only the tree and its scales."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.base.progress import Progress
+from tiltpoint.fitting import folds
+from tiltpoint.fitting.cases import Ints, complete
+from tiltpoint.fitting.hardening import harden
+from tiltpoint.fitting.moves import Freeze, Marks, frozen_knobs
+from tiltpoint.fitting.network import Network
+from tiltpoint.fitting.observations import Observations
+from tiltpoint.fitting.proposals import rule_words
+from tiltpoint.fitting.results import Calibration, Unsupported
+from tiltpoint.fitting.scores import Landscape
+from tiltpoint.fitting.soft import soft_tables
+from tiltpoint.model.attribute import Node
+
+_HELD_ROWS = 500
+"""Folds are kept back in turn until this many rows have been, since each takes a whole fit."""
+
+
+def learn(data: Observations, freeze: Freeze, rng: np.random.Generator, progress: Progress) -> Calibration:
+    """Soft tables give a start, and sampling among monotone tables makes them rules."""
+    unit, finished = folds.units(data), not any(node.index in data.model.faults for node in data.seen)
+    blank = _with_tables(data)
+    network = Network(blank)
+    frozen = frozen_knobs(network, freeze) & (network.given >= 0)
+    landscape = Landscape(network, complete(blank, network.grids, rng), len(data), np.ones_like(frozen))
+    cases, fold = landscape.cases, folds.split(unit, rng)
+    tried = min(fold.max() + 1, 1 + int(np.bincount(fold[fold >= 0]).cumsum().searchsorted(_HELD_ROWS)))
+
+    def fit(rows: Marks) -> Ints:
+        soft = soft_tables(network, cases, np.flatnonzero(rows), frozen, rng)
+        return harden(network, cases.take(np.flatnonzero(rows[cases.rows])), soft, frozen, rng)
+
+    right = {node: np.zeros(len(data)) for node in data.seen}
+    for own in range(tried):
+        progress(own, tried + 1)
+        values = network.run(fit((fold >= 0) & (fold != own)), cases).values
+        for node, column in right.items():
+            column[fold == own] = landscape.by_row(values[node.index] == cases.seen[node.index])[fold == own]
+    progress(tried, tried + 1)
+    settings, given = fit(fold >= 0), landscape.at(frozenset())
+    gains = (
+        folds.gain(data, node, (fold >= 0) & (fold < tried), given.right(node.index) if finished else None, after)
+        for node, after in right.items()
+    )
+    records = tuple(_records(network, settings, frozen))
+    return Calibration(
+        data.model.edited(*records),
+        (),
+        tuple(gains),
+        records,
+        tuple(map(data.alternatives.name, range(len(data)))),
+        learned=sum(len(record["rows"]) for record in records),
+        unsupported=tuple(_unsupported(landscape, settings, frozen)),
+    )
+
+
+def _with_tables(data: Observations) -> Observations:
+    """The same, with a table of undecided rules wherever the model has none."""
+    model = data.model
+    for node in data.model.cone(*data.seen):
+        if node.declared_scale is None:
+            need = "thresholds" if node.continuous else "scale"
+            raise InputError(f'"{node.name}" has no {need}. Only rules are learned, so add that first.')
+        if node.children and node.rules is None:
+            model = model.without_rule(node.name, derive=False)
+    seen: Mapping[Node, Any] = {model.find(node.name): own for node, own in data.seen.items()}
+    return replace(data, model=model, seen=seen)
+
+
+def _records(network: Network, settings: Ints, frozen: Marks) -> Iterator[dict[str, Any]]:
+    for step in network.steps:
+        if rows := np.flatnonzero(~frozen[step.knobs]).tolist():
+            results = [step.node.scale.values[value] for value in settings[step.knobs][rows]]
+            yield {"edit": "with_rules", "attribute": step.node.name, "results": results, "rows": rows, "derive": False}
+
+
+def _unsupported(landscape: Landscape, settings: Ints, frozen: Marks) -> Iterator[Unsupported]:
+    """A row supports a rule if it surely fires it, and would fit worse with some other result there."""
+    network, cases = landscape.network, landscape.cases
+    found = network.run(settings, cases)
+    firsts = np.flatnonzero(np.diff(cases.rows, prepend=-1))
+    for step, change in reversed(list(network.forced(settings, cases, found))):
+        fired = found.fired[step.node.index]
+        sure = np.minimum.reduceat(fired, firsts) == np.maximum.reduceat(fired, firsts)
+        bears = np.logical_or.reduceat((change > 0).any(0), firsts)
+        support = np.bincount(fired[firsts[sure & bears]], minlength=len(step.low))
+        for rule in np.flatnonzero((support == 0) & ~frozen[step.knobs]).tolist():
+            then = step.node.scale.values[settings[step.knobs][rule]]
+            yield Unsupported(step.node.name, rule_words(network.model, step, rule), then)
