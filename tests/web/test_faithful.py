@@ -432,6 +432,24 @@ def test_a_large_tree_is_one_tab_stop_and_the_arrows_reach_all_of_it(masc2, view
     expect(page.locator(".tree .name").last).to_be_focused()
 
 
+def test_applying_a_move_to_at_least_a_value_leaves_the_better_ones_possible(visit, farm):
+    page = visit(**EXAMPLE)
+    try_value(page, "Cover crops", "unknown")
+    page.get_by_title("Aim at fair").click()
+    for name in ("Crop rotation", "Manure"):
+        try_value(page, name, "unknown")
+    start = FARMS[0] | dict.fromkeys(["Cover crops", "Crop rotation", "Manure"])
+    plans = tiltpoint.reach(farm, start, to="fair", plans=3, varied=True).plans
+    number, plan = next((n, plan) for n, plan in enumerate(plans, 1) if any(len(c.remaining) > 1 for c in plan.changes))
+    click(page, "Why")
+    page.locator(".insights .rule").first.wait_for()
+    click(page, f"Apply Plan {number}")
+    expect(page.locator("#plans")).not_to_contain_text("Plan 1")
+    shown = tried(page)
+    for change in plan.changes:
+        assert shown[change.attribute] == " or ".join(change.remaining or [change.after])
+
+
 def test_notes_on_the_table_stay_until_they_are_read(visit, tmp_path):
     page = visit(model=EXAMPLE["model"], table=write_rows(tmp_path / "farms.csv", [FARMS[0], FARMS[0]]))
     expect(page.locator(".reading")).to_contain_text("Ashby Grange")

@@ -55,6 +55,8 @@ def fired_rules(planner: Planner, plan: Plan) -> tuple[FiredRule, ...]:
     afterwards = planner.about(start=carried_out(model, planner.start, plan.changes))
 
     def possible(when: Planner, node: Node) -> list[int]:
+        if node.is_input:
+            return when.start.possible(model.position[node.index])
         return when.checker.possible(node, NOTHING) or list(range(len(node.scale)))
 
     fired = []
