@@ -14,12 +14,13 @@ import tiltpoint
 from tests.generate import random_alternative, random_model
 from tests.oracle import FEATURES, Oracle, random_problem, random_scenario
 from tests.plans.integer_program import IntegerProgram, Terms
+from tests.plans.test_enumeration import check_all_plans
 from tiltpoint import InputError
-from tiltpoint.engine.search import checks, sharing
+from tiltpoint.engine.search import all_cases, branching, checks, sharing
 from tiltpoint.model.reader import Reader
 from tiltpoint.plans.planner import Effort
 from tiltpoint.plans.solve import solve_levels
-from tiltpoint.problem.question import offering, resolve
+from tiltpoint.problem.question import Question, offering, resolve
 
 CASES = Path(__file__).with_name("cases")
 TINY = tiltpoint.load(CASES / "tiny.dxi")
@@ -97,8 +98,6 @@ def test_every_feature_together_against_highs_on_larger_models():
 
 
 def test_no_likely_plan_is_lost_by_the_short_cuts(monkeypatch):
-    from tiltpoint.plans.might import Chancing
-
     found = 0
     for seed in range(60):
         rng = random.Random(seed)
@@ -111,12 +110,27 @@ def test_no_likely_plan_is_lost_by_the_short_cuts(monkeypatch):
         frame = pl.DataFrame(rows, dict.fromkeys(rows[0], pl.String))
         quick = list(tiltpoint.advise_all(model, frame, scenario=scenario))
         with monkeypatch.context() as patch:
-            patch.setattr(Chancing, "_luck_helps", lambda _: False)
+            patch.setattr(Question, "monotone", False)
             assert list(tiltpoint.advise_all(model, frame, scenario=scenario)) == quick
         notes = tiltpoint.reach_all(model, frame, scenario=scenario)["note"].to_list()
         assert notes == [tiltpoint.reach_all(model, row, scenario=scenario)["note"][0] for row in frame.iter_slices(1)]
         found += sum(advice.might is not None for advice in quick)
     assert found > 20
+
+
+@pytest.mark.parametrize("cells", [all_cases.MAX_CELLS, 20])
+def test_all_cases_at_once_gives_what_enumeration_does(cells, monkeypatch):
+    monkeypatch.setattr(branching, "_MANY_CASES", 0)
+    monkeypatch.setattr(all_cases, "MAX_CELLS", cells)
+    used, lightest = [], all_cases.AllCases.lightest
+    monkeypatch.setattr(all_cases.AllCases, "lightest", lambda *given: used.append(None) or lightest(*given))
+    for seed in range(250):
+        rng = random.Random(seed)
+        model = random_model(rng, inputs=3, links=False, monotone=True)
+        if all(node.scale.ordered for node in model.order):
+            scenario = random_scenario(rng, model, [feature for feature in FEATURES if feature != "max_changes"])
+            check_all_plans((model, random_alternative(rng, model, unknown=3), scenario), "auto")
+    assert len(used) > 100
 
 
 def test_every_level_for_every_row_with_some_actions_on_offer():

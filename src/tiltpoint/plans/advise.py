@@ -36,7 +36,7 @@ def advise(planner: Planner, *, plans: int = 1, varied: bool = False, might: boo
             return already(outcome, downward=question.target.downward, unknown=unknown)
         if planner.works(NOTHING):
             return Advice(Status.REACHED, (), outcome, None, 0, None, unknown)
-        search = planner.search()
+        search = planner.search(ties=True)
         first = search.lightest()
         bound = search.bound
         if first is not None:

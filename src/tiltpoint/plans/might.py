@@ -19,7 +19,6 @@ from tiltpoint.plans.advice import Plan
 from tiltpoint.plans.planner import Planner
 from tiltpoint.problem.case import Case
 from tiltpoint.problem.menu import Menu, Values
-from tiltpoint.problem.moves import Mask
 from tiltpoint.problem.options import Options
 from tiltpoint.problem.price_list import STAY
 from tiltpoint.problem.question import Question
@@ -66,7 +65,7 @@ class Chancing:
         ceilings[rows] = np.minimum(menu.weighing.heaviest(sure_costs * FAR_CHEAPER), np.finfo(float).max)
         lightest = min(menu.table[:, :STAY].min(), menu.action_weights.min(initial=math.inf))
         rows = rows[(sure_costs > 0) & (ceilings[rows] >= lightest)]
-        prunable = self._circuit is not None and self._luck_helps()
+        prunable = self._circuit is not None and self._question.monotone
         if len(rows) and prunable:
             needed = np.where(ceilings[rows] < np.finfo(float).max, LIKELY, 0)
             hopeful = self._cheapest(rows, self._must_work(rows, needed), ceilings)[0] < math.inf
@@ -88,15 +87,6 @@ class Chancing:
         order = np.lexsort((weights[found], -chances, plans.rows[found]))
         best = order[places(plans.rows[found[order]]) == 0]
         return Likely(plans[found[best]], weights[found[best]], chances[best])
-
-    def _luck_helps(self) -> bool:
-        """Whether every condition is easier to meet with more afterwards, and with less today."""
-        for node, accepts in self._question.conditions.items():
-            order = list(node.scale.worst_first)[:: -1 if self._question.target.downward else 1]
-            ranked: Mask = accepts[order][:, order]
-            if (ranked[:, :-1] > ranked[:, 1:]).any() or (ranked[1:] > ranked[:-1]).any():
-                return False
-        return True
 
     @cached_property
     def _unlucky_first(self) -> tuple[Values, Numbers]:

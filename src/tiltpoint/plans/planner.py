@@ -67,13 +67,13 @@ class Planner:
         """A related planner, within the same time limit."""
         return Planner(question or self.question, start or self.start, self.effort, self.clock)
 
-    def search(self, *, stale: Sequence[Choice] = ()) -> PlanSearch:
+    def search(self, *, stale: Sequence[Choice] = (), ties: bool = False) -> PlanSearch:
         """The inputs and actions that ``stale`` plans use cost double."""
         options = self.options
         if stale:
             moved = {position for choice in stale for position in choice.moves}
             options = Options(options.menu.doubling(moved, {action for choice in stale for action in choice.actions}))
-        return PlanSearch(self.question, options, self.checker, self.clock, self.effort.engine)
+        return PlanSearch(self.question, options, self.checker, self.clock, self.effort.engine, ties=ties)
 
     def cheapest(self, *excluded: Pattern) -> Choice | None:
         """The lightest plan outside these patterns, which may be to do nothing. Proven, or ``OutOfTimeError``."""

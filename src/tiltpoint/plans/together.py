@@ -41,7 +41,7 @@ def solve_together(
         return None
     size = max(16, _BLOCK_CELLS // (len(alternatives.values) * len(question.price_list.values)))
     size = min(size, _BLOCK_WITH_ACTIONS) if question.moves.actions else size
-    kinds: list[Advice] = []
+    kinds: dict[Advice, int] = {}
     kind, ends = np.full(len(alternatives), -1), alternatives.values.copy()
     changes, shared, doubtful, unknown = ChangeList(), [], [], [(kind[:0], kind[:0])]
     for rows in np.array_split(np.arange(first, len(alternatives)), math.ceil((len(alternatives) - first) / size)):
@@ -59,8 +59,7 @@ def solve_together(
         except OutOfTimeError:
             continue
         codes, advice = block.advice(changes)
-        kind[rows[block.settled]] = len(kinds) + codes
-        kinds += advice
+        kind[rows[block.settled]] = np.array([kinds.setdefault(each, len(kinds)) for each in advice], np.intp)[codes]
         owners, codes = changes.of(menu, block.plans, block.planned)
         shared.append((rows[owners], codes))
         sure = block.planned & ~block.uncertain
@@ -73,7 +72,7 @@ def solve_together(
         return None
     by_row = ByRow(changes.distinct, *map(np.concatenate, zip(*shared, strict=True)))
     names = ByRow(question.moves.names, *map(np.concatenate, zip(*unknown, strict=True)))
-    return Answers(question, alternatives, kinds, kind, by_row, ends, unknown=names, doubtful=doubtful)
+    return Answers(question, alternatives, list(kinds), kind, by_row, ends, unknown=names, doubtful=doubtful)
 
 
 class _Block:

@@ -124,7 +124,7 @@ class Options:
         """The plans that end, or may end, in a forbidden combination."""
 
         def ending_in(position: int, values: Mask, shift: Shift | None) -> Mask:
-            ends = self.price_list.ends[:, self._shifted(position, shift)]
+            ends = self.price_list.ends[:, self.shifted(position, shift)]
             return np.asarray(values.take(ends, mode="clip").any(axis=1))
 
         return [
@@ -152,12 +152,12 @@ class Options:
 
     def passing(self, position: int, option: int, shift: Shift | None) -> Mask:
         """The direct moves that pass through or end where ``option`` does."""
-        return self.price_list.containing(position, self._shifted(position, shift), option)
+        return self.price_list.containing(position, self.shifted(position, shift), option)
 
     def within(self, choice: Choice, position: int) -> list[int]:
         """The options that go some or all of the way of one of a plan's direct moves, furthest first."""
         shift, ends = choice.shifts.get(position), self.price_list.ends
-        starts = self._shifted(position, shift)
+        starts = self.shifted(position, shift)
         distances = abs(ends[:, starts].astype(np.intp) - starts).sum(axis=1)
         # Options that do the same as an exact move come after it, and so are left out here.
         distinct = np.unique(ends[:, starts], axis=0, return_index=True)[1].tolist()
@@ -165,6 +165,7 @@ class Options:
         found = [option for option in sorted(options) if self.passing(position, option, shift)[choice.moves[position]]]
         return sorted(found, key=lambda option: -distances[option])
 
-    def _shifted(self, position: int, shift: Shift | None) -> list[int]:
+    def shifted(self, position: int, shift: Shift | None) -> list[int]:
+        """Where ``shift`` takes each value that an input may have."""
         starts: list[int] = self.menu.starts.chances[self._kinds[position]].nonzero()[0].tolist()
         return starts if shift is None else [shift[value] for value in starts]

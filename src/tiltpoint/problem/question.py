@@ -59,6 +59,16 @@ class Question:
         """Another process resolves it again, which is less to send."""
         return partial(Question, target=self.target, margin=self.margin), (self.model, self.scenario)
 
+    @property
+    def monotone(self) -> bool:
+        """Whether each condition is easier to meet the further the wanted way it ends, and the less far it starts."""
+        for node, accepts in self.conditions.items():
+            order = list(node.scale.worst_first)[:: -1 if self.target.downward else 1]
+            ranked = accepts[order][:, order]
+            if (ranked[:, :-1] > ranked[:, 1:]).any() or (ranked[1:] > ranked[:-1]).any():
+                return False
+        return True
+
     def _refuse_ambiguous_prices(self) -> None:
         """Beside prices in money, a step that costs 1 for want of a price would win every time."""
         scenario = self.scenario

@@ -11,6 +11,7 @@ could tie are tried.
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,12 +20,13 @@ from numpy.typing import NDArray
 
 from tiltpoint.base.clock import Clock
 from tiltpoint.engine.circuit.cheapest import MAX_COUNT
-from tiltpoint.engine.circuit.joins import Indices
+from tiltpoint.engine.circuit.joins import Indices, TooLargeError
 from tiltpoint.engine.circuit.passes import Circuit
 from tiltpoint.engine.search.actions import ActionTree
+from tiltpoint.engine.search.all_cases import AllCases, fits_all_cases
 from tiltpoint.engine.search.batches import Batch, Cases, Plans, places
 from tiltpoint.engine.search.checks import Checks
-from tiltpoint.engine.search.passes import Passes
+from tiltpoint.engine.search.passes import Passes, Solved
 from tiltpoint.engine.search.ties import listed_ties
 from tiltpoint.problem.menu import Menu
 from tiltpoint.problem.moves import Mask
@@ -33,10 +35,12 @@ from tiltpoint.problem.price_list import STAY
 from tiltpoint.problem.question import Question
 from tiltpoint.problem.weighing import Numbers
 
-MAX_SPLITS = 3000
+MAX_SPLITS = 1000
 """Of one row's branches, for one plan. Past this the solver, which holds many cases at once, is the better bet."""
 _WAITING, _PROPOSED, _SURE = range(3)
 _MOST_CHECKS = 64
+_MANY_SPLITS, _MANY_CASES = 12, 100_000
+"""Past either, a row's branches are solved for all their cases at once, if the question allows."""
 
 
 @dataclass(eq=False)
@@ -84,6 +88,10 @@ class Branching:
         self._round = self._families = 0
         self._splits = np.zeros(len(rows), np.intp)
         self._counting = ties and menu.weighing.exact and not menu.moves.actions and not menu.moves.forbidden
+        self._all_cases: AllCases | None = None
+        self._at_once = np.zeros(len(rows), bool)
+        if self._checking and fits_all_cases(question):
+            self._all_cases, self._at_once = AllCases(question, clock), checks.sizes[rows] > _MANY_CASES
         self._counts = np.zeros(len(rows))
         self.given_up: Mask = np.zeros(len(rows), bool)
         """The entries that are left to the solver."""
@@ -110,6 +118,8 @@ class Branching:
             if len(live):
                 self._solve(live[self._branches.stages[live] == _WAITING])
                 self._judge(self._lightest(live, cutoffs))
+                if self._tree is None:
+                    self._start_again(~self._at_once & (self._splits > _MANY_SPLITS))
                 self.given_up |= self._splits > MAX_SPLITS
 
     def found(self) -> tuple[Numbers, Plans]:
@@ -202,6 +212,8 @@ class Branching:
         branches, counting = self._branches, self._counting and self._round == 1
         own = branches if len(members) == len(branches) else branches[members]
         solved = self._passes.solve(own.plans, own.cases, own.limits if self._round > 1 else (), counting=counting)
+        for member in np.flatnonzero(self._at_once[own.entries] & (solved.weights < math.inf)).tolist():
+            self._solve_at_once(own, member, solved)
         if counting:
             self._counts[own.entries] = solved.counts
         self.given_up[own.entries[np.isnan(solved.weights)]] = True
@@ -209,6 +221,27 @@ class Branching:
         inherited = own.bounds if self._patterns else np.where(own.born == self._round - 1, -math.inf, own.bounds)
         branches.bounds[members] = np.fmax(inherited, solved.weights + self._spent(own.plans))
         branches.plans.options[members], branches.stages[members] = solved.options, _PROPOSED
+
+    def _solve_at_once(self, branches: _Branches, member: int, solved: Solved) -> None:
+        if self._all_cases is not None:
+            options = Options(self._menu, branches.plans.rows.item(member))
+            shifts = branches.plans.choice(self._menu.moves, member).shifts
+            with suppress(TooLargeError):
+                solved.weights[member], moves = self._all_cases.lightest(options, shifts, branches.limits[member] or {})
+                solved.options[member] = STAY
+                solved.options[member, list(moves)] = list(moves.values())
+
+    def _start_again(self, entries: Mask) -> None:
+        """Give each of these entries one branch again, to be solved for all cases at once."""
+        if self._all_cases is None or not entries.any():
+            return
+        self._at_once |= entries
+        branches = self._branches
+        members = np.flatnonzero(entries[branches.entries])
+        members = members[np.lexsort((branches.bounds[members], branches.families[members]))]
+        lightest = places(branches.families[members]) == 0
+        branches.bounds[members[~lightest]] = math.inf
+        branches.limits[members], branches.stages[members] = None, _WAITING
 
     def _lightest(self, live: Indices, cutoffs: Numbers) -> Indices:
         """The plans to judge now: each family's lightest, and more of them the longer that it takes."""

@@ -76,7 +76,7 @@ class Checks:
     def monotone(self) -> Mask:
         """For each row: whether no better value of an unknown input makes an attribute in the conditions worse."""
         model, kept, menu = self._question.model, self._question.kept, self._menu
-        rising = model.memo(("monotone", kept), lambda: _monotone(model, kept))
+        rising = monotone_inputs(model, kept)
         fine: Mask = (rising[menu.starts.positions] | (menu.counts == 1)).take(menu.kinds).all(axis=0)
         return fine & self._lookup.crisp
 
@@ -255,8 +255,12 @@ def _strides(counts: Indices) -> Numbers:
     return strides
 
 
-def _monotone(model: Model, tops: Sequence[Node]) -> Mask:
+def monotone_inputs(model: Model, tops: tuple[Node, ...]) -> Mask:
     """For each input: whether, along every path up to ``tops``, a better value never gives a worse one."""
+    return model.memo(("monotone", tops), lambda: _monotone(model, tops))
+
+
+def _monotone(model: Model, tops: Sequence[Node]) -> Mask:
     uneven = set()
     for node in reversed(model.cone(*tops)):
         if node.rules is None:
@@ -265,6 +269,6 @@ def _monotone(model: Model, tops: Sequence[Node]) -> Mask:
         for axis, argument in enumerate(node.arguments):
             scale = model.nodes[argument].scale
             falls = (np.diff(ranks.take(scale.worst_first, axis), axis=axis) < 0).any()
-            if falls or node.index in uneven or not (scale.ordered and node.scale.ordered):
+            if falls or node.index in uneven or not (scale.ordered and node.scale.ordered and node.rules.crisp):
                 uneven.add(argument)
     return np.array([node.index not in uneven for node in model.inputs])

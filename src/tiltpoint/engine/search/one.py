@@ -32,6 +32,8 @@ class PlanSearch:
         clock: Clock,
         engine: Engine,
         only: Case | None = None,
+        *,
+        ties: bool = False,
     ) -> None:
         self._question, self.options, self._checker, self._clock, self._only = question, options, checker, clock, only
         self._patterns: list[Pattern] = []
@@ -41,7 +43,7 @@ class PlanSearch:
         """No plan that is left weighs less."""
         if engine == "auto" and only is None and (circuit := circuit_of(question)) is not None:
             checks, row = Checks(question, options.menu, clock, checker), np.zeros(1, np.intp)
-            self._search = Branching(question, circuit, options.menu, checks, row, clock, further=True, ties=True)
+            self._search = Branching(question, circuit, options.menu, checks, row, clock, further=True, ties=ties)
 
     def exclude(self, pattern: Pattern) -> None:
         self._patterns.append(pattern)

@@ -155,10 +155,12 @@ class Wording:
 
     def doubts(self, advice: Advice) -> list[str]:
         """Sentences on what is proven of the cost, if not all, and on what is unknown."""
-        said = [self.say("plan.bound", cost=self.cost(advice.lower_bound))] * bool(
-            not advice.proven and advice.lower_bound
-        )
-        return said + [self.say("note.unknown", names=", ".join(advice.unknown))] * bool(advice.unknown)
+        said = []
+        if not advice.proven and advice.lower_bound:
+            said.append(self.say("plan.bound", cost=self.cost(advice.lower_bound)))
+        if advice.unknown:
+            said.append(self.say("note.unknown", names=", ".join(advice.unknown)))
+        return said
 
     def note(self, advice: Advice) -> str:
         """All that a row of a table must say beside its plan."""
