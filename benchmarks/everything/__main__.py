@@ -25,6 +25,7 @@ INTERFACES = {"library": "Library", "command": "Command", "web": "Web API"}
 FACTORS = (1, 10)
 SIDE_BY_SIDE = (
     "reach.speed",
+    "reach.scenarios",
     "reach.scaling",
     "analyses.speed",
     "files.speed",

@@ -29,8 +29,11 @@ class ChangeList:
         touched = plans.options != STAY
         if moves.actions:
             touched |= plans.actions.astype(np.float32) @ moving.T > 0
-        owners, positions = np.divmod(np.flatnonzero(touched & wanted[:, None]), inputs)
-        options, kinds = plans.options[owners, positions], menu.kinds[positions, plans.rows[owners]]
+        touched[~wanted] = False
+        cells = np.flatnonzero(touched)
+        owners = cells // inputs
+        positions, options = cells - owners * inputs, plans.options.take(cells)
+        kinds = menu.kinds.take(positions * len(menu) + plans.rows.take(owners))
         # A row's own costs make no difference to its changes.
         starts = distinct(menu.starts.positions, menu.starts.chances > 0)[0]
         keys: list[NDArray[Any]] = [starts[kinds], options + 1]
@@ -45,7 +48,7 @@ class ChangeList:
         movers = plans.actions[owners[examples]] & moving[positions[examples]]
         each = zip(*(part[examples].tolist() for part in (positions, kinds, options, numbers)), movers, strict=True)
         codes = np.array([self._code(menu, *example) for example in each], np.intp)[codes]
-        return owners[codes >= 0], codes[codes >= 0]
+        return (owners[codes >= 0], codes[codes >= 0]) if moves.actions else (owners, codes)
 
     def _code(self, menu: Menu, position: int, kind: int, option: int, number: float, movers: Mask) -> int:
         """-1 where the actions leave the input as it is."""

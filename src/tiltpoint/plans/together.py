@@ -62,8 +62,9 @@ def solve_together(
         kind[rows[block.settled]] = np.array([kinds.setdefault(each, len(kinds)) for each in advice], np.intp)[codes]
         owners, codes = changes.of(menu, block.plans, block.planned)
         shared.append((rows[owners], codes))
-        sure = block.planned & ~block.uncertain
-        ends[:, rows[0] : rows[-1] + 1] = np.where(sure, block.ends, menu.alternatives.values)
+        others = rows[~block.planned | block.uncertain]
+        ends[:, rows[0] : rows[-1] + 1] = block.ends
+        ends[:, others] = alternatives.values[:, others]
         if menu.unknowns:
             owners, positions = ((menu.counts > 1).take(menu.kinds) & block.settled).T.nonzero()
             unknown.append((rows[owners], positions))
@@ -86,7 +87,7 @@ class _Block:
             # A saving would make some plan lighter than doing nothing, even where nothing is needed.
             waiting = checks.forbidden(idle) >= 0
             waiting[checks.failing(idle)[0]] = True
-        self.weights, self.plans = np.zeros(len(menu)), idle[rows]
+        self.weights, self.plans = np.zeros(len(menu)), Plans.idle(menu, rows)
         self.settled, self._ties = np.ones(len(menu), bool), np.zeros(len(menu), np.intp)
         if (rows := rows[waiting]).size:
             search = Branching(question, circuit, menu, checks, rows, clock, ties=ties)
@@ -102,7 +103,9 @@ class _Block:
         today, after = checks.kept(starts), checks.kept(self.ends)
         if not checks.met(today, after)[self.planned].all():
             raise AssertionError("The search proposed a plan that does not work.")
-        self._today, self._after = (np.eye(len(question.goal.scale), dtype=bool)[side[0]] for side in (today, after))
+        self._today, self._after = (
+            np.eye(len(question.goal.scale), dtype=bool).take(side[0], 0) for side in (today, after)
+        )
         if (doubted := np.flatnonzero(self.uncertain & self.settled)).size:
             self._today[doubted], self._after[doubted] = checks.outcomes(self.plans[doubted])
             self.settled &= self._today.any(axis=1) & self._after.any(axis=1)

@@ -4,7 +4,7 @@ import copy
 import math
 from collections.abc import Collection
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,12 @@ from tiltpoint.problem.price_list import STAY, PriceList, Starts, Whole
 from tiltpoint.problem.weighing import Numbers
 
 Values = NDArray[np.uint8]
+_Number = TypeVar("_Number", bound=np.generic)
+
+
+def columns(table: NDArray[_Number], rows: Whole) -> NDArray[_Number]:
+    """A copy of these columns. To copy them all is several times quicker than to pick them."""
+    return table.copy() if np.array_equal(rows, np.arange(table.shape[1])) else table.take(rows, 1)
 
 
 class Shifting(NamedTuple):
@@ -37,8 +43,9 @@ class Menu:
 
     def __init__(self, price_list: PriceList, alternatives: Alternatives) -> None:
         self.price_list, self.alternatives, self.moves = price_list, alternatives, price_list.moves
-        self.kinds = np.minimum(alternatives.values, price_list.last[:, None].astype(np.uint8)).astype(np.intp)
-        self.kinds += price_list.first[:, None]
+        self.kinds = (
+            np.minimum(alternatives.values, price_list.last[:, None].astype(np.uint8)) + price_list.first[:, None]
+        )
         """Inputs by rows: places in ``starts``."""
         special = {*alternatives.vague, *alternatives.step_costs, *self.moves.per_unit}
         parts = [price_list.plain]
@@ -161,8 +168,11 @@ class Menu:
         high &= self.unknowns
         if high not in self._extremes:
             values = self.worst_first[np.arange(len(self.counts)), (self.counts - 1) * high]
-            self._extremes[high] = values.take(self.kinds)
-        return self._extremes[high].take(rows, 1)
+            known = self.alternatives.values.max(initial=0) < VAGUE and len(self.price_list.positions) == len(
+                self.kinds
+            )
+            self._extremes[high] = self.alternatives.values if known else values.take(self.kinds)
+        return columns(self._extremes[high], rows)
 
     def shifts(self, actions: Mask) -> Shifting:
         """Inputs by plans, for plans by ``actions``."""
@@ -176,8 +186,11 @@ class Menu:
         if actions.any():
             ends = self.shifts(actions).applied(starts, self.price_list.last[:, None].astype(np.int16)).astype(np.uint8)
         if options is not None:
-            plans, positions = np.divmod(np.flatnonzero(options != STAY), len(ends))
-            ends[positions, plans] = self.price_list.ends[options[plans, positions], ends[positions, plans]]
+            moved = np.flatnonzero(options != STAY)
+            plans = moved // len(ends)
+            cells = (moved - plans * len(ends)) * len(options) + plans
+            table = self.price_list.ends
+            ends.put(cells, table.take(options.take(moved) * np.intp(table.shape[1]) + ends.take(cells)))
         return ends
 
     def ends(self, shifts: Shifting, positions: Whole, options: Whole) -> Values:

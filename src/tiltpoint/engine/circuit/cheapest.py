@@ -24,6 +24,7 @@ MAX_COUNT = 2.0**53
 _FEW = 8
 """So few alternatives are quicker one by one."""
 _BLOCK_BYTES = 8192
+_KEPT_ROWS = 3_000_000
 _SMALL_CIRCUIT = 5000
 _STATE_BYTES = 48_000_000
 _CACHE_BYTES = 400_000
@@ -159,11 +160,15 @@ def _many(
         own = slice(first, first + left.shape[1])
         sums = states.take(left, 0)
         sums += states.take(right, 0)
-        np.minimum(sums[0] if len(sums) == 1 else sums.min(axis=0), top, out=states[own])
+        least = np.minimum(sums[0], top, out=states[own])
+        for other in sums[1:] if len(sums) <= 4 else [sums.min(axis=0)]:
+            np.minimum(least, other, out=least)
         if counts is not None:
             ways = counts.take(left, 0) * counts.take(right, 0) * (sums == states[own])
             np.minimum(ways.sum(axis=0), MAX_COUNT, out=counts[own])
-        if from_end is not None and len(sums) > 1:
+        if from_end is not None and len(sums) == 2:
+            from_end[own] += (sums[0] == least).view(np.uint8)
+        elif from_end is not None and len(sums) > 2:
             tight = (sums == states[own]).view(np.uint8)
             tight *= np.arange(len(sums), 0, -1, dtype=np.uint8)[:, None, None]
             tight.max(axis=0, out=from_end[own])
@@ -172,20 +177,21 @@ def _many(
     weights = at_roots.min(axis=0)
     who = np.flatnonzero((weights > 0) & (weights < ceiling))
     state = circuit.roots[at_roots.argmin(axis=0)[who]]
-    found = [(who[:0], who[:0])]
-    while len(who):
-        inner = state >= circuit.levels[0]
-        ended, going = np.flatnonzero(~inner), np.flatnonzero(inner)
-        found.append((who[ended], state[ended] - 1))
-        who, state = who[going], state[going]
+    # Pairs of a state and an alternative go by their place in ``states``.
+    places, leaves_end, found = state * count + who, circuit.levels[0] * count, [who[:0]]
+    while len(places):
+        inner = places >= leaves_end
+        found.append(places.compress(~inner))
+        places = places.compress(inner)
+        state = places // count
+        who = places - state * count
         if from_end is None:
             rows = _first_tight(circuit, states, state, who)
         else:
-            rows = circuit.begins[1:][state] - from_end.take(state * count + who)
-        who, state = np.concatenate([who, who]), np.concatenate([circuit.left[rows], circuit.right[rows]])
-        heavy = np.flatnonzero(states.take(state * count + who) != 0)
-        who, state = who[heavy], state[heavy]
-    alternatives, used = (np.concatenate(part) for part in zip(*found, strict=True))
+            rows = circuit.begins[1:].take(state) - from_end.take(places)
+        places = np.concatenate([circuit.left.take(rows) * count + who, circuit.right.take(rows) * count + who])
+        places = places.compress(states.take(places) != 0)
+    used, alternatives = np.divmod(np.concatenate(found) - count, count)
     ties = np.zeros(count) if counts is None else (counts[circuit.roots] * (at_roots == weights)).sum(axis=0)
     return LightestTerms(weights, alternatives, used, ties)
 
@@ -222,5 +228,7 @@ def _rectangles(circuit: Circuit, room: int) -> list[_Rectangle]:
 
     known = _RECTANGLES.setdefault(circuit, {})
     if room not in known:
+        if len(known) * len(circuit) > _KEPT_ROWS:
+            known.clear()
         known[room] = list(cut())
     return known[room]

@@ -84,6 +84,8 @@ def distinct(*columns: NDArray[Any]) -> tuple[Indices, Indices]:
 
 
 def _words(table: NDArray[Any]) -> Indices:
+    if table.dtype == bool and table.shape[1] <= 24:
+        return renumber((table @ (1 << np.arange(table.shape[1])).astype(np.float32)).astype(np.intp))[0][None]
     packed = np.packbits(table, axis=1) if table.dtype == bool else np.ascontiguousarray(table).view(np.uint8)
     padded = np.zeros((len(table), -(-packed.shape[1] // 4) * 4), np.uint8)
     padded[:, : packed.shape[1]] = packed

@@ -126,11 +126,13 @@ class Branching:
         """Each entry's lightest plan so far, and its weight, which is infinite where there is none."""
         branches, weights = self._branches, np.full(len(self._rows), math.inf)
         sure = np.flatnonzero((branches.stages == _SURE) & (branches.bounds <= self._ceilings[branches.entries]))
-        if self._round > 2 or self._tree is not None:
+        if len(branches) != len(weights) or self._round > 2 or self._tree is not None:
             actions = branches.plans.actions[sure]
             keys = *np.packbits(~actions, axis=1).T[::-1], self._spent(branches.plans[sure]), branches.bounds[sure]
             sure = sure[np.lexsort((*keys, branches.entries[sure]))]
             sure = sure[places(branches.entries[sure]) == 0]
+        if len(sure) == len(weights):
+            return branches.bounds[sure], branches.plans[sure]
         plans = Plans.idle(self._menu, self._rows)
         weights[branches.entries[sure]], plans[branches.entries[sure]] = branches.bounds[sure], branches.plans[sure]
         return weights, plans

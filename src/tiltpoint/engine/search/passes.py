@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,11 +15,13 @@ from tiltpoint.engine.circuit.compile import counted
 from tiltpoint.engine.circuit.joins import Indices
 from tiltpoint.engine.circuit.passes import Circuit
 from tiltpoint.engine.search.batches import Cases, Plans, distinct
-from tiltpoint.problem.menu import Menu
+from tiltpoint.problem.menu import Menu, columns
 from tiltpoint.problem.moves import Mask
 from tiltpoint.problem.price_list import DOWN, EXACTLY, STAY, UP, WAYS, Whole
 from tiltpoint.problem.question import Question
 from tiltpoint.problem.weighing import Numbers
+
+_MANY = 200
 
 Limits = Mapping[int, Mask] | None
 """For some inputs, the options that are left."""
@@ -78,7 +81,7 @@ class Passes:
     def _cells(self, plans: Plans, cases: Cases, limits: Iterable[Limits]) -> tuple[_Cells, Indices]:
         """The cells, and inputs by branches of places among them. Those that are not plain are worked out once."""
         menu, cells = self._menu, self._plain
-        states, acting = menu.kinds.take(plans.rows, 1), plans.actions.any()
+        states, acting = columns(menu.kinds, plans.rows), plans.actions.any()
         if acting or menu.unknowns:
             shifts = menu.shifts(plans.actions) if acting else None
             special = menu.counts.take(states) > 1
@@ -121,7 +124,7 @@ class Passes:
         np.maximum.at(heaviest, cells.positions, np.where(moved < math.inf, moved, 0).max(axis=0))
         ceiling = 1 + int(heaviest.sum())
         tables = np.minimum(tables, ceiling).astype(np.min_scalar_type(2 * ceiling))
-        leaves = tables.take(states, 2)[:, values, positions].reshape(-1, len(cases))
+        leaves = _leaves(tables, states, positions, values)
         if rules:
             barred = [[case.result(index, row) != result for case in cases.rules] for index, row, result in rules]
             leaves = np.concatenate([leaves, np.multiply(barred, ceiling).astype(leaves.dtype)])
@@ -129,7 +132,10 @@ class Passes:
         terms = lightest_terms(circuit, leaves, roots.T, ceiling, self._clock, counting=counting)
         found = np.full((len(cases), len(states)), STAY, np.int16)
         who, where = terms.alternatives, positions[terms.leaves]
-        found[who, where] = options[values[terms.leaves], states[where, who]]
+        if self._menu.unknowns:
+            found[who, where] = options[values[terms.leaves], states[where, who]]
+        else:
+            found.put(who * len(states) + where, (values * len(WAYS) + EXACTLY).take(terms.leaves))
         return Solved(np.where(terms.weights < ceiling, terms.weights, math.inf), found, terms.counts)
 
     def _moves(self, cells: _Cells) -> tuple[Numbers, Indices]:
@@ -143,12 +149,24 @@ class Passes:
             idle = price_list.ends.T[cells.here, :STAY] == cells.here[:, None]
             best = np.where(idle, weights[:, :STAY], math.inf).argmin(axis=1)
             options[cells.here, each] = np.where(idle[each, best], best, cells.here * len(WAYS))
-        return weights[each, options], options
+            return weights[each, options], options
+        return weights[:, EXACTLY : STAY : len(WAYS)].T, options
 
 
 def changes_only(weights: Numbers) -> Numbers:
     """The same options, with every change weighing 1."""
     return np.where(weights < math.inf, weights != 0, weights)
+
+
+def _leaves(tables: Whole, states: Indices, positions: Indices, values: Indices) -> Whole:
+    """Leaves by branches, from tables of values by cells. Many branches go input by input, to be copied only once."""
+    if states.shape[1] < _MANY:
+        return tables[:, values[:, None], states[positions]].reshape(-1, states.shape[1])
+    leaves = np.empty((len(tables), len(values), states.shape[1]), tables.dtype)
+    for begin, end in pairwise([*np.flatnonzero(values == 0).tolist(), len(values)]):
+        for table, own in zip(tables, leaves, strict=True):
+            table[: end - begin].take(states[positions[begin]], 1, own[begin:end], "clip")
+    return leaves.reshape(-1, states.shape[1])
 
 
 def _more(cells: _Cells, added: _Cells) -> _Cells:
