@@ -15,6 +15,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from contextlib import contextmanager
 from pathlib import Path
 
 import tiltpoint
@@ -26,11 +27,11 @@ OUT = Path(__file__).parents[1] / "out"
 TARGETS_MS = {"masc2": 100, "dexifruits": 300}
 ALTERNATIVES = 12
 
-STOPWATCH = """() => {
-  window.redrawn = new Promise((resolve) => addEventListener("click", (click) => {
+STOPWATCH = """([event, waiting]) => {
+  window.redrawn = new Promise((resolve) => addEventListener(event, (click) => {
     let asked = false;
     const observer = new MutationObserver(() => {
-      const busy = document.querySelector("#plans > [aria-busy=true], .inputs[aria-busy=true]");
+      const busy = document.querySelector(waiting);
       asked ||= !!busy;
       if (busy || !asked) return;
       observer.disconnect();
@@ -46,7 +47,7 @@ STOPWATCH = """() => {
 
 def timed(page, button):
     page.wait_for_function("() => !document.querySelector('[aria-busy=true]')")
-    page.evaluate(STOPWATCH)
+    page.evaluate(STOPWATCH, ["click", "#plans > [aria-busy=true], .inputs[aria-busy=true]"])
     button.click()
     return page.evaluate("window.redrawn")
 
@@ -64,22 +65,29 @@ def clicks(page):
     return times
 
 
-def measure(browser, name, folder):
-    model, table = MODELS / f"{name}.dxi", folder / f"{name}.csv"
-    random_farms(tiltpoint.load(model), ALTERNATIVES + 1, table)
-    command = [sys.executable, "-m", "tiltpoint", "serve", model, table, "--no-browser"]
-    env = os.environ | {"TILTPOINT_DATA": str(folder / name)}
+@contextmanager
+def served(browser, data, *files):
+    """A page, and the address of a server on these files that saves its work in the folder ``data``."""
+    command = [sys.executable, "-m", "tiltpoint", "serve", *files, "--no-browser"]
+    env = os.environ | {"TILTPOINT_DATA": str(data)}
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, env=env) as server:
         try:
             page = browser.new_page(viewport={"width": 1440, "height": 900})
-            address, start = server.stdout.readline().strip(), time.perf_counter()
-            page.goto(address)
-            page.locator("#plans > .answer").wait_for()
-            first = 1000 * (time.perf_counter() - start)
-            times = clicks(page)
+            yield page, server.stdout.readline().strip()
             page.close()
         finally:
             server.terminate()
+
+
+def measure(browser, name, folder):
+    model, table = MODELS / f"{name}.dxi", folder / f"{name}.csv"
+    random_farms(tiltpoint.load(model), ALTERNATIVES + 1, table)
+    with served(browser, folder / name, model, table) as (page, address):
+        start = time.perf_counter()
+        page.goto(address)
+        page.locator("#plans > .answer").wait_for()
+        first = 1000 * (time.perf_counter() - start)
+        times = clicks(page)
     every = sorted(each for kind in times.values() for each in kind)
     return {
         "target": TARGETS_MS[name],

@@ -1,8 +1,8 @@
 /** Following files that are saved again. The work takes up their new contents, and says what came of it. */
-import { batch, effect, signal } from "@preact/signals";
+import { batch, computed, effect, signal } from "@preact/signals";
 import { ask, Refusal, type Sending } from "../api";
 import { entry, same } from "../records";
-import { queued } from "../requests";
+import { inTurn, queued } from "../requests";
 import type { Files, Ref, Role, Scenario, Summary } from "../types";
 import { asideText, offering, rowsIn, upload } from "./files";
 import { namesAside, OF_ROWS } from "./opening";
@@ -38,6 +38,7 @@ export function watch(role: Role, file: File, handle: FileSystemFileHandle): str
 const lastWritten = ({ origin, name }: Ref) => remembered<string | null>(`written ${origin ?? name}`, null);
 export function wrote(ref: Ref): void {
   const [{ name, digest, origin }, old] = [ref, onDisk(ref)];
+  overwritten.delete(origin!);
   batch(() => {
     lastWritten(ref)[1](digest);
     if (origin) saw([{ name, digest, origin }]);
@@ -102,11 +103,8 @@ async function catchUp(): Promise<void> {
     const news = told.get(newer.origin!)?.digest !== newer.digest;
     if (role === "model" && hasEdits(files.value.model!)) {
       told.set(newer.origin!, { digest: newer.digest, refused: true });
-      notice.value = {
-        text: `${newer.name} was changed elsewhere. The page keeps your edits, and will not save them over it.`,
-        tone: "warning",
-        remedy: { label: "Use the file's version", act: () => queued(() => takeUp(role, newer, revise)) },
-      };
+      const text = `${newer.name} was changed elsewhere. The page keeps your edits, and will not save them over it.`;
+      notice.value = { text, tone: "warning" };
       continue;
     }
     try {
@@ -120,6 +118,15 @@ async function catchUp(): Promise<void> {
     }
   }
 }
+
+/** The model's file, where somebody else changed it while it was being edited here. */
+export const rival = computed(() => {
+  const own = files.value.model;
+  const newer = entry(latest.value, own?.origin ?? "");
+  return newer && newer.digest !== onDisk(own!) && hasEdits(own!) ? newer : undefined;
+});
+
+export const takeRival = (newer: Ref) => inTurn(`Opening ${newer.name}`, () => takeUp("model", newer, revise));
 
 const hasEdits = (ref: Ref) => ref.digest !== onDisk(ref) && ref.digest !== latest.value[ref.origin!]?.digest;
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from tiltpoint.analyses.pairing import Common, Counterparts, common, translation
 from tiltpoint.analyses.shifts import Shift, Shifts
-from tiltpoint.base.errors import InputError
+from tiltpoint.base.errors import InputError, at
 from tiltpoint.base.settings import keyword, spelled
 from tiltpoint.engine.evaluate.evaluator import Outcome, evaluator, outcome, possible
 from tiltpoint.model.alternatives import Alternatives
@@ -148,7 +148,13 @@ def _error(share: float, sample: int) -> float:
 def _goals(pairing: Counterparts, name: str | None) -> tuple[Node, Node]:
     old, new = pairing.old, pairing.new
     if name is None:
-        return old.goal(), new.goal()
+        if new.default_goal is None and old.default_goal in pairing.pairs:
+            # A root that is still being built beside the goal does not hide what the goal does.
+            return _goals(pairing, pairing.pairs[old.goal()].name)
+        with at("The new model"):
+            second = new.goal()
+        with at("The old model"):
+            return old.goal(), second
     if new.matches(name):
         partner = pairing.turned().pairs.get(new.find(name))
         return old.goal(partner.name if partner else name), new.goal(name)

@@ -14,7 +14,7 @@ from tiltpoint.model.attribute import Node
 from tiltpoint.model.cells import Weights, settle
 from tiltpoint.model.model import Model
 from tiltpoint.model.rules import VAGUE
-from tiltpoint.model.scale import Continuous, Scale
+from tiltpoint.model.scale import Continuous, Order, Scale, same_values
 
 
 class Common(NamedTuple):
@@ -26,20 +26,18 @@ class Common(NamedTuple):
 
 
 def common(old: Scale, new: Scale) -> Common:
-    """Values pair by name and, if there are as many as before, the others in order. Numbers are cut at all bounds."""
+    """Values pair by name or else by place: see ``same_values``. Numbers are cut at all bounds."""
     if old.thresholds is not None and new.thresholds is not None:
         cuts = sorted({*old.thresholds.cuts, *new.thresholds.cuts})
         first, second = (
             [0, *(bisect_right(own.cuts, cut) for cut in cuts)] for own in (old.thresholds, new.thresholds)
         )
         return Common(Continuous(unit=new.thresholds.unit).intervals(cuts).values, first, second)
-    renamed = len(old) == len(new) and old.thresholds is new.thresholds
-    gone = [index for index, name in enumerate(old.values) if name not in new.values and renamed]
-    pairs = [
-        (old.values.index(name) if name in old.values else gone.pop(0), index)
-        for index, name in enumerate(new.values)
-        if name in old.values or gone
-    ]
+    turned = {old.order, new.order} == {Order.ASCENDING, Order.DESCENDING}
+    same = same_values(old.values[::-1] if turned else old.values, new.values)
+    if old.thresholds is not new.thresholds:
+        same = {name: name for name in same if same[name] == name}
+    pairs = [(old.values.index(same[name]), index) for index, name in enumerate(new.values) if name in same]
     return Common(
         [new.values[index] for _, index in pairs], [index for index, _ in pairs], [index for _, index in pairs]
     )
@@ -87,6 +85,13 @@ class Counterparts:
             alike = [(a, b) for a in firsts for b in seconds if _alike(a, b)]
             yield from (pair for pair in alike if before.index(pair[0].index) == after.index(pair[1].index))
             yield from alike
+        for first, second in list(self.pairs.items()):
+            # Under the very same rules, a child whose name and values are all new has only been translated.
+            if _same_rules(first, second):
+                children = zip(first.arguments, second.arguments, strict=True)
+                yield from ((free_old[a], free_new[b]) for a, b in children if a in free_old and b in free_new)
+        if len(self.old.roots) == len(self.new.roots) == 1 and _same_rules(self.old.roots[0], self.new.roots[0]):
+            yield from ((a, b) for a in old for b in new if a.parent is None and b.parent is None)
 
     def turned(self) -> "Counterparts":
         return Counterparts(self.new, self.old, {new: old for old, new in self.pairs.items()})
@@ -127,6 +132,11 @@ def _translated(column: Evaluated, scale: Scale) -> list[int | Weights]:
             names = [outcome] if isinstance(outcome, str) else outcome or old.values
             read.append(settle(tuple(same[[*map(old.values.index, names)]].any(axis=0).astype(float).tolist())))
     return read
+
+
+def _same_rules(old: Node, new: Node) -> bool:
+    first, second = old.rules, new.rules
+    return bool(first and second and first.shape == second.shape and np.array_equal(first.weights, second.weights))
 
 
 def _alike(old: Node, new: Node) -> bool:

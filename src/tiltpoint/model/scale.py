@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from enum import StrEnum
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from tiltpoint.base.errors import InputError
@@ -90,6 +91,25 @@ class Scale:
     def index(self, name: str) -> int:
         """The position of the value that ``name`` means."""
         return self.names.find(name, problem="is not on this scale", choices="values")
+
+
+def same_values(old: Sequence[str], new: Sequence[str]) -> dict[str, str]:
+    """For each ``new`` name, the ``old`` one that it stands for, if any.
+
+    Names that are left over count as renamed only where as many lie between the same neighbours as before. So a
+    value that is added at one end is never taken for one that was deleted at the other.
+    """
+    kept = set(old) & set(new)
+
+    def gaps(names: Sequence[str]) -> dict[tuple[str | None, str | None], Sequence[str]]:
+        marks = [(-1, None), *((at, name) for at, name in enumerate(names) if name in kept), (len(names), None)]
+        return {(before, after): names[start + 1 : end] for (start, before), (end, after) in pairwise(marks)}
+
+    found, earlier = {name: name for name in kept}, gaps(old)
+    for neighbours, names in gaps(new).items():
+        if len(gone := earlier.get(neighbours, ())) == len(names):
+            found.update(zip(names, gone, strict=True))
+    return found
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import { AwaitDocument } from "../../parts/Document";
 import { Icon } from "../../parts/Icon";
 import { exportFile, useAnswer } from "../../requests";
 import { files, scenario } from "../../state/store";
-import { onDisk } from "../../state/watching";
+import { onDisk, rival, takeRival } from "../../state/watching";
 import { changed, countFromHere, pending, pick, saveCopy, saveModel, since, useSteady } from "./state";
 
 /** Counting the shares can take a second, which would slow the next keystroke. */
@@ -35,6 +35,14 @@ export function Changes() {
         </button>
         {onDisk(model) !== model.digest && <span class="tag warning">not in {model.name} yet</span>}
       </div>
+      {rival.value && (
+        <div class="row warning rival">
+          {model.name} was changed elsewhere.
+          <button type="button" onClick={() => takeRival(rival.value!)}>
+            Use the file's version
+          </button>
+        </div>
+      )}
       <h2>What has changed</h2>
       {changed.value ? (
         <>

@@ -31,10 +31,10 @@ export function Condition({ of, example }: { of: Attribute; example: string }) {
 export function Filling({ attribute, values, sheet }: { attribute: string; values: string[]; sheet: Sheet }) {
   const { filling, ends } = sheet;
   const fill = (more: object) => ({ edit: "with_filling", attribute, ...more });
+  // Weights need two rules to draw their line through.
+  const anchors = { edit: "with_rules", attribute, rows: ends, results: [values[0], values.at(-1)], derive: true };
 
   function weigh(on: boolean) {
-    // Weights need two rules to draw their line through.
-    const anchors = { edit: "with_rules", attribute, rows: ends, results: [values[0], values.at(-1)], derive: true };
     edit([...(on && !sheet.entered ? [anchors] : []), fill({ weights: on ? sheet.arguments.map(() => 1) : [] })]);
   }
 
@@ -63,6 +63,17 @@ export function Filling({ attribute, values, sheet }: { attribute: string; value
         )}
       </div>
       {filling.weights.length > 0 && <Sliders attribute={attribute} sheet={sheet} />}
+      {filling.weights.length > 0 && ends && sheet.entered > 2 && (
+        <div class="row">
+          <button
+            type="button"
+            class="link"
+            onClick={() => edit([{ edit: "without_rule", attribute, derive: true }, anchors])}
+          >
+            Let the weights decide all rules between the worst and the best
+          </button>
+        </div>
+      )}
     </>
   );
 }

@@ -1,6 +1,6 @@
 /** The table of rules, worked by keyboard as a spreadsheet is. */
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { worstFirst, type Attribute } from "../../model";
+import { attributes, isOrdered, worstFirst, type Attribute } from "../../model";
 import { Check, Pager } from "../../parts/controls";
 import { Problem } from "../../parts/feedback";
 import { memo } from "../../parts/memo";
@@ -192,13 +192,20 @@ export function RuleGrid({ of, focused, onward }: GridProps) {
         </p>
         {sheet.total > PAGE && <Pager start={sheet.start} size={PAGE} total={sheet.total} onChange={moveTo} />}
       </div>
+      <Filling attribute={attribute} values={values} sheet={sheet} />
+      <Condition of={of} example={example(sheet.arguments[0]!)} />
       <Check checked={leads} onChange={setLeads}>
         Lead me to the rule that settles most
       </Check>
-      <Condition of={of} example={`${sheet.arguments[0]} <= ${sheet.rows[0]!.when[0]}`} />
-      <Filling attribute={attribute} values={values} sheet={sheet} />
     </div>
   );
+}
+
+function example(argument: string): string {
+  const place = attributes.value.get(argument);
+  return place?.values.length && !place.continuous
+    ? `${argument} ${isOrdered(place) ? "<=" : "="} ${worstFirst(place)[0]!.name}`
+    : "";
 }
 
 interface RowProps {

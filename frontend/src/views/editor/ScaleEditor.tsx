@@ -1,8 +1,9 @@
 import { useState } from "preact/hooks";
-import { attributes, worstFirst, type Attribute } from "../../model";
+import { attributes, goal, worstFirst, type Attribute } from "../../model";
 import { IconButton, Select } from "../../parts/controls";
 import { Value } from "../../parts/Value";
 import { Form, options, TextField } from "./fields";
+import { valueRenamed } from "./renaming";
 import { edit, request } from "./state";
 
 const ORDERS = [
@@ -72,17 +73,18 @@ function Values({ of, change }: { of: Attribute; change(name: string, more: obje
   const [added, setAdded] = useState("");
   const [chosen, setLike] = useState("");
   const like = names.includes(chosen) ? chosen : "";
+  const rename = (value: string, name: string) =>
+    edit(
+      { edit: "with_value_name", attribute: of.attribute, value, name },
+      { also: (now) => valueRenamed(now, goal.value, of.attribute, value, name.trim()) },
+    );
   const feeds = of.usedBy.some((parent) => attributes.value.get(parent)!.rules);
   return (
     <>
       <ul class="values">
         {of.values.map(({ name: value, description, group }, at) => (
           <li>
-            <TextField
-              label={`Name of value ${at + 1}`}
-              value={value}
-              onChange={(name) => change("with_value_name", { value, name })}
-            />
+            <TextField label={`Name of value ${at + 1}`} value={value} onChange={(name) => rename(value, name)} />
             <Select
               label={`Group of ${value}`}
               value={group || "neutral"}

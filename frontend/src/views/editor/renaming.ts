@@ -1,6 +1,7 @@
-/** The scenario and the changes tried on alternatives follow an attribute to its new name. Pure functions. */
+/** The scenario and the changes tried on alternatives follow an attribute, or a value, to its new name. Pure functions. */
+import { entry } from "../../records";
 import type { Draft } from "../../state/work";
-import type { Scenario } from "../../types";
+import type { Outcome, Scenario } from "../../types";
 
 export function renamed({ attribute, scenario, edits }: Draft, from: string, to: string): Partial<Draft> {
   const name = (own: string) => (own === from ? to : own);
@@ -25,4 +26,28 @@ export function renamed({ attribute, scenario, edits }: Draft, from: string, to:
     scenario: next,
     edits: Object.fromEntries(Object.entries(edits).map(([alternative, own]) => [alternative, keys(own)])),
   };
+}
+
+export function valueRenamed(draft: Draft, goal: string | null, attribute: string, from: string, to: string) {
+  const name = (own: string) => (own === from ? to : own);
+  const within = <T extends Outcome>(record: Record<string, T>): Record<string, T> => {
+    const own: Outcome | undefined = entry(record, attribute);
+    const next = Array.isArray(own) ? own.map(name) : typeof own === "string" ? name(own) : own;
+    return own === undefined ? record : { ...record, [attribute]: next as T };
+  };
+  const next: Scenario = { ...draft.scenario };
+  if (next.to && goal === attribute) next.to = name(next.to);
+  next.require &&= within(next.require);
+  next.allow &&= within(next.allow);
+  next.forbid &&= next.forbid.map(within);
+  next.move &&= next.move.map((move) =>
+    move.input === attribute ? { ...move, from: name(move.from), to: name(move.to) } : move,
+  );
+  next.action &&= next.action.map((action) => ({
+    ...action,
+    ...(action.set && { set: within(action.set) }),
+    ...(action.when && { when: within(action.when) }),
+  }));
+  const edits = Object.entries(draft.edits).map(([alternative, own]) => [alternative, within(own)] as const);
+  return { scenario: next, edits: Object.fromEntries(edits) };
 }

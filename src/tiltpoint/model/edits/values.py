@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import choose, listing
 from tiltpoint.model.edits.draft import Draft, Part, checked_position, clean_name, edit, value_index
-from tiltpoint.model.scale import Continuous, Order, Scale
+from tiltpoint.model.scale import Continuous, Order, Scale, same_values
 
 ScaleSource = Scale | Continuous | Sequence[str] | str
 """A scale, the names of its values from worst to best, or "number"."""
@@ -28,12 +28,12 @@ def scale_from(source: ScaleSource, order: str | None, unit: str) -> Scale | Con
 
 @edit
 def with_scale(draft: Draft, attribute: str, values: ScaleSource, *, order: str | None = None, unit: str = "") -> None:
-    """Replace a scale. Values keep their rules by name; if there are as many as before, the others are renamed."""
+    """Replace a scale. Values keep their rules by name. A new name in the very place of an old one renames it."""
     part = draft.find(attribute)
     old, new = part.scale, scale_from(values, order, unit)
     if isinstance(old, Scale) and isinstance(new, Scale):
-        gone = [index for index, name in enumerate(old.values) if name not in new.values and len(old) == len(new)]
-        sources = [[old.values.index(n)] if n in old.values else [gone.pop(0)] if gone else [] for n in new.values]
+        same = same_values(old.values, new.values)
+        sources = [[old.values.index(same[name])] if name in same else [] for name in new.values]
         if not isinstance(values, Scale):
             new = replace(_rearranged(old, sources, new.values), order=new.order if order else old.order)
         _rescale(draft, part, new, sources, [[0]] * len(new) if len(old) == 1 else sources)

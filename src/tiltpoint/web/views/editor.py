@@ -61,7 +61,8 @@ def sheet(call: Call, *, attribute: str, around: int | None, size: int) -> RuleS
 
 def changes(call: Call, *, since: Ref, goal: str | None) -> Document:
     found = _difference(call, since, goal, rows=True, shares=False)
-    return [*rows_document(found), *revisions_document(found), *notes_document(found)]
+    begun_blank = not _with(call, since).workspace.model.nodes
+    return [*rows_document(found), *revisions_document(found), *([] if begun_blank else notes_document(found))]
 
 
 def shares(call: Call, *, since: Ref, goal: str | None) -> Document:
