@@ -30,7 +30,7 @@ export function Actions() {
         unless it has a step cost of its own.
       </p>
       {catalogue().length > 0 && (
-        <Table label="Actions" head={["Action", currency ? `Cost (${currency})` : "Cost", "Effects", "Change"]}>
+        <Table label="Actions" head={["Action", currency ? `Cost (${currency})` : "Cost", "Effects", "Delete"]}>
           {catalogue().map((action) => (
             <tr key={action.name}>
               <th scope="row">
