@@ -79,7 +79,7 @@ def calibration(
 
     def fit(weights: Floats) -> Descent:
         progress(next(done), folds.FOLDS * (folds.FOLDS + 1) // 2 + RESAMPLES)
-        return Descent(landscape, weights, most, pairs=whole.paired).run()
+        return Descent(landscape, weights, most, whole.used).run()
 
     markup, tested = _cross_validate(landscape, fold, fit) if whole.best() else (1.0, {})
     start, edits = landscape.at(frozenset()), whole.best(markup)

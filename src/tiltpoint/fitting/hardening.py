@@ -9,12 +9,12 @@ from tiltpoint.fitting.moves import Marks, natural_directions
 from tiltpoint.fitting.network import Aggregate, Losses, Network, Run
 from tiltpoint.fitting.soft import Chances
 
-_SWEEPS = 150
+_SWEEPS = 300
 _LAST_SWEEPS = 3
 """These start from each rule's median over the later half of the draws, and take best results in place of drawing."""
-_FIRST_TRUST = 0.5
+_FIRST_TRUST = 0.15
 """The share of their weight that the rows start with, so that tables can leave a poor start (annealing)."""
-_PRIOR, _DOUBT = 0.15, 0.003
+_PRIOR, _DOUBT = 0.07, 0.003
 """The power of the soft tables' chances in the prior, and what is added to each. They have seen the rows once."""
 
 

@@ -1,6 +1,6 @@
 """What each edit would gain in each row, worked out once for all folds and resamples."""
 
-from functools import cache, cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -68,7 +68,6 @@ class Point:
         """Each row's. One with gaps loses little if some completion gives the observed class."""
         self.shares: Floats = likelihoods / (mean * landscape.copies)[cases.rows]
         """Each case's chance of being its row's true completion. Gains weighed so are never overstated (as in EM)."""
-        self.in_order = cache(partial(landscape.moves.in_order, self.settings))
 
     def right(self, index: int) -> Floats:
         """For each row, the share of its completions in which this aggregate is as observed."""
@@ -78,6 +77,11 @@ class Point:
     def moves(self) -> Ints:
         """Edits by moves. Contiguous this way round, sums over a move's edits are several times quicker."""
         return np.ascontiguousarray(self.landscape.moves.of(self.settings).T)
+
+    @cached_property
+    def singles(self) -> int:
+        """The number of moves of one edit."""
+        return int(np.count_nonzero(self.moves[1] < 0))
 
     @cached_property
     def growth(self) -> Floats:
@@ -102,7 +106,9 @@ class Point:
     def gains(self, weights: Floats) -> Floats:
         """For each edit, and last for none: the loss that it saves in rows of these ``weights``."""
         network, table = self.landscape.network, self.table
-        gains = np.bincount(table.edits, self.case_weights(weights)[table.cases] * table.saved, network.firsts[-1] + 1)
+        gains = np.bincount(
+            table.edits, self.case_weights(weights).take(table.cases) * table.saved, network.firsts[-1] + 1
+        )
         for step in network.steps:
             for knob in range(step.cuts.start, step.cuts.stop) if step.cuts else ():
                 own, now = gains[network.firsts[knob] : network.firsts[knob + 1]], self.settings[knob]
@@ -118,8 +124,9 @@ def gains_by_case(network: Network, settings: Ints, cases: Completions, found: R
     parts = []
     for step, change in network.forced(settings, cases, found):
         places = np.flatnonzero(change != 0)
-        values, own = np.divmod(places, change.shape[1])
-        edits = network.firsts[step.knobs.start] + found.fired[step.node.index][own] * step.size + values
+        values = places // change.shape[1]
+        own = places - values * change.shape[1]
+        edits = (network.firsts[step.knobs.start] + found.fired[step.node.index] * step.size).take(own) + values
         parts.append(Gains(edits, own, -change.take(places)))
         if step.cuts is not None:
             parts += (_passing(network, step, settings, found, change, upwards) for upwards in (False, True))

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import count
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -22,6 +24,11 @@ from tiltpoint.model.attribute import Node
 
 _HELD_ROWS = 500
 """Folds are kept back in turn until this many rows have been, since each takes a whole fit."""
+_STARTS, _TABLES_FITTED, _JITTER = (2, 6), 50, 0.4
+"""A fit can end in a poor optimum, so the best of several starts is kept: more where there are few tables.
+
+They end early at a faultless fit, or when three agree on the best.
+"""
 
 
 def learn(data: Observations, freeze: Freeze, rng: np.random.Generator, progress: Progress) -> Calibration:
@@ -33,18 +40,25 @@ def learn(data: Observations, freeze: Freeze, rng: np.random.Generator, progress
     landscape = Landscape(network, complete(blank, network.grids, rng), len(data), np.ones_like(frozen))
     cases, fold = landscape.cases, folds.split(unit, rng)
     tried = min(fold.max() + 1, 1 + int(np.bincount(fold[fold >= 0]).cumsum().searchsorted(_HELD_ROWS)))
+    starts, done, first = int(np.clip(_TABLES_FITTED // len(network.steps), *_STARTS)), count(), itemgetter(0)
 
     def fit(rows: Marks) -> Ints:
-        soft = soft_tables(network, cases, np.flatnonzero(rows), frozen, rng)
-        return harden(network, cases.take(np.flatnonzero(rows[cases.rows])), soft, frozen, rng)
+        own, found = cases.take(np.flatnonzero(rows[cases.rows])), list[tuple[float, Ints]]()
+        for start in range(starts):
+            progress(next(done), (tried + 1) * starts)
+            soft = soft_tables(network, cases, np.flatnonzero(rows), frozen, rng, _JITTER * bool(start))
+            settings = harden(network, own, soft, frozen, rng)
+            losses = network.losses(own, network.run(settings, own)) / landscape.copies[own.rows]
+            found.append((float(losses.sum()), settings))
+            if not losses.any() or sum(abs(loss - min(found, key=first)[0]) < 1 for loss, _ in found) > 2:
+                break
+        return min(found, key=first)[1]
 
     right = {node: np.zeros(len(data)) for node in data.seen}
     for own in range(tried):
-        progress(own, tried + 1)
         values = network.run(fit((fold >= 0) & (fold != own)), cases).values
         for node, column in right.items():
             column[fold == own] = landscape.by_row(values[node.index] == cases.seen[node.index])[fold == own]
-    progress(tried, tried + 1)
     settings, given = fit(fold >= 0), landscape.at(frozenset())
     gains = (
         folds.gain(data, node, (fold >= 0) & (fold < tried), given.right(node.index) if finished else None, after)

@@ -1,18 +1,26 @@
 """The edits that save more loss than they cost: add the best, undo or swap those that later ones outdo, repeat."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from enum import IntEnum
 from itertools import combinations
 
 import numpy as np
 
-from tiltpoint.fitting.cases import Floats
+from tiltpoint.fitting.cases import Floats, Ints
 from tiltpoint.fitting.pairs import promising_pairs
-from tiltpoint.fitting.scores import Edits, Landscape
+from tiltpoint.fitting.scores import Edits, Landscape, Point
 
-_SWAPPED = 12
-"""Each swap takes a pass, so with more edits than this only the weakest are tried."""
+_SWAPPED, _DISPLACED = 12, 4
+"""Each try takes a pass, so only this many of the weakest edits may give way to another, or to a pair."""
+
+
+class Way(IntEnum):
+    """Of going on where no single move gains, the cheapest first."""
+
+    SWAP = 0
+    PAIR = 1
 
 
 @dataclass
@@ -22,22 +30,18 @@ class Descent:
     landscape: Landscape
     weights: Floats
     most: int
-    pairs: bool = True
-    """Whether to look for edits that help only together."""
+    ways: Collection[Way] = tuple(Way)
     price: float = math.inf
     """What an edit must save, in rows. It falls to ``least_price`` as the fit improves, unless it starts lower."""
     trail: dict[Edits, float] = field(default_factory=dict)
     """The loss of each model on the way."""
-    paired: bool = False
-    """Whether a pair was taken."""
+    used: set[Way] = field(default_factory=set)
 
     def run(self) -> "Descent":
-        edits: Edits | None = frozenset()
-        while edits is not None:
-            self.trail[edits] = self._loss(edits)
-            self.price = min(self.price, self.least_price(edits))
-            bar = self._cost(edits) - 1e-9
-            edits = next((new for new in self._proposals(edits) if self._cost(new) < bar), None)
+        edits: Edits = frozenset()
+        self._visit(edits)
+        while (better := self._add(edits)) != edits or (better := self._rearrange(edits)) != edits:
+            edits = better
         return self
 
     def best(self, markup: float = 1.0) -> Edits:
@@ -52,7 +56,7 @@ class Descent:
         """
         point, total = self.landscape.at(edits), float(self.weights @ self.landscape.observed)
         wrong = min(float(self.weights @ point.losses) + 1, total)
-        chances = np.count_nonzero(point.moves[1] < 0) + 2
+        chances = self.landscape.at(frozenset()).singles + 2
         return math.log(chances) / max(1.0, math.log(2 * (total + 1 - wrong) / max(wrong, 1)))
 
     def _loss(self, edits: Edits) -> float:
@@ -61,42 +65,65 @@ class Descent:
     def _cost(self, edits: Edits) -> float:
         return self._loss(edits) + self.price * len(edits) if len(edits) <= self.most else math.inf
 
-    def _proposals(self, edits: Edits) -> Iterator[Edits]:
-        """The cheapest to find come first."""
-        yield from self._moved(edits, 0.0)
-        loss = self._loss(edits)
-        fewer = [edits - {edit} for edit in self._weakest(edits)]
-        for rest in filter(lambda rest: self._in_order(edits, rest), fewer):
+    def _visit(self, edits: Edits) -> None:
+        self.trail[edits] = self._loss(edits)
+        self.price = min(self.price, self.least_price(edits))
+
+    def _beats(self, new: Edits, old: Edits) -> bool:
+        return self._cost(new) < self._cost(old) - 1e-9
+
+    def _add(self, edits: Edits) -> Edits:
+        """Take the best moves in turn, for as long as the scores of one pass still lead to gains.
+
+        Those stay nearly true for the other tables, in the rows whose loss has not changed.
+        """
+        network, scored = self.landscape.network, self.landscape.at(edits)
+        weights, stale = self.weights, np.zeros(len(network.knob_of) + 1, bool)
+        while (move := self._best_move(scored, weights, len(edits), 0.0)) is not None and not stale[move[0]]:
+            if not self._beats(new := self.landscape.after(edits, move), edits):
+                break
+            self._visit(edits := new)
+            weights = weights * (self.landscape.at(edits).losses == scored.losses)
+            step = network.step_of(network.knob_of[move[0]])
+            stale[network.firsts[step.knobs.start] : network.firsts[(step.cuts or step.knobs).stop]] = True
+        return edits
+
+    def _rearrange(self, edits: Edits) -> Edits:
+        """A better model that no single move leads to, or else the same."""
+        for way in sorted(self.ways):
+            for new in self._swaps(edits) if way is Way.SWAP else self._pairs(edits):
+                if self._beats(new, edits):
+                    self.used.add(way)
+                    self._visit(new)
+                    return new
+        return edits
+
+    def _swaps(self, edits: Edits) -> Iterator[Edits]:
+        for rest in self._without(edits, 1, _SWAPPED):
             yield rest
-            yield from self._moved(rest, self._loss(rest) - loss - self.price)
-        if not self.pairs:
-            return
-        starts = [edits]
-        if len(edits) + 2 > self.most:
-            # At the limit, a pair must take the place of others.
-            dropped = combinations(self._weakest(edits)[:5], len(edits) + 2 - self.most)
-            starts = [rest for rest in map(edits.difference, dropped) if self._in_order(edits, rest)]
-        for rest in starts:
+            least = self._cost(rest) - self._cost(edits)
+            if (move := self._best_move(self.landscape.at(rest), self.weights, len(rest), least)) is not None:
+                yield self.landscape.after(rest, move)
+
+    def _pairs(self, edits: Edits) -> Iterator[Edits]:
+        """At the limit, a pair must take the place of others."""
+        for rest in self._without(edits, max(0, len(edits) + 2 - self.most), _DISPLACED):
             least = self._cost(rest) + 2 * self.price - self._cost(edits)
-            found = promising_pairs(self.landscape.at(rest), self.weights, least)
-            if found and self._cost(best := min(found, key=self._cost)) < self._cost(edits) - 1e-9:
-                self.paired = True
-                yield best
+            if found := promising_pairs(self.landscape.at(rest), self.weights, least):
+                yield min(found, key=self._cost)
 
-    def _moved(self, edits: Edits, least: float) -> Iterator[Edits]:
-        """After the best move, if that is worth more than ``least``."""
-        point = self.landscape.at(edits)
-        worth = point.gains(self.weights)[point.moves].sum(0) - self.price * point.move_growth
-        worth[point.move_growth > self.most - len(edits) + 0.5] = -np.inf
-        if len(worth) and worth[best := worth.argmax()] > least + 1e-4:
-            yield self.landscape.after(edits, point.moves[:, best])
+    def _best_move(self, point: Point, weights: Floats, count: int, least: float) -> Ints | None:
+        """If it is worth more than ``least``, and there is room for it beside ``count`` edits."""
+        worth = point.gains(weights).take(point.moves).sum(0) - self.price * point.move_growth
+        worth[point.move_growth > self.most - count + 0.5] = -np.inf
+        return point.moves[:, best] if len(worth) and worth[best := worth.argmax()] > least + 1e-4 else None
 
-    def _weakest(self, edits: Edits) -> list[int]:
+    def _without(self, edits: Edits, count: int, among: int) -> Iterator[Edits]:
+        """Each way to undo ``count`` of the weakest few edits that leaves the tables in order."""
         network, listed = self.landscape.network, sorted(edits)
         knobs = network.knob_of[listed]
         undoing = self.landscape.at(edits).gains(self.weights)[network.firsts[knobs] + network.given[knobs].clip(0)]
-        return [listed[place] for place in np.argsort(-undoing, kind="stable")[:_SWAPPED]]
-
-    def _in_order(self, edits: Edits, rest: Edits) -> bool:
-        network = self.landscape.network
-        return all(self.landscape.at(rest).in_order(int(network.knob_of[edit])) for edit in edits - rest)
+        for places in combinations(np.argsort(-undoing, kind="stable")[:among].tolist(), count):
+            rest = edits.difference(listed[place] for place in places)
+            if all(self.landscape.moves.in_order(network.settings(rest), knobs[place]) for place in places):
+                yield rest

@@ -75,9 +75,12 @@ class _SoftTable:
 
 
 def soft_tables(
-    network: Network, cases: Completions, rows: Ints, frozen: Marks, rng: np.random.Generator
+    network: Network, cases: Completions, rows: Ints, frozen: Marks, rng: np.random.Generator, jitter: float
 ) -> dict[Aggregate, Chances]:
-    """For each aggregate, results by rules: the chances that make what was observed in these ``rows`` likeliest."""
+    """For each aggregate, results by rules: the chances that make what was observed in these ``rows`` likeliest.
+
+    The start is moved at random by about ``jitter``.
+    """
     leaves = _leaves(network, cases)
     tables = list(_first_tables(network, leaves, frozen))
     free = np.concatenate([table.free for table in tables])
@@ -85,6 +88,8 @@ def soft_tables(
     bounds = np.cumsum([len(table.free) for table in tables])
     for table, own, rates in zip(tables, np.split(free, bounds), np.split(rate, bounds), strict=False):
         table.free = own
+        for part in table.parts(own)[:2]:
+            part += rng.normal(0, jitter, len(part))
         table.parts(rates)[2][:] *= _OWN_RATE
     firsts = cases.rows.searchsorted(rows)
     for done, sharpness in enumerate(np.geomspace(*_SHARPNESS, _ROUNDS).tolist()):
