@@ -37,7 +37,8 @@ def errors():
         model, cells = load(name), []
         for least in (0.01, 0):
             before, after = np.array([trial(model, least, seed) for seed in SEEDS]).T
-            cells.append(f"{before.mean():.1%} → {after.mean():.2%} ({after.sum() / before.sum():.2f})")
+            left = f"{before.mean():.1%} → {after.mean():.2%} ({after.sum() / max(before.sum(), 1e-9):.3f})"
+            cells.append(left if before.any() else "There are none")
         changed = np.array([trial(model, None, seed)[1] for seed in SEEDS])
         return name, *cells, f"{changed.mean():.3%}, at most {changed.max():.2%}"
 

@@ -26,7 +26,7 @@ def boosting(model, rows, labels, fresh, truth):
     known, unknown = (np.column_stack(list(own.values())) for own in (rows, fresh))
     rising = [int(model.nodes[index].scale.ordered) for index in rows]
     errors = []
-    for leaves, rate, least in ((4, 0.2, 20), (12, 0.1, 10), (31, 0.1, 3)):
+    for leaves, rate, least in ((2, 0.5, 20), (4, 0.2, 20), (12, 0.1, 10), (31, 0.1, 3)):
         options = {"max_leaf_nodes": leaves, "learning_rate": rate, "min_samples_leaf": least, "early_stopping": False}
         for learner in (
             HistGradientBoostingClassifier(max_iter=300, l2_regularization=0.1, **options),

@@ -17,6 +17,7 @@ from tiltpoint.fitting.cases import complete
 from tiltpoint.fitting.moves import frozen_knobs
 from tiltpoint.fitting.network import Network
 from tiltpoint.fitting.observations import from_user_frame
+from tiltpoint.fitting.proposals import already_made
 from tiltpoint.fitting.scores import Landscape
 from tiltpoint.fitting.search import Descent
 
@@ -208,3 +209,24 @@ def test_the_command_never_overwrites_the_model_unasked(cli, example, farm, farm
     )
     assert cli(*words, "--output", "farm.dxi", "--overwrite").status == 0
     assert "Nothing is changed" in cli(*words).out
+
+
+def test_proposals_are_known_in_a_model_until_it_has_other_edits(farm, survey):
+    offers = [[edit.record] for edit in tiltpoint.calibrate(farm, survey, observed="Assessed").edits]
+    assert already_made(farm, farm.edited(*offers[1]), offers) == [False, True]
+    assert already_made(farm, farm.with_reversed("Soil health"), offers) is None
+
+
+@pytest.mark.filterwarnings("ignore::tiltpoint.InputWarning")
+@pytest.mark.parametrize("seed", range(25))
+def test_any_model_keeps_its_order_and_fits_no_worse(seed):
+    """Labels come from other rules, on models with links and with descending and unordered scales."""
+    rng = random.Random(seed)
+    model = truth = random_model(rng, monotone=True)
+    for node in rng.choices([node for node in model.order if node.children], k=4):
+        row = rng.randrange(len(node.rules.weights))
+        truth = truth.with_rules(node.name, [rng.choice(node.scale.values)], rows=[row], derive=False)
+    frame = labelled(truth, 120, seed).with_columns(site=pl.int_range(pl.len()) % 3)
+    found = tiltpoint.calibrate(model, frame, observed="seen", group="site", seed=seed)
+    assert conflicts(found.model) <= conflicts(model)
+    assert errors(found.model, frame) <= errors(model, frame) - len(found.edits)

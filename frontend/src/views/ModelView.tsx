@@ -12,6 +12,7 @@ import { Arrange } from "./editor/Arrange";
 import { Changes } from "./editor/Changes";
 import { Charts } from "./editor/Charts";
 import { TextField } from "./editor/fields";
+import { Fitting } from "./editor/Fitting";
 import { MergedRules } from "./editor/MergedRules";
 import { Outline } from "./editor/Outline";
 import { renamed } from "./editor/renaming";
@@ -20,6 +21,7 @@ import { ScaleEditor } from "./editor/ScaleEditor";
 import { edit, pick, picked, useSteady } from "./editor/state";
 
 const TABS = ["Edit", "Charts"] as const;
+const WHOLE_TABS = ["Overview", "Observations"] as const;
 const UNFINISHED = ["no rules", "missing rules", "interval rules"];
 
 export function ModelView({ model }: { model: Description }) {
@@ -92,9 +94,24 @@ function Overview({ model, goal, onward }: DetailsProps) {
   const blank = !model.attributes.length;
   const answer = useSteady<Block[]>("model/overview", blank ? null : { goal });
   const begun = useRef(blank);
+  const [tab, setTab] = remembered<(typeof WHOLE_TABS)[number]>("model tab", "Overview");
+  const heading = (
+    <div class="row heading-row">
+      <h2 class="title">{model.name}</h2>
+      {!blank && <Tabs label="The whole model" names={WHOLE_TABS} current={tab} onChange={setTab} />}
+    </div>
+  );
+  if (tab === "Observations" && !blank) {
+    return (
+      <>
+        {heading}
+        <Fitting />
+      </>
+    );
+  }
   return (
     <>
-      <h2 class="title">{model.name}</h2>
+      {heading}
       {blank && <Outline under={null} first />}
       {onward && (
         <div class="row">

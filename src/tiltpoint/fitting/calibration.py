@@ -120,9 +120,7 @@ def _cross_validate(
 
     def chosen(without: Iterable[int]) -> float:
         others = [(fits[frozenset([own, *without])], rows[own]) for own in numbers if own not in without]
-        return min(
-            _MARKUPS, key=lambda m: round(sum(landscape.at(s.best(m)).losses[own].sum() for s, own in others), 6)
-        )
+        return min(_MARKUPS, key=lambda m: round(sum(landscape.losses(s.best(m))[own].sum() for s, own in others), 6))
 
     return chosen(()), {own: fits[frozenset([own])].best(chosen([own])) for own in numbers}
 

@@ -1,10 +1,12 @@
 """From the search's numbered edits to edits in the model's own words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from tiltpoint.analyses.difference import difference
+from tiltpoint.base.errors import InputError
 from tiltpoint.base.numbers import number_text
 from tiltpoint.fitting.network import Aggregate, Network
 from tiltpoint.fitting.results import Edit
@@ -23,10 +25,10 @@ def rule_words(model: Model, step: Aggregate, rule: int) -> dict[str, str]:
 
 def proposals(landscape: Landscape, edits: Edits, resampled: Sequence[Edits]) -> tuple[Edit, ...]:
     """The most useful first, but each after those that it needs."""
-    network, final = landscape.network, landscape.at(edits)
+    network, final = landscape.network, landscape.losses(edits)
     effects = {}
     for unit in _units(network, edits):
-        change = landscape.at(edits.difference(unit)).losses - final.losses
+        change = landscape.losses(edits.difference(unit)) - final
         effects[unit] = tuple(np.flatnonzero(change > 0.5).tolist()), tuple(np.flatnonzero(change < -0.5).tolist())
     needs = {unit: [other for other in effects if _needs(landscape, unit[0], other[0])] for unit in effects}
     ranked = sorted(effects, key=lambda unit: len(effects[unit][1]) - len(effects[unit][0]))
@@ -42,6 +44,21 @@ def proposals(landscape: Landscape, edits: Edits, resampled: Sequence[Edits]) ->
         needed = tuple(sorted(map(order.index, needs[unit])))
         found.append(Edit(step.node.name, when, before, after, *effects[unit], again, needed, record))
     return tuple(found)
+
+
+def already_made(given: Model, now: Model, offers: Sequence[Sequence[Mapping[str, Any]]]) -> list[bool] | None:
+    """Which of these lists of edits to the ``given`` model ``now`` has. ``None`` if it differs in other ways too."""
+
+    def alike(old: Model, new: Model) -> bool:
+        found = difference(old, new, None, goal=None, shares=False)
+        return not (found.attributes or found.scales or found.rules)
+
+    try:
+        made = [alike(now, now.edited(*edits)) for edits in offers]
+    except InputError:
+        return None
+    expected = given.edited(*(edit for edits, done in zip(offers, made, strict=True) if done for edit in edits))
+    return made if alike(expected, now) else None
 
 
 def _is_cut(network: Network, edit: int) -> bool:

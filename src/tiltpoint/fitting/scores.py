@@ -36,8 +36,15 @@ class Landscape:
         """The number of cases of each of the ``count`` rows. It is 0 where nothing was observed."""
         self.observed = np.sum([self.by_row(seen != VAGUE) for seen in cases.seen.values()], axis=0)
         """The number of observations in each row."""
-        kept = max(4, _KEPT_CELLS // (len(cases.rows) * sum(step.size + 2 for step in network.steps)))
+        kept = max(6, _KEPT_CELLS // (len(cases.rows) * sum(step.size + 2 for step in network.steps)))
         self.at = lru_cache(kept)(lambda edits: Point(self, edits))
+        self.losses = lru_cache(max(64, _KEPT_CELLS // (4 * count)))(lambda edits: self.at(edits).losses)
+        """Each row's, after some edits. Far more of these can be kept than of the points."""
+
+    @cached_property
+    def singles(self) -> int:
+        """The number of edits of the given model that are allowed alone."""
+        return int(np.count_nonzero(self.at(frozenset()).moves[1] < 0))
 
     def by_row(self, values: NDArray[np.generic]) -> Floats:
         """The mean over each row's cases."""
@@ -77,11 +84,6 @@ class Point:
     def moves(self) -> Ints:
         """Edits by moves. Contiguous this way round, sums over a move's edits are several times quicker."""
         return np.ascontiguousarray(self.landscape.moves.of(self.settings).T)
-
-    @cached_property
-    def singles(self) -> int:
-        """The number of moves of one edit."""
-        return int(np.count_nonzero(self.moves[1] < 0))
 
     @cached_property
     def growth(self) -> Floats:

@@ -54,13 +54,13 @@ class Descent:
         If the rows that are wrong now are noise, each row mended makes an edit right/(wrong/2) times as likely.
         That must make up for the number of edits that had a chance.
         """
-        point, total = self.landscape.at(edits), float(self.weights @ self.landscape.observed)
-        wrong = min(float(self.weights @ point.losses) + 1, total)
-        chances = self.landscape.at(frozenset()).singles + 2
+        total = float(self.weights @ self.landscape.observed)
+        wrong = min(self._loss(edits) + 1, total)
+        chances = self.landscape.singles + 2
         return math.log(chances) / max(1.0, math.log(2 * (total + 1 - wrong) / max(wrong, 1)))
 
     def _loss(self, edits: Edits) -> float:
-        return float(self.weights @ self.landscape.at(edits).losses)
+        return float(self.weights @ self.landscape.losses(edits))
 
     def _cost(self, edits: Edits) -> float:
         return self._loss(edits) + self.price * len(edits) if len(edits) <= self.most else math.inf
@@ -83,7 +83,7 @@ class Descent:
             if not self._beats(new := self.landscape.after(edits, move), edits):
                 break
             self._visit(edits := new)
-            weights = weights * (self.landscape.at(edits).losses == scored.losses)
+            weights = weights * (self.landscape.losses(edits) == scored.losses)
             step = network.step_of(network.knob_of[move[0]])
             stale[network.firsts[step.knobs.start] : network.firsts[(step.cuts or step.knobs).stop]] = True
         return edits

@@ -17,6 +17,7 @@ from tiltpoint.present.notebook import shows
 from tiltpoint.tables.table import Column, Table
 
 _MEASURES = {"accuracy": "Accuracy", "within_one": "Within one class", "kappa": "Weighted kappa"}
+LEARNED_TITLE = "Replace the rules with the learned ones"
 _NAMED = 4
 _LISTED = 15
 
@@ -55,6 +56,11 @@ def confusion_grid(found: Validation) -> Grid:
         for i, (name, counts) in enumerate(zip(found.classes, found.confusion.tolist(), strict=True))
     ]
     return Grid(["Observed", *found.classes], rows, "Rows by observed class and, across, the model's")
+
+
+def cell_title(observed: str, given: str, rows: int) -> str:
+    """Heads the rows behind a cell of the confusion table."""
+    return f"Observed {observed}, and the model gives {given}: {rows:,}"
 
 
 def suspect_blocks(found: Validation) -> Iterator[Block]:

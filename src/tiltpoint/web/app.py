@@ -26,6 +26,7 @@ from tiltpoint.web.views import (
     alternative,
     editor,
     files,
+    fitting,
     insights,
     matching,
     model,
@@ -50,9 +51,10 @@ _TYPES = {
 }
 
 Handler = Callable[..., object]
+_VIEWS = (alternative, editor, files, fitting, insights, matching, model, portfolio, saving, scenario, search, trials)
 _HANDLERS: dict[str, Handler] = {
     f"{view.__name__.rpartition('.')[2]}/{name.replace('_', '-')}".removeprefix("files/"): handler
-    for view in (alternative, editor, files, insights, matching, model, portfolio, saving, scenario, search, trials)
+    for view in _VIEWS
     for name, handler in inspect.getmembers(view, inspect.isfunction)
     if handler.__module__ == view.__name__ and not name.startswith("_")
 }

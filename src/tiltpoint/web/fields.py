@@ -13,6 +13,7 @@ _OF_PLANS = {
     "cost": "Step cost",
     "currency": "Currency",
     "default_cost": "Cost of a step that has no price",
+    "from_scratch": "Learn every table from scratch",
     "goal": "Goal",
     "scenario": "Scenario",
     "to": "Target",
