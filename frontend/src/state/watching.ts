@@ -35,7 +35,8 @@ export function watch(role: Role, file: File, handle: FileSystemFileHandle): str
 }
 
 /** What was last saved from here is a setting, since Undo does not change the file. */
-const lastWritten = ({ origin, name }: Ref) => remembered<string | null>(`written ${origin ?? name}`, null);
+const lastWritten = ({ origin, read, digest }: Ref) =>
+  remembered<string | null>(`written ${draft.value.id} ${origin ?? read ?? digest}`, null);
 export function wrote(ref: Ref): void {
   const [{ name, digest, origin }, old] = [ref, onDisk(ref)];
   overwritten.delete(origin!);

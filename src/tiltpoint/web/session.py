@@ -4,7 +4,7 @@ So an answer never depends on earlier requests, and any request can be sent agai
 """
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -24,7 +24,7 @@ from tiltpoint.web.saved import State
 from tiltpoint.web.shelf import Shelf
 from tiltpoint.web.watching import Watched
 from tiltpoint.web.work import Work
-from tiltpoint.web.workspace import Workspace
+from tiltpoint.web.workspace import Rows, Workspace, vocabulary
 
 _Key = tuple[str, str]
 """A file's name and digest."""
@@ -43,6 +43,7 @@ class Session:
         # What was read and compiled from the latest files is kept, so that Undo is quick.
         self.models = lru_cache(8)(self._model)
         self.workspaces = lru_cache(3)(self._workspace)
+        self._readings: Callable[..., list[Rows | str]] = lru_cache(3)(lambda *key: [])
         self.observed = lru_cache(2)(self._observed)
         self.reading = threading.Lock()
         self._keeping = threading.Lock()
@@ -72,7 +73,9 @@ class Session:
         return parse_model(data, name)
 
     def _workspace(self, model: _Key, table: _Key | None, mapping: _Key | None) -> Workspace:
-        return Workspace(self.models(model), table and self.shelf.read(*table), mapping and self.shelf.read(*mapping))
+        own = self.models(model)
+        reading = self._readings(table, mapping, vocabulary(own)) if table else []
+        return Workspace(own, table and self.shelf.read(*table), mapping and self.shelf.read(*mapping), reading)
 
     def _observed(self, key: _Key) -> Observed:
         name, data = self.shelf.read(*key)

@@ -29,8 +29,8 @@ class Rows(NamedTuple):
     alternatives: Alternatives
     names: Sequence[str]
     """All different. When the table changes, ``identity`` tells which is which."""
-    absent: Collection[Node]
-    """The inputs that have no column."""
+    absent: Collection[int]
+    """The indices of the inputs that have no column."""
     notes: Sequence[str] = ()
     """What reading left out, renamed or assumed."""
 
@@ -47,6 +47,8 @@ class Workspace:
     model: Model
     table: File | None = None
     mapping: File | None = None
+    reading: list[Rows | str] = field(default_factory=list)
+    """The table once it is read. Versions of a model that have one ``vocabulary`` may share this."""
     _latest: list[tuple[Hashable, Any]] = field(default_factory=list)
 
     @property
@@ -68,7 +70,7 @@ class Workspace:
         """The alternatives. Each of the ``needed`` inputs must have a column."""
         if isinstance(self._rows, str):
             raise InputError(self._rows)
-        if any(node in self._rows.absent for node in needed):
+        if any(node.index in self._rows.absent for node in needed):
             # The reader's refusal names the columns that may have been meant.
             with noting():
                 self._read(needed)
@@ -127,13 +129,15 @@ class Workspace:
     def _reader(self, needed: Collection[Node]) -> Reader:
         return Reader(self.model, needed, self.translation)
 
-    @cached_property
+    @property
     def _rows(self) -> Rows | str:
-        try:
-            with noting() as notes:
-                return self._read(())._replace(notes=notes)
-        except InputError as error:
-            return error.text
+        if not self.reading:
+            try:
+                with noting() as notes:
+                    self.reading.append(self._read(())._replace(notes=notes))
+            except InputError as error:
+                self.reading.append(error.text)
+        return self.reading[0]
 
     def _read(self, needed: Collection[Node]) -> Rows:
         model, reader = self.model, self._reader(needed)
@@ -147,8 +151,14 @@ class Workspace:
         if not given:
             raise InputError(f"{table.source}: no column is named after an input of {model.name}. Open its own model.")
         table, alternatives = reader.read_rows(table)
-        absent = {node for position, node in enumerate(model.inputs) if position not in given}
+        absent = {node.index for position, node in enumerate(model.inputs) if position not in given}
         return Rows(table, alternatives, _labels(alternatives), absent)
+
+
+def vocabulary(model: Model) -> Hashable:
+    """All of a model that bears on how a table is read. Of its rules, only whether there are any."""
+    places = tuple((node.written_name, node.parent, node.link, node.declared_scale) for node in model.nodes)
+    return model.name, model.file and model.file.settings, places, frozenset(model.faults)
 
 
 def _labels(alternatives: Alternatives) -> list[str]:

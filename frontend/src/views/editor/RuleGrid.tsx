@@ -95,6 +95,8 @@ export function RuleGrid({ of, focused, onward }: GridProps) {
       ["End", sheet!.total],
     ]);
     const starting = key.length === 1 && fold(key) ? values.filter((name) => fold(name).startsWith(fold(key))) : [];
+    // On a French keyboard, the row of digits gives letters such as "é".
+    const digit = /^[1-9]$/.exec(key)?.[0] ?? /^Digit([1-9])$/.exec(event.code)?.[1];
     if (moves.has(key)) moveTo(moves.get(key)!, shiftKey);
     else if (command && key.toLowerCase() === "a") {
       setSelection({ anchor: sheet!.start + sheet!.rows.length - 1, cursor: sheet!.start });
@@ -102,7 +104,7 @@ export function RuleGrid({ of, focused, onward }: GridProps) {
     else if (key === "Delete" || key === "Backspace") enter(null);
     else if (key === "=") keep();
     else if (key === "Enter") next();
-    else if (/^\d$/.test(key)) values[Number(key) - 1] !== undefined && enter(values[Number(key) - 1]!);
+    else if (digit) Number(digit) <= values.length && enter(values[Number(digit) - 1]!);
     else if (starting.length === 1) enter(starting[0]!);
     else return;
     event.preventDefault();
