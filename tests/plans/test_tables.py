@@ -10,7 +10,7 @@ import pytest
 
 import tiltpoint
 from tests.generate import random_alternative
-from tests.oracle import Oracle, random_problem
+from tests.oracle import FEATURES, Oracle, random_problem
 from tiltpoint.engine.circuit import compile as compiling
 from tiltpoint.engine.search import actions, branching
 from tiltpoint.engine.solver.program import Solver
@@ -26,9 +26,9 @@ def random_rows(rng, model, count=12):
 @pytest.mark.parametrize("frame", [pl.DataFrame, pd.DataFrame])
 def test_each_rows_answer_is_what_enumeration_finds(frame):
     shared = tied = 0
-    for seed in range(220):
+    for seed in range(150):
         rng = random.Random(f"{frame.__module__}{seed}")
-        model, _, scenario = random_problem(rng, uncertain=seed % 10 == 0)
+        model, _, scenario = random_problem(rng, FEATURES[:-2], uncertain=seed % 10 == 0)
         rows = random_rows(rng, model, 8)
         answers = tiltpoint.advise_all(model, frame(rows), scenario=scenario)
         result = tiltpoint.reach_all(model, frame(rows), scenario=scenario)

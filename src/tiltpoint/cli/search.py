@@ -79,24 +79,25 @@ def run(args: argparse.Namespace) -> None:
         require_extra("report", "Drawing a chart", "vl_convert")
     settings = SearchSettings(**{field.name: getattr(args, field.name) for field in fields(SearchSettings)})
     name, task = _model_task(args, scenario) if args.program is None else _program_task(args, scenario, settings)
+    words = Wording(args.language, currency=scenario.currency)
     if output.kind is None and task.answer is None:
-        show(task_document(Wording(args.language), task))
+        show(task_document(words, task))
     search = Search(task, settings)
     try:
         with progress_bar("Calling the box") as progress:
             advice = search.finish(progress=progress)
     except BoxError as error:
         if error.advice is not None and error.advice.plans:
-            _report(args, output, name, error.advice, search.history.calls)
+            _report(args, words, output, name, error.advice, search.history.calls)
         raise
     except KeyboardInterrupt:
         # The calls were costly. An old output file stays whole, so the plans go to the terminal.
         if args.format is None and (found := search.advice(Reason(Cause.INTERRUPTED))).plans:
-            show([found_section(Wording(args.language), found, name, 1)])
+            show([found_section(words, found, name, 1)])
         raise
     if search.resumed:
         say(f"{search.resumed:,} answers came from {args.log}. If the box has changed, use a new log.", stderr=True)
-    _report(args, output, name, advice, search.history.calls)
+    _report(args, words, output, name, advice, search.history.calls)
 
 
 def _model_task(args: argparse.Namespace, scenario: Scenario) -> tuple[str, Task]:
@@ -119,8 +120,9 @@ def _program_task(args: argparse.Namespace, scenario: Scenario, settings: Search
     return name, program_task(args.program, args.outcome_column, inputs, start, wanted, scenario, settings)
 
 
-def _report(args: argparse.Namespace, output: Output, name: str, advice: Advice, calls: Sequence[BoxCall]) -> None:
-    words = Wording(args.language)
+def _report(
+    args: argparse.Namespace, words: Wording, output: Output, name: str, advice: Advice, calls: Sequence[BoxCall]
+) -> None:
     output.emit(
         document=lambda: [found_section(words, advice, name, args.plans or FOR_PEOPLE)],
         table=lambda: found_table(words, advice, name, args.plans or 1),

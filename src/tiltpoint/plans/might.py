@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tiltpoint.base.clock import Clock, OutOfTimeError
+from tiltpoint.base.clock import OutOfTimeError
 from tiltpoint.engine.circuit.accept import circuit_of
 from tiltpoint.engine.circuit.joins import Indices, spread
-from tiltpoint.engine.evaluate.lookup import lookup
 from tiltpoint.engine.search.batches import Cases, Plans, distinct, places
 from tiltpoint.engine.search.branching import Branching
 from tiltpoint.engine.search.checks import Checks
@@ -18,10 +17,9 @@ from tiltpoint.engine.search.one import Engine, PlanSearch
 from tiltpoint.plans.advice import Plan
 from tiltpoint.plans.planner import Planner
 from tiltpoint.problem.case import Case
-from tiltpoint.problem.menu import Menu, Values
+from tiltpoint.problem.menu import Values
 from tiltpoint.problem.options import Options
 from tiltpoint.problem.price_list import STAY
-from tiltpoint.problem.question import Question
 from tiltpoint.problem.weighing import Numbers
 
 LIKELY = 0.75
@@ -42,7 +40,7 @@ def might_work(planner: Planner, sure_cost: float) -> Plan | None:
     question, menu = planner.question, planner.options.menu
     checks = Checks(question, menu, planner.clock, planner.checker)
     with suppress(OutOfTimeError):
-        chancing = Chancing(question, menu, checks, planner.clock, planner.effort.engine)
+        chancing = Chancing(checks, planner.effort.engine)
         likely = chancing.likeliest(np.zeros(1, np.intp), np.array([sure_cost], float))
         if len(likely.plans):
             return planner.plan(likely.plans.choice(question.moves, 0), likely.chances.item())
@@ -52,9 +50,9 @@ def might_work(planner: Planner, sure_cost: float) -> Plan | None:
 class Chancing:
     """Looks for such plans for some rows of a menu."""
 
-    def __init__(self, question: Question, menu: Menu, checks: Checks, clock: Clock, engine: Engine = "auto") -> None:
-        self._question, self._menu, self._checks, self._clock = question, menu, checks, clock
-        self._circuit = circuit_of(question) if engine == "auto" else None
+    def __init__(self, checks: Checks, engine: Engine = "auto") -> None:
+        self._question, self._menu, self._checks, self._clock = checks.question, checks.menu, checks, checks.clock
+        self._circuit = circuit_of(checks.question) if engine == "auto" else None
 
     def likeliest(self, rows: Indices, sure_costs: Numbers) -> Likely:
         """The likeliest of the plans that are cheapest in some case, with its exact chance.
@@ -138,9 +136,7 @@ class Chancing:
         question, menu = self._question, self._menu
         weights, plans, left = np.full(len(rows), math.inf), Plans.idle(menu, rows), np.ones(len(rows), bool)
         if self._circuit is not None:
-            search = Branching(
-                question, self._circuit, menu, self._checks, rows, self._clock, only=cases, ceilings=ceilings[rows]
-            )
+            search = Branching(self._checks, self._circuit, rows, only=cases, ceilings=ceilings[rows])
             search.run()
             (weights, plans), left = search.found(), search.given_up
         for entry in np.flatnonzero(left).tolist():
@@ -169,7 +165,7 @@ class Chancing:
         shares = np.take_along_axis(menu.starts.chances, menu.worst_first, 1).cumsum(axis=1)
         drawn = np.minimum((shares[kinds] <= draws[positions, number, None]).sum(axis=1), menu.counts[kinds] - 1)
         inputs[positions, cases] = menu.worst_first[kinds, np.where(sizes[owners[cases]] > _CASES, drawn, digits)]
-        highs = (False,) if lookup(self._question.model, *self._question.kept).crisp else (False, True)
+        highs = (False,) if self._checks.crisp else (False, True)
         return np.tile(rows[owners], len(highs)), Cases.joined(
             [self._checks.cases(inputs, high=high) for high in highs]
         )

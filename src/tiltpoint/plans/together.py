@@ -90,7 +90,7 @@ class _Block:
         self.weights, self.plans = np.zeros(len(menu)), Plans.idle(menu, rows)
         self.settled, self._ties = np.ones(len(menu), bool), np.zeros(len(menu), np.intp)
         if (rows := rows[waiting]).size:
-            search = Branching(question, circuit, menu, checks, rows, clock, ties=ties)
+            search = Branching(checks, circuit, rows, ties=ties)
             search.run()
             self.weights[rows], self.plans[rows] = search.found()
             self.settled[rows] = ~search.given_up
@@ -114,9 +114,7 @@ class _Block:
             self.settled &= ~self.planned | self.uncertain
         self.planned &= self.settled
         doubted = np.flatnonzero(self.uncertain & self.settled & (self.weights != 0))
-        self.likely: Likely = Chancing(question, menu, checks, clock).likeliest(
-            doubted, self._costs(self.weights[doubted])
-        )
+        self.likely: Likely = Chancing(checks).likeliest(doubted, self._costs(self.weights[doubted]))
         self._likely_after = checks.outcomes(self.likely.plans)[1] if len(self.likely.plans) else self._after[:0]
 
     def _costs(self, weights: Numbers) -> Numbers:

@@ -116,10 +116,11 @@ class Menu:
         """Weigh so that the rows' own prices fit too, from wherever actions may leave an input."""
         starts, moves = self.starts, self.moves
         own = starts.take(np.flatnonzero((starts.costs < math.inf) | np.isin(starts.positions, list(moves.per_unit))))
-        prices = self.price_list.offers(*self.from_anywhere(own), self.alternatives.thresholds).prices
+        each, shifts, _ = self.from_anywhere(own)
+        prices = self.price_list.offers(each, shifts, self.alternatives.thresholds).prices
         prices = np.where(prices < math.inf, prices, 0)
         dearest = np.zeros(len(self.kinds))
-        np.maximum.at(dearest, self.from_anywhere(own)[0].positions, prices.max(axis=1))
+        np.maximum.at(dearest, each.positions, prices.max(axis=1))
         actions = abs(np.where(self.action_costs < math.inf, self.action_costs, 0))
         loose = self.unknowns or moves.scenario.one_sided or bool(moves.per_unit) or bool((own.costs == 0).any())
         self.weighing = self.price_list.fit(
@@ -129,13 +130,17 @@ class Menu:
         )
         self.table = self.price_list.offer.weigh(self.weighing)
 
-    def from_anywhere(self, starts: Starts) -> tuple[Starts, Whole]:
-        """Each value that each of ``starts`` may have, shifted in turn to each value of the longest scale."""
-        values = self.price_list.values
-        kind, start = (part.repeat(len(values)) for part in starts.chances.nonzero())
-        each = starts.take(kind)._replace(chances=np.eye(len(values))[start])
-        here = np.minimum(np.resize(values, len(kind)), self.price_list.last[each.positions])
-        return each, np.broadcast_to(here[:, None], each.chances.shape)
+    def from_anywhere(self, starts: Starts) -> tuple[Starts, Whole, Whole]:
+        """Each value that each of ``starts`` may have, shifted to each value where actions may leave it.
+
+        Gives these as known starts, their shifts, and their places in ``starts``.
+        """
+        values, (kind, start) = self.price_list.values, starts.chances.nonzero()
+        positions = starts.positions[kind, None]
+        driven = np.isin(positions, list(self.moves.driven)) & (values <= self.price_list.last[positions])
+        pair, here = (driven | (values == start[:, None])).nonzero()
+        each = starts.take(kind[pair])._replace(chances=np.eye(len(values))[start[pair]])
+        return each, np.broadcast_to(here[:, None], each.chances.shape), kind[pair]
 
     def weights(self, starts: Starts, shifts: Whole | None = None) -> Numbers:
         """Kinds by options."""
@@ -176,9 +181,12 @@ class Menu:
 
     def shifts(self, actions: Mask) -> Shifting:
         """Inputs by plans, for plans by ``actions``."""
-        setting, values, steps = (table @ actions.T.astype(np.float32) for table in self.moves.effects)
-        values, most = values / np.maximum(setting, 1) - (setting == 0), len(self.price_list.values) - 1
-        return Shifting(values.astype(np.int16), steps.clip(-most, most).astype(np.int16))
+        (sets, targets, strides), taken = self.moves.effects, actions.astype(np.float32).T
+        values, most = np.full((len(sets), len(actions)), -1, np.int16), len(self.price_list.values) - 1
+        if (positions := np.flatnonzero(sets.any(axis=1))).size:
+            setters = sets[positions] @ taken
+            values[positions] = targets[positions] @ taken / np.maximum(setters, 1) - (setters == 0)
+        return Shifting(values, (strides @ taken).clip(-most, most).astype(np.int16))
 
     def applied(self, starts: Values, actions: Mask, options: Whole | None = None) -> Values:
         """Inputs by plans, after plans by ``actions`` and plans by inputs of ``options``."""

@@ -9,16 +9,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tiltpoint.base.clock import Clock
 from tiltpoint.engine.circuit.joins import Indices
 from tiltpoint.engine.circuit.passes import Circuit
 from tiltpoint.engine.search.batches import Batch, Cases, places
 from tiltpoint.engine.search.checks import Checks
 from tiltpoint.engine.search.sharing import Sharing
 from tiltpoint.model.rules import VAGUE
-from tiltpoint.problem.menu import Menu
 from tiltpoint.problem.moves import Mask
-from tiltpoint.problem.question import Question
 from tiltpoint.problem.weighing import Numbers
 
 MAX_CELLS = 60_000_000
@@ -44,20 +41,10 @@ class _Nodes(Batch):
 class ActionTree:
     """For the entries of a ``Branching``, each with its row and a case in which its plans must work."""
 
-    def __init__(
-        self,
-        question: Question,
-        circuit: Circuit,
-        menu: Menu,
-        checks: Checks,
-        rows: Indices,
-        cases: Cases,
-        clock: Clock,
-        *,
-        further: bool,
-    ) -> None:
+    def __init__(self, checks: Checks, circuit: Circuit, rows: Indices, cases: Cases, *, further: bool) -> None:
+        menu = checks.menu
         self._menu, self._checks, self._rows, self._further = menu, checks, rows, further
-        self._sharing = sharing = Sharing(question, circuit, menu, clock)
+        self._sharing = sharing = Sharing(checks.question, circuit, menu, checks.clock)
         self._cases = [cases, cases[np.arange(len(rows))]]
         """Each entry's first case, and the latest in which a plan has failed. Rounds use them in turn."""
         self._needs, self._clashes = (table.astype(np.float32) for table in (menu.moves.needs, menu.moves.clashes))

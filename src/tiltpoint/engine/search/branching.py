@@ -18,7 +18,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tiltpoint.base.clock import Clock
 from tiltpoint.engine.circuit.cheapest import MAX_COUNT
 from tiltpoint.engine.circuit.joins import Indices, TooLargeError
 from tiltpoint.engine.circuit.passes import Circuit
@@ -28,11 +27,9 @@ from tiltpoint.engine.search.batches import Batch, Cases, Plans, places
 from tiltpoint.engine.search.checks import Checks
 from tiltpoint.engine.search.passes import Passes, Solved
 from tiltpoint.engine.search.ties import listed_ties
-from tiltpoint.problem.menu import Menu
 from tiltpoint.problem.moves import Mask
 from tiltpoint.problem.options import Options, Pattern
 from tiltpoint.problem.price_list import STAY
-from tiltpoint.problem.question import Question
 from tiltpoint.problem.weighing import Numbers
 
 MAX_SPLITS = 1000
@@ -66,22 +63,20 @@ class Branching:
 
     def __init__(
         self,
-        question: Question,
-        circuit: Circuit,
-        menu: Menu,
         checks: Checks,
+        circuit: Circuit,
         rows: Indices,
-        clock: Clock,
         *,
         only: Cases | None = None,
         ceilings: Numbers | None = None,
         further: bool = False,
         ties: bool = False,
     ) -> None:
+        question, menu, clock = checks.question, checks.menu, checks.clock
         self._menu, self._checks, self._rows, self._clock, self._further = menu, checks, rows, clock, further
         self._question, self._circuit = question, circuit
         self._checking = only is None and not checks.certain
-        self._passes = Passes(question, circuit, menu, clock)
+        self._passes = Passes(checks, circuit)
         self._cases = checks.unluckiest(rows) if only is None else only
         self._ceilings = np.full(len(rows), np.finfo(float).max) if ceilings is None else ceilings
         self._patterns: list[Pattern] = []
@@ -98,7 +93,7 @@ class Branching:
         self._tree = None
         each = np.arange(len(rows))
         if menu.moves.actions:
-            self._tree = ActionTree(question, circuit, menu, checks, rows, self._cases, clock, further=further)
+            self._tree = ActionTree(checks, circuit, rows, self._cases, further=further)
             each = each[:0]
         self._branches = self._opened(each, np.zeros((len(each), len(menu.moves.actions)), bool), np.zeros(len(each)))
 

@@ -49,19 +49,20 @@ class _Ways(NamedTuple):
 
 
 class Checks:
-    """``first`` is the first row's checker, if it has one already."""
+    """For the rows of a menu. ``first`` is the first row's checker, if it has one already."""
 
     def __init__(self, question: Question, menu: Menu, clock: Clock, first: Checker | None = None) -> None:
-        self._question, self._menu, self._clock = question, menu, clock
+        self.question, self.menu, self.clock = question, menu, clock
         self._lookup = lookup(question.model, *question.kept)
-        self.certain = self._lookup.crisp and not menu.unknowns
+        self.crisp = self._lookup.crisp
+        self.certain = self.crisp and not menu.unknowns
         """Whether every row has only one case."""
         self._checkers: dict[int, Checker] = {} if first is None else {0: first}
 
     def checker(self, row: int) -> Checker:
         if row not in self._checkers:
             self._checkers[row] = Checker(
-                self._question.model, self._question.kept, self._menu.alternatives[row], self._clock
+                self.question.model, self.question.kept, self.menu.alternatives[row], self.clock
             )
         return self._checkers[row]
 
@@ -69,50 +70,48 @@ class Checks:
     def sizes(self) -> Numbers:
         """How many cases each row has; infinite where interval rules add to them."""
         with np.errstate(over="ignore"):
-            sizes: Numbers = self._menu.counts.astype(float).take(self._menu.kinds).prod(axis=0)
-        return sizes if self._lookup.crisp else sizes * np.inf
+            sizes: Numbers = self.menu.counts.astype(float).take(self.menu.kinds).prod(axis=0)
+        return sizes if self.crisp else sizes * np.inf
 
     @cached_property
     def monotone(self) -> Mask:
         """For each row: whether no better value of an unknown input makes an attribute in the conditions worse."""
-        model, kept, menu = self._question.model, self._question.kept, self._menu
+        model, kept, menu = self.question.model, self.question.kept, self.menu
         rising = monotone_inputs(model, kept)
         fine: Mask = (rising[menu.starts.positions] | (menu.counts == 1)).take(menu.kinds).all(axis=0)
-        return fine & self._lookup.crisp
+        return fine & self.crisp
 
     def kept(self, inputs: Values) -> Values:
         """The attributes in the conditions by cases, for inputs by cases."""
         if inputs.shape[1] > _FEW:
-            return self._lookup.many(inputs, self._question.kept)
+            return self._lookup.many(inputs, self.question.kept)
         values = [self._lookup.one(case) for case in inputs.T.tolist()]
-        return np.array([[each[node.index] for each in values] for node in self._question.kept], np.uint8)
+        return np.array([[each[node.index] for each in values] for node in self.question.kept], np.uint8)
 
     def met(self, today: Values, after: Values) -> Mask:
-        indices = [node.index for node in self._question.kept]
-        met: Mask = meets(
-            self._question.conditions, *(dict(zip(indices, side, strict=True)) for side in (today, after))
-        )
+        indices = [node.index for node in self.question.kept]
+        met: Mask = meets(self.question.conditions, *(dict(zip(indices, side, strict=True)) for side in (today, after)))
         return met
 
     def cases(self, inputs: Values, *, high: bool = False) -> Cases:
         """For inputs by cases. Interval rules give their worst result or, if ``high``, their best."""
-        if self._lookup.crisp:
+        if self.crisp:
             return Cases(np.ascontiguousarray(inputs.T), self.kept(inputs).T, np.empty(inputs.shape[1], object))
-        return self._settled([Case(self._question.model, case, {}, high) for case in inputs.T.tolist()])
+        return self._settled([Case(self.question.model, case, {}, high) for case in inputs.T.tolist()])
 
     def unluckiest(self, rows: Indices) -> Cases:
-        high = self._question.target.downward
-        return self.cases(self._menu.extreme(rows, high=high), high=high)
+        high = self.question.target.downward
+        return self.cases(self.menu.extreme(rows, high=high), high=high)
 
     def _settled(self, cases: Sequence[Case]) -> Cases:
         values = [case.values(self._lookup) for case in cases]
-        today = np.array([[each[node.index] for node in self._question.kept] for each in values], np.uint8)
-        inputs = np.minimum([case.inputs for case in cases], self._menu.price_list.last).astype(np.uint8)
+        today = np.array([[each[node.index] for node in self.question.kept] for each in values], np.uint8)
+        inputs = np.minimum([case.inputs for case in cases], self.menu.price_list.last).astype(np.uint8)
         return Cases(inputs, today, np.array(cases, object))
 
     def forbidden(self, plans: Plans) -> Indices:
         """For each plan, the first forbidden combination that it may end in, or -1."""
-        menu, found = self._menu, np.full(len(plans), -1)
+        menu, found = self.menu, np.full(len(plans), -1)
         if menu.moves.forbidden:
             shifts = menu.shifts(plans.actions)
             for number, combination in reversed(list(enumerate(menu.moves.forbidden))):
@@ -126,10 +125,10 @@ class Checks:
 
     def failing(self, plans: Plans) -> tuple[Indices, Cases]:
         """The plans that break a condition in some case, and for each the least favourable such case found."""
-        question, menu = self._question, self._menu
+        question, menu = self.question, self.menu
         fails, left = np.zeros(len(plans), bool), np.ones(len(plans), bool)
         found = self.unluckiest(plans.rows)
-        if self._lookup.crisp:
+        if self.crisp:
             after = self.kept(menu.applied(found.inputs.T, plans.actions, plans.options))
             fails = ~self.met(found.today.T, after)
             left = ~fails & (self.sizes[plans.rows] > 1) if menu.unknowns else ~left
@@ -154,13 +153,13 @@ class Checks:
         for ways in self._followed(plans, every, SUM_PRODUCT):
             np.add.at(chances, ways.plans, self.met(ways.today, ways.after) * ways.weights)
         for member in self._left_over(every):
-            checker, choice = self.checker(plans.rows.item(member)), plans.choice(self._menu.moves, member)
-            chances[member] = checker.chance(choice, self._question.conditions) or 0
+            checker, choice = self.checker(plans.rows.item(member)), plans.choice(self.menu.moves, member)
+            chances[member] = checker.chance(choice, self.question.conditions) or 0
         return chances.round(12)
 
     def outcomes(self, plans: Plans) -> tuple[Mask, Mask]:
         """Plans by the goal's values: those that are possible today and afterwards; none where too much is unknown."""
-        goal, each = self._question.goal, np.arange(len(plans))
+        goal, each = self.question.goal, np.arange(len(plans))
         possible, ranks = np.zeros((2, len(plans), len(goal.scale)), bool), np.array(goal.scale.ranks)
         left = ~self.monotone[plans.rows]
         for own, low, high in zip(possible, *(self._extreme(plans, high=high) for high in (False, True)), strict=True):
@@ -169,21 +168,21 @@ class Checks:
         for ways in self._followed(plans, left, SUM_PRODUCT):
             possible[0, ways.plans, ways.today[0]] = possible[1, ways.plans, ways.after[0]] = True
         for member in self._left_over(left):
-            checker, choice = self.checker(plans.rows.item(member)), plans.choice(self._menu.moves, member)
+            checker, choice = self.checker(plans.rows.item(member)), plans.choice(self.menu.moves, member)
             for own, made in zip(possible, (Choice(), choice), strict=True):
                 own[member] = np.isin(np.arange(len(ranks)), checker.possible(goal, made) or [])
         return possible[0], possible[1]
 
     def _after(self, plans: Plans, *, high: bool) -> Values:
-        return self._menu.applied(self._menu.extreme(plans.rows, high=high), plans.actions, plans.options)
+        return self.menu.applied(self.menu.extreme(plans.rows, high=high), plans.actions, plans.options)
 
     def _extreme(self, plans: Plans, *, high: bool) -> tuple[Values, Values]:
-        return self.kept(self._menu.extreme(plans.rows, high=high)), self.kept(self._after(plans, high=high))
+        return self.kept(self.menu.extreme(plans.rows, high=high)), self.kept(self._after(plans, high=high))
 
     def _met_between(self, today: tuple[Values, Values], after: tuple[Values, Values]) -> Mask:
         """Whether the conditions accept every step from between the ends of ``today`` to between those of ``after``."""
         met = np.ones(today[0].shape[1], bool)
-        for at, accepts in enumerate(self._question.conditions.values()):
+        for at, accepts in enumerate(self.question.conditions.values()):
             refused = np.pad((~accepts).cumsum(axis=0).cumsum(axis=1), (1, 0))
             (a, b), (c, d) = ((np.minimum(x[at], y[at]), np.maximum(x[at], y[at]) + 1) for x, y in (today, after))
             met &= refused[b, d] - refused[a, d] - refused[b, c] + refused[a, c] == 0
@@ -191,7 +190,7 @@ class Checks:
 
     def _left_over(self, left: Mask) -> Iterator[int]:
         for member in np.flatnonzero(left).tolist():
-            self._clock.left()
+            self.clock.left()
             yield member
 
     def _followed(self, plans: Plans, left: Mask, arithmetic: Arithmetic) -> Iterator[_Ways]:
@@ -199,7 +198,7 @@ class Checks:
         members = np.flatnonzero(left & (self.sizes[plans.rows] <= MAX_CASES)) if left.any() else plans.rows[:0]
         waiting = [members[begin : begin + _TOGETHER] for begin in range(0, len(members), _TOGETHER)]
         while waiting:
-            self._clock.left()
+            self.clock.left()
             members = waiting.pop()
             try:
                 ways = self._ways(plans[members], arithmetic)
@@ -211,7 +210,7 @@ class Checks:
 
     def _ways(self, plans: Plans, arithmetic: Arithmetic) -> _Ways:
         """A way weighs its chance or, in max and plus, the highest number of a case that leads to it."""
-        model, menu, kept = self._question.model, self._menu, self._question.kept
+        model, menu, kept = self.question.model, self.menu, self.question.kept
         kinds, lowest = menu.kinds.take(plans.rows, 1), menu.extreme(plans.rows, high=False)
         counts, shifts = menu.counts.take(kinds), menu.shifts(plans.actions)
         worlds = np.stack([lowest, menu.applied(lowest, plans.actions, plans.options)], axis=1)
@@ -241,13 +240,13 @@ class Checks:
 
     def _digits(self, places: Indices, counts: Indices) -> Indices:
         """Between a value's place from the worst and its digit in a case's number. Bad luck has high numbers."""
-        return places if self._question.target.downward else counts - 1 - places
+        return places if self.question.target.downward else counts - 1 - places
 
     def _numbered(self, rows: Indices, numbers: Numbers) -> Cases:
-        kinds = self._menu.kinds.take(rows, 1)
-        counts = self._menu.counts.take(kinds)
+        kinds = self.menu.kinds.take(rows, 1)
+        counts = self.menu.counts.take(kinds)
         digits = numbers.astype(np.intp) // _strides(counts).astype(np.intp) % counts
-        return self.cases(self._menu.worst_first[kinds, self._digits(digits, counts)])
+        return self.cases(self.menu.worst_first[kinds, self._digits(digits, counts)])
 
 
 def _strides(counts: Indices) -> Numbers:

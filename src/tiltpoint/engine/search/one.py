@@ -43,7 +43,7 @@ class PlanSearch:
         """No plan that is left weighs less."""
         if engine == "auto" and only is None and (circuit := circuit_of(question)) is not None:
             checks, row = Checks(question, options.menu, clock, checker), np.zeros(1, np.intp)
-            self._search = Branching(question, circuit, options.menu, checks, row, clock, further=True, ties=ties)
+            self._search = Branching(checks, circuit, row, further=True, ties=ties)
 
     def exclude(self, pattern: Pattern) -> None:
         self._patterns.append(pattern)

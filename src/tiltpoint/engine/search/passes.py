@@ -8,17 +8,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tiltpoint.base.clock import Clock
 from tiltpoint.engine.circuit.accept import accepted
 from tiltpoint.engine.circuit.cheapest import lightest_terms
 from tiltpoint.engine.circuit.compile import counted
 from tiltpoint.engine.circuit.joins import Indices
 from tiltpoint.engine.circuit.passes import Circuit
 from tiltpoint.engine.search.batches import Cases, Plans, distinct
-from tiltpoint.problem.menu import Menu, columns
+from tiltpoint.engine.search.checks import Checks
+from tiltpoint.problem.menu import columns
 from tiltpoint.problem.moves import Mask
 from tiltpoint.problem.price_list import DOWN, EXACTLY, STAY, UP, WAYS, Whole
-from tiltpoint.problem.question import Question
 from tiltpoint.problem.weighing import Numbers
 
 _MANY = 200
@@ -44,8 +43,9 @@ class _Cells(NamedTuple):
 
 
 class Passes:
-    def __init__(self, question: Question, circuit: Circuit, menu: Menu, clock: Clock) -> None:
-        self._question, self._circuit, self._menu, self._clock = question, circuit, menu, clock
+    def __init__(self, checks: Checks, circuit: Circuit) -> None:
+        self._checks, self._circuit, menu = checks, circuit, checks.menu
+        self._question, self._menu, self._clock = checks.question, menu, checks.clock
         self._plain = _Cells(menu.table, menu.starts.chances.argmax(axis=1), menu.starts.positions)
 
     def solve(
@@ -61,8 +61,11 @@ class Passes:
         cells, states = self._cells(plans, cases, limits)
         if reweigh is not None:
             cells = cells._replace(weights=reweigh(cells.weights))
-        solved = self._pass(self._circuit, cells, states, cases, 0, counting)
         most = self._question.moves.max_changes
+        if self._checks.crisp and cells.weights[:, :STAY].min() == math.inf:
+            solved = self._without_moves(cells, states, cases)
+        else:
+            solved = self._pass(self._circuit, cells, states, cases, 0, counting)
         if most is None:
             return solved
         spent = plans.actions.sum(axis=1)
@@ -77,6 +80,14 @@ class Passes:
         else:
             solved.weights[over] = math.nan
         return solved
+
+    def _without_moves(self, cells: _Cells, states: Indices, cases: Cases) -> Solved:
+        """Where only actions move inputs, the rules tell at once whether they are enough."""
+        after = self._checks.kept(cells.here.astype(np.uint8).take(states))
+        weights = np.where(
+            self._checks.met(cases.today.T, after), cells.weights[:, STAY].take(states).max(axis=0), math.inf
+        )
+        return Solved(weights, np.full(states.shape[::-1], STAY, np.int16), np.ones(len(cases)))
 
     def _cells(self, plans: Plans, cases: Cases, limits: Iterable[Limits]) -> tuple[_Cells, Indices]:
         """The cells, and inputs by branches of places among them. Those that are not plain are worked out once."""

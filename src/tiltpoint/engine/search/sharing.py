@@ -61,6 +61,10 @@ class Sharing:
         self._owning = (self.actions == np.arange(len(menu.moves.actions))[:, None]).astype(self.number)
         self.direct = bool((self._least[~np.eye(len(price_list.values), dtype=bool)] < math.inf).any())
         """Whether any input can move on its own account."""
+        self._limited = bool((menu.starts.costs == math.inf).any()) or not all(
+            menu.moves.permitted[p].all() for p in menu.moves.driven
+        )
+        """Whether actions may leave some input where it must not be."""
         self._circuit, self._paths = circuit, None
         if len(circuit) > _LARGE and not self.direct:
             key = "loose", question.kept, question.extra
@@ -73,13 +77,14 @@ class Sharing:
     def _direct_weights(self) -> Numbers:
         """From by to by kinds of start: the least that the direct move, or staying, can weigh."""
         menu, size = self._menu, len(self._menu.price_list.values)
-        weights = menu.weights(*menu.from_anywhere(menu.starts)).reshape(-1, size, menu.price_list.width)
-        moves = weights[:, :, EXACTLY : STAY : len(WAYS)].copy()
+        starts, shifts, kinds = menu.from_anywhere(menu.starts)
+        weights, here = menu.weights(starts, shifts), shifts[:, 0]
+        moves = weights[:, EXACTLY : STAY : len(WAYS)].copy()
         moves[moves < math.inf] -= moves[moves < math.inf] % menu.weighing.overshoot_span
-        moves[:, range(size), range(size)] = weights[:, :, STAY]
-        moves = np.minimum.reduceat(moves, menu.counts.cumsum() - menu.counts)
-        moves[menu.price_list.values > menu.price_list.last[menu.starts.positions, None]] = math.inf
-        return np.ascontiguousarray(moves.transpose(1, 2, 0))
+        moves[np.arange(len(here)), here] = weights[:, STAY]
+        least = np.full((size, len(menu.counts), size), math.inf)
+        np.minimum.at(least, (here, kinds), moves)
+        return np.ascontiguousarray(least.transpose(0, 2, 1))
 
     def _laid_out(self) -> Iterator[_Slot]:
         """Steps stop at the scale's end, and others may undo some. So a part may also go less than all its way."""
@@ -149,16 +154,18 @@ class Sharing:
 
         kinds = menu.kinds.take(rows, 1)
         least = changes_only(self._least).astype(self.number) if changes else self._least
-        cells = kinds.take(positions, 0) + values[:, None] * least.shape[2]
+        leaves = reached[:-1]
+        if self.direct or self._limited:
+            cells = kinds.take(positions, 0) + values[:, None] * least.shape[2]
         if self.direct:
             sources = np.minimum(self._first[positions] + menu.price_list.values[:, None], len(values))
             leaves = np.full((len(values), count), math.inf, self.number)
             for source, table in zip(sources, least, strict=True):
                 np.minimum(leaves, reached.take(source, 0) + table.take(cells), out=leaves)
-        else:
-            leaves = reached[:-1] + least.diagonal().T.take(cells)
+        elif self._limited:
+            leaves = leaves + least.diagonal().T.take(cells)
         if self._paths is not None:
-            leaves /= self._paths
+            leaves = leaves / self._paths
         if rules := self._circuit.leaves.rules:
             leaves = np.concatenate([leaves, np.zeros((len(rules), count), self.number)])
         roots = accepted(self._question, self._circuit, cases.today.T, 0)

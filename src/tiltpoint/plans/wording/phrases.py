@@ -24,11 +24,16 @@ class Wording:
     """
 
     def __init__(
-        self, language: str = "en", question: Question | None = None, thresholds: Mapping[int, Thresholds] = {}
+        self,
+        language: str = "en",
+        question: Question | None = None,
+        thresholds: Mapping[int, Thresholds] = {},
+        *,
+        currency: str | None = None,
     ) -> None:
         self.say, self.question, self._thresholds = texts(language), question, thresholds
         self.model = question and question.model
-        self.currency = None if question is None else question.scenario.currency
+        self.currency = currency if question is None else question.scenario.currency
         self.between = self.say("word.separator")
         self.losing = question is not None and (question.margin or question.target.downward)
         """Whether plans lose today's outcome, and so must not read as advice."""
