@@ -45,7 +45,11 @@ def measure(name, noise):
         outcomes(model, fresh),
         time.process_time(),
     )
-    found = tiltpoint.calibrate(model, frame_of(model, rows, labels), observed="seen", from_scratch=True)
+    bare = model.edited(
+        *({"edit": "without_rule", "attribute": node.name, "derive": False} for node in model.order if node.children)
+    )
+    assert all(node.rules.allowed.all() for node in bare.order if node.children)
+    found = tiltpoint.calibrate(bare, frame_of(model, rows, labels), observed="seen", from_scratch=True)
     seconds, ours = time.process_time() - started, np.mean(outcomes(found.model, fresh) != truth)
     theirs = boosting(model, rows, labels, fresh, truth)
     return name, f"{ours:.2%}", f"{theirs:.2%}", f"{ours / theirs:.2f}" if theirs else "–", duration(seconds)

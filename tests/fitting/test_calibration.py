@@ -177,14 +177,23 @@ def test_an_undecided_rule_gets_the_result_that_the_rows_show(small):
 def test_from_scratch_needs_no_rules_and_says_which_no_row_supports(small):
     a, b, c, d = (Attribute(name, LEVELS) for name in "ABCD")
     bare = Model(Attribute("G", LEVELS, [Attribute("L", LEVELS, [a, b]), Attribute("R", LEVELS, [c, d])]))
-    frame = labelled(small, 900, noise=0.05).filter((pl.col("A") != "low") | (pl.col("B") != "low"))
+    frame = labelled(small, 900).filter((pl.col("A") != "low") | (pl.col("B") != "low"))
     with pytest.raises(InputError, match=r"has no rules.*from_scratch=True"):
         tiltpoint.calibrate(bare, frame, observed="seen")
     found = tiltpoint.calibrate(bare, frame, observed="seen", from_scratch=True)
     assert (found.learned, found.before, conflicts(found.model)) == (27, None, set())
     assert errors(found.model, labelled(small, 300, 1)) == 0
     assert ("L", {"A": "low", "B": "low"}) in [(rule.attribute, rule.when) for rule in found.unsupported]
-    assert found.after == pytest.approx(0.95, abs=0.03)
+    assert found.after == 1
+
+
+def test_from_scratch_gives_up_the_order_only_where_the_model_has_none_and_the_rows_insist():
+    model = Model(mean_of("G", Attribute("A", LEVELS), Attribute("B", LEVELS)))
+    frame = labelled(model.with_rule("G", "A = high and B = high", "low"), 2600)
+    assert not conflicts(tiltpoint.calibrate(model, frame, observed="seen", from_scratch=True).model)
+    found = tiltpoint.calibrate(model.without_rule("G"), frame, observed="seen", from_scratch=True)
+    assert errors(found.model, frame) == 0
+    assert found.notes[0].startswith("Not monotone")
 
 
 def test_from_scratch_takes_links_numbers_gaps_and_frozen_tables(farm):

@@ -1,6 +1,6 @@
 """From soft tables to rules: Gibbs sampling among monotone tables, then each rule's usual result."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -16,14 +16,15 @@ _FIRST_TRUST = 0.15
 """The share of their weight that the rows start with, so that tables can leave a poor start (annealing)."""
 _PRIOR, _DOUBT = 0.07, 0.003
 """The power of the soft tables' chances in the prior, and what is added to each. They have seen the rows once."""
+_LOOSE_PRIOR = 0.4
 
 
 class _Order:
     """Each rule's neighbours one step better and worse, which bound its result."""
 
-    def __init__(self, network: Network, step: Aggregate, frozen: Marks) -> None:
+    def __init__(self, step: Aggregate, signs: Sequence[int], frozen: Marks) -> None:
         shape, count = step.rules.shape, len(step.low)
-        self._signs, self._shape = natural_directions(network.model, step), shape
+        self._signs, self._shape = signs, shape
         places, rules = np.indices(shape).reshape(len(shape), -1), np.arange(count)
         self.before, self.after = (
             np.array(
@@ -71,9 +72,39 @@ class _Order:
 def harden(
     network: Network, cases: Completions, soft: Mapping[Aggregate, Chances], frozen: Marks, rng: np.random.Generator
 ) -> Ints:
-    """The network's settings. The soft tables are both the start and the prior."""
-    orders = {step: _Order(network, step, frozen[step.knobs]) for step in network.steps}
-    priors = {step: _PRIOR * np.log(chances.clip(0) + _DOUBT) for step, chances in soft.items()}
+    """The network's settings, with every table monotone. The soft tables are both the start and the prior."""
+    return _sample(network, cases, soft, _PRIOR, frozen, (), rng)
+
+
+def loosen(
+    network: Network,
+    cases: Completions,
+    start: Ints,
+    frozen: Marks,
+    loose: Collection[Aggregate],
+    rng: np.random.Generator,
+) -> Ints:
+    """Settings near ``start``, in which the ``loose`` tables need keep no order."""
+    certain = {step: np.eye(step.size, dtype=np.float32)[start[step.knobs]].T for step in network.steps}
+    return _sample(network, cases, certain, _LOOSE_PRIOR, frozen, loose, rng)
+
+
+def _sample(
+    network: Network,
+    cases: Completions,
+    soft: Mapping[Aggregate, Chances],
+    power: float,
+    frozen: Marks,
+    loose: Collection[Aggregate],
+    rng: np.random.Generator,
+) -> Ints:
+    orders = {
+        step: _Order(
+            step, [sign * (step not in loose) for sign in natural_directions(network.model, step)], frozen[step.knobs]
+        )
+        for step in network.steps
+    }
+    priors = {step: power * np.log(chances.clip(0) + _DOUBT) for step, chances in soft.items()}
     settings, copies = network.given.copy(), np.bincount(cases.rows)
     for step in network.steps:
         settings[step.knobs] = orders[step].nearest((soft[step].cumsum(0) < 0.5).sum(0).astype(float))

@@ -1,6 +1,6 @@
 """Learning every table from observations, given only the tree and its scales."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from itertools import count
 from operator import itemgetter
@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 
 from tiltpoint.base.errors import InputError
+from tiltpoint.base.names import listing
 from tiltpoint.base.progress import Progress
 from tiltpoint.fitting import folds
 from tiltpoint.fitting.cases import Ints, complete
-from tiltpoint.fitting.hardening import harden
-from tiltpoint.fitting.moves import Freeze, Marks, frozen_knobs
-from tiltpoint.fitting.network import Network
+from tiltpoint.fitting.hardening import harden, loosen
+from tiltpoint.fitting.moves import Freeze, Marks, frozen_knobs, natural_directions
+from tiltpoint.fitting.network import Aggregate, Network
 from tiltpoint.fitting.observations import Observations
 from tiltpoint.fitting.proposals import rule_words
 from tiltpoint.fitting.results import Calibration, Unsupported
@@ -29,6 +30,8 @@ _STARTS, _TABLES_FITTED, _JITTER = (2, 6), 50, 0.4
 
 They end early at a faultless fit, or when three agree on the best.
 """
+_DISORDER, _PER_RULE = 10, 2
+"""The rows that a fit must mend to leave tables out of order: so many, and more for each rule that it changes."""
 
 
 def learn(data: Observations, freeze: Freeze, rng: np.random.Generator, progress: Progress) -> Calibration:
@@ -40,19 +43,10 @@ def learn(data: Observations, freeze: Freeze, rng: np.random.Generator, progress
     landscape = Landscape(network, complete(blank, network.grids, rng), len(data), np.ones_like(frozen))
     cases, fold = landscape.cases, folds.split(unit, rng)
     tried = min(fold.max() + 1, 1 + int(np.bincount(fold[fold >= 0]).cumsum().searchsorted(_HELD_ROWS)))
-    starts, done, first = int(np.clip(_TABLES_FITTED // len(network.steps), *_STARTS)), count(), itemgetter(0)
+    starts, done = int(np.clip(_TABLES_FITTED // len(network.steps), *_STARTS)), count()
 
     def fit(rows: Marks) -> Ints:
-        own, found = cases.take(np.flatnonzero(rows[cases.rows])), list[tuple[float, Ints]]()
-        for start in range(starts):
-            progress(next(done), (tried + 1) * starts)
-            soft = soft_tables(network, cases, np.flatnonzero(rows), frozen, rng, _JITTER * bool(start))
-            settings = harden(network, own, soft, frozen, rng)
-            losses = network.losses(own, network.run(settings, own)) / landscape.copies[own.rows]
-            found.append((float(losses.sum()), settings))
-            if not losses.any() or sum(abs(loss - min(found, key=first)[0]) < 1 for loss, _ in found) > 2:
-                break
-        return min(found, key=first)[1]
+        return _best_fit(landscape, rows, frozen, starts, rng, lambda: progress(next(done), (tried + 1) * starts))
 
     right = {node: np.zeros(len(data)) for node in data.seen}
     for own in range(tried):
@@ -65,6 +59,11 @@ def learn(data: Observations, freeze: Freeze, rng: np.random.Generator, progress
         for node, after in right.items()
     )
     records = tuple(_records(network, settings, frozen))
+    unordered = listing(
+        f'"{step.node.name}"'
+        for step in network.steps
+        if not frozen[step.knobs].all() and not _monotone(network, step, settings)
+    )
     return Calibration(
         data.model.edited(*records),
         (),
@@ -73,7 +72,43 @@ def learn(data: Observations, freeze: Freeze, rng: np.random.Generator, progress
         tuple(map(data.alternatives.name, range(len(data)))),
         learned=sum(len(record["rows"]) for record in records),
         unsupported=tuple(_unsupported(landscape, settings, frozen)),
+        notes=(f"Not monotone, since the rows fit far better so: {unordered}. Check these tables.",) * bool(unordered),
     )
+
+
+def _best_fit(
+    landscape: Landscape, rows: Marks, frozen: Marks, starts: int, rng: np.random.Generator, tick: Callable[[], None]
+) -> Ints:
+    """Tables are monotone unless the rows insist, and always where the given model's are."""
+    network, cases = landscape.network, landscape.cases.take(np.flatnonzero(rows[landscape.cases.rows]))
+    loose = [
+        step
+        for step in network.steps
+        if not frozen[step.knobs].all() and not (step.rules.crisp and _monotone(network, step, network.given))
+    ]
+
+    def loss(settings: Ints) -> float:
+        return float(network.losses(cases, network.run(settings, cases)) @ (1 / landscape.copies[cases.rows]))
+
+    found: list[tuple[float, Ints]] = []
+    for start in range(starts):
+        tick()
+        soft = soft_tables(network, landscape.cases, np.flatnonzero(rows), frozen, rng, _JITTER * bool(start))
+        ordered = harden(network, cases, soft, frozen, rng)
+        found.append((loss(ordered), ordered))
+        if loose and found[-1][0] > _DISORDER:
+            free = loosen(network, cases, ordered, frozen, loose, rng)
+            found.append((loss(free) + _DISORDER + _PER_RULE * int((free != ordered).sum()), free))
+        found.sort(key=itemgetter(0))
+        if not found[0][0] or (len(found) > 2 and found[2][0] < found[0][0] + 1):
+            break
+    return found[0][1]
+
+
+def _monotone(network: Network, step: Aggregate, settings: Ints) -> bool:
+    table = settings[step.knobs].reshape(step.rules.shape)
+    signs = enumerate(natural_directions(network.model, step))
+    return all((sign * np.diff(table, axis=axis) >= 0).all() for axis, sign in signs)
 
 
 def _with_tables(data: Observations) -> Observations:
