@@ -4,8 +4,6 @@ The rules of one class form a graph by dominance. They get levels that keep the 
 as they can be, with each at least as long as the number of arguments that it changes.
 """
 
-from collections.abc import Callable
-from contextvars import ContextVar
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiltpoint.base.errors import InputError
+from tiltpoint.base.progress import checkpoint
 from tiltpoint.engine.circuit.passes import Values
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.model import Model
@@ -22,9 +21,6 @@ _TOP_WEIGHT = 0.01
 _STIFFNESS = 1e3
 _Numbers = NDArray[np.intp]
 
-_check: ContextVar[Callable[[], None]] = ContextVar("check", default=lambda: None)
-"""Not an argument, which would be part of the key under which results are kept."""
-
 
 class Offsets(NamedTuple):
     """Rules by classes: a result's offset is ``base`` plus ``slope`` times the sum of its ordered arguments'."""
@@ -33,19 +29,16 @@ class Offsets(NamedTuple):
     slope: Values
 
 
-def offsets(model: Model, node: Node, check: Callable[[], None] = lambda: None) -> Offsets:
-    """The offsets of a finished aggregate. ``check`` is called at each step of the work, and may end it."""
+def offsets(model: Model, node: Node) -> Offsets:
+    """The offsets of a finished aggregate."""
     assert node.rules is not None
     scales = [model.nodes[index].scale for index in node.arguments]
     if node.bands is not None:
         return Offsets(*np.zeros((2, *node.rules.weights.shape)))
-    token = _check.set(check)
     try:
         return _offsets(node.rules.allowed.tobytes(), tuple((scale.ordered, scale.ranks) for scale in scales))
     except InputError as error:
         raise InputError(f'"{node.name}" {error.text}') from None
-    finally:
-        _check.reset(token)
 
 
 @lru_cache(maxsize=1024)
@@ -115,7 +108,7 @@ def spread_levels(lower: _Numbers, upper: _Numbers, lengths: _Numbers) -> Values
         return np.append(np.linalg.solve(system[:-1, :-1], load[:-1]), 0)
 
     for _ in range(10_000):
-        _check.get()()
+        checkpoint()
         wanted = lengths + forces
         taut = levels[upper] - levels[lower] < wanted
         trial = newton(taut, wanted)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tiltpoint.analyses.qq2 import offsets
 from tiltpoint.base.errors import InputError
-from tiltpoint.base.progress import Progress
+from tiltpoint.base.progress import Progress, stopped_by
 from tiltpoint.base.settings import setting
 from tiltpoint.engine.circuit.passes import Values
 from tiltpoint.engine.evaluate.evaluator import evaluator, given_weights
@@ -66,7 +66,8 @@ def ranking(model: Model, alternatives: Alternatives, goal: Node, progress: Prog
     if progress is not None:
         tables = [node for node in model.cone(goal) if node.rules]
         for done, node in enumerate(tables):
-            offsets(model, node, partial(progress, done, len(tables)))
+            with stopped_by(partial(progress, done, len(tables))):
+                offsets(model, node)
     count, order = len(alternatives), np.array(goal.scale.ranks)
     classes, shifts, sure = np.empty(count, np.uint8), np.empty(count), np.ones(count, bool)
     for begin in range(0, count, _BLOCK_ROWS):

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from tiltpoint.base.progress import checkpoint
 from tiltpoint.engine.circuit.joins import (
     Factor,
     Indices,
@@ -43,6 +44,7 @@ def _compile(model: Model, kept: Sequence[Node], extra: Sequence[Node]) -> Circu
     indices = [node.index for node in kept]
 
     def build(order: JoinOrder) -> Circuit:
+        checkpoint()
         joins, last = join_all(factors, order, sizes, indices, MAX_ROWS)
         classes = [renumber(states) for states in leaf_states]
         root_classes = merge_up(joins, len(factors), {number: ranks for number, (ranks, _) in enumerate(classes)})

@@ -10,6 +10,8 @@ import random
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
+from tiltpoint.base.progress import checkpoint
+
 JoinOrder = list[tuple[int, int]]
 """Pairs of factors to join. The result of each takes the next free number."""
 
@@ -137,6 +139,7 @@ class _Tree:
         """Turn ((a, b), c) into ((a, c), b) where that saves work, and at first sometimes where it does not."""
         pairs, scopes, work, draw = self._pairs, self._scopes, self._work, rng.random
         for sweep in range(sweeps):
+            checkpoint()
             heat = hottest * (1 - sweep / sweeps)
             for top, (inner, c) in pairs.items():
                 if inner not in pairs or (c in pairs and draw() < 0.5):

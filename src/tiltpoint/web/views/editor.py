@@ -1,7 +1,6 @@
 """The Model view's editor. An edit makes a new file, so every view answers for exactly what would be saved."""
 
 import io
-import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -19,6 +18,7 @@ from tiltpoint.analyses.model_wording import checks_document
 from tiltpoint.analyses.rule_sheet import RuleSheet, rule_sheet
 from tiltpoint.analyses.saving import model_bytes
 from tiltpoint.base.errors import InputError
+from tiltpoint.base.progress import stopped_by
 from tiltpoint.model.alternatives import Alternatives
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.model import Model
@@ -28,8 +28,6 @@ from tiltpoint.web.contents import File, Files, Ref
 from tiltpoint.web.opening import summary_of
 from tiltpoint.web.session import Call
 from tiltpoint.web.typed import outline_edits, pasted_edit, scale_in
-
-_counting = threading.Lock()
 
 
 def blank(call: Call) -> Files:
@@ -66,9 +64,8 @@ def changes(call: Call, *, since: Ref, goal: str | None) -> Document:
 
 
 def shares(call: Call, *, since: Ref, goal: str | None) -> Document:
-    # Counts for versions that were edited again meanwhile must not pile up.
-    with _counting:
-        call.work.check()
+    # The next edit ends this count, which would slow it.
+    with stopped_by(call.work.check):
         found = _difference(call, since, goal, rows=False, shares=True)
     return [] if found.share is None else [*shares_document(found), *notes_document(found)]
 
