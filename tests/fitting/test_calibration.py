@@ -57,10 +57,9 @@ def test_one_pass_scores_each_edit_as_making_it_would(seed):
     landscape = landscape_of(model, frame, [node.name for node in observed])
     start = landscape.at(frozenset())
     saved = [
-        start.shares @ (start.case_losses - landscape.at(frozenset([edit])).case_losses)
-        for edit in range(len(landscape.network.knob_of))
+        (start.losses - landscape.losses(frozenset([edit]))).sum() for edit in range(len(landscape.network.knob_of))
     ]
-    assert start.gains(np.ones(40))[:-1] == pytest.approx(saved)
+    assert start.gains(np.ones(40))[:-1] == pytest.approx(saved, abs=1e-6)
 
 
 def test_each_move_of_a_threshold_is_scored_as_the_edited_model_evaluates(farm, survey):

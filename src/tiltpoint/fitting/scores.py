@@ -38,8 +38,10 @@ class Landscape:
         """The number of observations in each row."""
         kept = max(6, _KEPT_CELLS // (len(cases.rows) * sum(step.size + 2 for step in network.steps)))
         self.at = lru_cache(kept)(lambda edits: Point(self, edits))
-        self.losses = lru_cache(max(64, _KEPT_CELLS // (4 * count)))(lambda edits: self.at(edits).losses)
+        most = max(64, _KEPT_CELLS // (8 * count))
+        self.losses = lru_cache(most)(lambda edits: self.at(edits).losses)
         """Each row's, after some edits. Far more of these can be kept than of the points."""
+        self.wrong = lru_cache(most)(lambda edits: self.at(edits).wrong())
 
     @cached_property
     def singles(self) -> int:
@@ -74,7 +76,11 @@ class Point:
         self.losses: Floats = -np.log(mean) / _TRUST
         """Each row's. One with gaps loses little if some completion gives the observed class."""
         self.shares: Floats = likelihoods / (mean * landscape.copies)[cases.rows]
-        """Each case's chance of being its row's true completion. Gains weighed so are never overstated (as in EM)."""
+        """Each case's chance of being its row's true completion."""
+
+    def wrong(self) -> Floats:
+        """Each row's loss in its likely completions. Unlike ``losses``, it does not count doubt as noise."""
+        return self.landscape.by_row(self.shares * self.case_losses) * self.landscape.copies
 
     def right(self, index: int) -> Floats:
         """For each row, the share of its completions in which this aggregate is as observed."""
@@ -98,19 +104,25 @@ class Point:
         return self.growth[self.moves].sum(0)  # type: ignore[no-any-return]
 
     @cached_property
-    def table(self) -> Gains:
-        """Of single edits."""
-        return gains_by_case(self.landscape.network, self.settings, self.landscape.cases, self.found)
+    def _table(self) -> tuple[Ints, Ints, Floats]:
+        """Single edits, rows, and the loss that each saves in each."""
+        landscape, network = self.landscape, self.landscape.network
+        edits, cases, saved = gains_by_case(network, self.settings, landscape.cases, self.found)
+        rows = landscape.cases.rows.take(cases)
+        if landscape.copies.max() == 1:
+            return edits, rows, saved.astype(float)
+        # An edit may change several completions of a row, and the row's likelihood is their mean.
+        pairs, places = np.unique(edits * landscape.count + rows, return_inverse=True)
+        growth = np.bincount(places, self.shares.take(cases) * np.expm1(_TRUST * saved.astype(float)), len(pairs))
+        return pairs // landscape.count, pairs % landscape.count, np.log1p(np.maximum(growth, 1e-12 - 1)) / _TRUST
 
     def case_weights(self, weights: Floats) -> Floats:
         return weights[self.landscape.cases.rows] * self.shares
 
     def gains(self, weights: Floats) -> Floats:
         """For each edit, and last for none: the loss that it saves in rows of these ``weights``."""
-        network, table = self.landscape.network, self.table
-        gains = np.bincount(
-            table.edits, self.case_weights(weights).take(table.cases) * table.saved, network.firsts[-1] + 1
-        )
+        network, (edits, rows, saved) = self.landscape.network, self._table
+        gains = np.bincount(edits, weights.take(rows) * saved, network.firsts[-1] + 1)
         for step in network.steps:
             for knob in range(step.cuts.start, step.cuts.stop) if step.cuts else ():
                 own, now = gains[network.firsts[knob] : network.firsts[knob + 1]], self.settings[knob]

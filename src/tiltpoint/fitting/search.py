@@ -55,7 +55,7 @@ class Descent:
         That must make up for the number of edits that had a chance.
         """
         total = float(self.weights @ self.landscape.observed)
-        wrong = min(self._loss(edits) + 1, total)
+        wrong = min(float(self.weights @ self.landscape.wrong(edits)) + 1, total)
         chances = self.landscape.singles + 2
         return math.log(chances) / max(1.0, math.log(2 * (total + 1 - wrong) / max(wrong, 1)))
 
