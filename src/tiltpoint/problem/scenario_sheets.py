@@ -11,13 +11,13 @@ from tiltpoint.base.names import NameIndex, choose, fold
 from tiltpoint.model.cells import TRUTHS
 from tiltpoint.problem.scenario import KEYS, Scenario
 from tiltpoint.tables.files import is_workbook, parse_table
-from tiltpoint.tables.forms import SheetRow, sheet_rows
+from tiltpoint.tables.forms import FormRow, sheet_rows
 from tiltpoint.tables.layout import HEAD_ROWS, arrange, find_layout, matcher
 from tiltpoint.tables.table import Cell, Table
 from tiltpoint.tables.workbook import Workbook
 
 Keys = dict[str, Any]
-Parts = Iterator[tuple[SheetRow, Keys]]
+Parts = Iterator[tuple[FormRow, Keys]]
 """Rows, each with the part of the scenario that it gives."""
 SETTINGS = {name: key for name, key in KEYS.items() if key.kind}
 _BY_INPUT = ("set", "steps", "when")
@@ -39,7 +39,7 @@ class Form(NamedTuple):
     guide: str
     required: Mapping[str, Heading]
     optional: Mapping[str, Heading]
-    read: Callable[[list[SheetRow], "Form"], Parts]
+    read: Callable[[list[FormRow], "Form"], Parts]
 
     @property
     def columns(self) -> dict[str, Heading]:
@@ -101,14 +101,14 @@ def _merge(keys: Keys, part: Keys) -> None:
                 raise InputError(f'"{name}" was given differently in an earlier row. Keep one.')
 
 
-def _flag(entry: SheetRow, column: str) -> bool:
+def _flag(entry: FormRow, column: str) -> bool:
     text = fold(entry.text(column))
     if text not in (*TRUTHS[True], *TRUTHS[False], "x", "1", "0", ""):
         raise InputError(f'{entry.place}, column "{column}": "{entry.text(column)}" is not yes or no.')
     return text in (*TRUTHS[True], "x", "1")
 
 
-def _names(entry: SheetRow, column: str) -> list[str]:
+def _names(entry: FormRow, column: str) -> list[str]:
     """Names between semicolons, in double quotes if they hold one."""
     text = " ".join(entry.name(column).splitlines())[: csv.field_size_limit()]
     return [name.strip() for name in next(csv.reader([text], delimiter=";", skipinitialspace=True)) if name.strip()]
@@ -120,11 +120,11 @@ def _listed(names: Sequence[str]) -> str:
     return text.getvalue()
 
 
-def _cell(entry: SheetRow, column: str, kind: str) -> Any:
-    return {"number": SheetRow.number, "flag": _flag, "values": _names}.get(kind, SheetRow.name)(entry, column)
+def _cell(entry: FormRow, column: str, kind: str) -> Any:
+    return {"number": FormRow.number, "flag": _flag, "values": _names}.get(kind, FormRow.name)(entry, column)
 
 
-def _read_settings(rows: list[SheetRow], _: Form) -> Parts:
+def _read_settings(rows: list[FormRow], _: Form) -> Parts:
     kinds = {name: key.kind for name, key in SETTINGS.items()} | {"fix": "values", "keep": "values"}
     for entry in rows:
         written = entry.name("setting").replace(" ", "_")
@@ -134,7 +134,7 @@ def _read_settings(rows: list[SheetRow], _: Form) -> Parts:
             yield entry, {key: _cell(entry, "value", kinds[key])}
 
 
-def _read_attributes(rows: list[SheetRow], form: Form) -> Parts:
+def _read_attributes(rows: list[FormRow], form: Form) -> Parts:
     """Each column is named after a key. A flag puts the row's attribute in its list, and other cells in its table."""
     for entry in rows:
         name = entry.name(*form.required)
@@ -145,14 +145,14 @@ def _read_attributes(rows: list[SheetRow], form: Form) -> Parts:
         yield entry, {key: [name] if cell is True else {name: cell} for key, cell in cells.items() if cell is not False}
 
 
-def _read_moves(rows: list[SheetRow], form: Form) -> Parts:
+def _read_moves(rows: list[FormRow], form: Form) -> Parts:
     for entry in rows:
         yield entry, {"move": [{key: _cell(entry, key, heading.kind) for key, heading in form.columns.items()}]}
 
 
-def _grouped(rows: list[SheetRow], column: str) -> Mapping[str, list[SheetRow]]:
+def _grouped(rows: list[FormRow], column: str) -> Mapping[str, list[FormRow]]:
     """Rows by the name in ``column``. One that leaves it empty continues the row above."""
-    groups: dict[str, list[SheetRow]] = defaultdict(list)
+    groups: dict[str, list[FormRow]] = defaultdict(list)
     names: dict[str, str] = {}
     name = ""
     for entry in rows:
@@ -164,7 +164,7 @@ def _grouped(rows: list[SheetRow], column: str) -> Mapping[str, list[SheetRow]]:
     return groups
 
 
-def _read_actions(rows: list[SheetRow], form: Form) -> Parts:
+def _read_actions(rows: list[FormRow], form: Form) -> Parts:
     for name, group in _grouped(rows, "action").items():
         priced = [entry for entry in group if entry.text("cost")] or group
         action: Keys = {"name": name, "cost": priced[0].number("cost")}
@@ -181,7 +181,7 @@ def _read_actions(rows: list[SheetRow], form: Form) -> Parts:
         yield group[0], {"action": [action]}
 
 
-def _read_forbidden(rows: list[SheetRow], _: Form) -> Parts:
+def _read_forbidden(rows: list[FormRow], _: Form) -> Parts:
     for group in _grouped(rows, "combination").values():
         yield group[0], {"forbid": [{entry.name("input"): _names(entry, "values") for entry in group}]}
 

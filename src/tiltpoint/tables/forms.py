@@ -57,7 +57,7 @@ def parse_toml(data: bytes, source: str) -> dict[str, Any]:
         ) from None
 
 
-class SheetRow(NamedTuple):
+class FormRow(NamedTuple):
     """One row of a sheet of settings."""
 
     place: str
@@ -84,7 +84,7 @@ class SheetRow(NamedTuple):
             return read_number(self.cells[column], self.decimal)
 
 
-def sheet_rows(table: Table, columns: Collection[str], required: Collection[str]) -> list[SheetRow]:
+def sheet_rows(table: Table, columns: Collection[str], required: Collection[str]) -> list[FormRow]:
     """A sheet's rows under the names of ``columns``. Apart from those, only columns of notes may be there."""
     found: dict[str, list[Cell]] = {}
     read = []
@@ -100,7 +100,7 @@ def sheet_rows(table: Table, columns: Collection[str], required: Collection[str]
     require_results(table, read)
     decimal = decimal_mark(table, (cell for cells in found.values() for cell in cells))
     rows = (
-        SheetRow(f"{table.source}, row {line}", {name: cells[row] for name, cells in found.items()}, decimal)
+        FormRow(f"{table.source}, row {line}", {name: cells[row] for name, cells in found.items()}, decimal)
         for row, line in enumerate(table.numbers)
     )
     return [row for row in rows if any(map(row.text, found))]
