@@ -18,7 +18,7 @@ from planted import frame_of, noisy, outcomes, random_rows
 
 import tiltpoint
 
-MODELS = ("masc2", "nursery", "agrifood_env_production", "agrifood_social_production", "pd_medchange", "ipsim_pv")
+MODELS = ("masc2", "nursery", "agrifood_social_production", "agrifood_econ_production", "pd_medchange")
 SEED = 2024
 
 

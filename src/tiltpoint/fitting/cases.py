@@ -65,11 +65,16 @@ def _roundest(low: float, high: float) -> float:
     return next((at for more in (-1, 0, 1) if low < (at := round(middle, digits + more)) < high), middle)
 
 
-def complete(data: Observations, grids: dict[int, list[Cut]], rng: np.random.Generator) -> Completions:
-    """Fill each gap with values that it allows, about as often as the other rows have them."""
+def complete(
+    data: Observations, grids: dict[int, list[Cut]], rng: np.random.Generator, *, rules: bool = True
+) -> Completions:
+    """Fill each gap with values that it allows, about as often as the other rows have them.
+
+    If the model's ``rules`` count, an interval rule is a gap too.
+    """
     model, alternatives = data.model, data.alternatives
     counted = np.any([seen != VAGUE for seen in data.seen.values()], axis=0)
-    open_rows = counted & (lookup(model, *data.seen).many(alternatives.values, list(data.seen)) == VAGUE).any(0)
+    open_rows = rules & counted & (lookup(model, *data.seen).many(alternatives.values, list(data.seen)) == VAGUE).any(0)
     given = {node: _known(data, node, grids.get(node.index)) for node in model.inputs_of(*data.seen)}
     open_rows |= counted & np.any([known < 0 for known in given.values()], axis=0)
     copies = int(np.clip(_MOST_CASES // max(1, open_rows.sum()), 4, COPIES))

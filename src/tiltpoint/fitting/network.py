@@ -115,7 +115,7 @@ class Network:
 
     def _results(self, step: Aggregate, settings: Ints, cases: Completions, rule: Ints) -> Ints:
         results = settings[step.knobs].take(rule)
-        if not step.rules.crisp:
+        if not step.rules.crisp and settings[step.knobs].min() < 0:
             draws = cases.draws * (2 * step.node.index + 1) % 1_000_003
             results = np.where(results < 0, step.low[rule] + draws % (step.high - step.low + 1)[rule], results)
         if cases.own is not None:

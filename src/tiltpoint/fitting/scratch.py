@@ -36,11 +36,11 @@ _DISORDER, _PER_RULE = 10, 2
 
 def learn(data: Observations, freeze: Freeze, rng: np.random.Generator, progress: Progress) -> Calibration:
     """Soft tables give a start, and sampling among monotone tables makes them rules."""
-    unit, finished = folds.units(data), not any(node.index in data.model.faults for node in data.seen)
-    blank = _with_tables(data)
+    unit, blank = folds.units(data), _with_tables(data)
     network = Network(blank)
+    finished = not any(step.rules.allowed.all() for step in network.steps if step.size > 1)
     frozen = frozen_knobs(network, freeze) & (network.given >= 0)
-    landscape = Landscape(network, complete(blank, network.grids, rng), len(data), np.ones_like(frozen))
+    landscape = Landscape(network, complete(blank, network.grids, rng, rules=False), len(data), np.ones_like(frozen))
     cases, fold = landscape.cases, folds.split(unit, rng)
     tried = min(fold.max() + 1, 1 + int(np.bincount(fold[fold >= 0]).cumsum().searchsorted(_HELD_ROWS)))
     starts, done = int(np.clip(_TABLES_FITTED // len(network.steps), *_STARTS)), count()
