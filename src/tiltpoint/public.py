@@ -30,6 +30,10 @@ from tiltpoint.model.thresholds import Cut
 from tiltpoint.plans.advice import Advice, Cause, Plan, Status
 from tiltpoint.plans.answers import Answers
 from tiltpoint.plans.extremes import best_worst, worst_best
+from tiltpoint.plans.programme.api import programme
+from tiltpoint.plans.programme.files import programme_report
+from tiltpoint.plans.programme.result import Programme
+from tiltpoint.plans.programme.wording import curve_chart
 from tiltpoint.plans.questions import (
     best_within,
     fired_rules,
@@ -70,6 +74,7 @@ __all__ = [
     "Model",
     "Order",
     "Plan",
+    "Programme",
     "Scale",
     "Scenario",
     "Status",
@@ -81,6 +86,7 @@ __all__ = [
     "calibrate",
     "check",
     "compare",
+    "curve_chart",
     "describe",
     "diff",
     "distribution",
@@ -98,6 +104,8 @@ __all__ = [
     "outcomes_chart",
     "plus_minus",
     "portfolio",
+    "programme",
+    "programme_report",
     "radar_chart",
     "rank",
     "reach",

@@ -35,6 +35,7 @@ COMMANDS = {
     "margin": "find the least change that would lose the present outcome",
     "measure": "rank unknown inputs by what knowing them is worth",
     "portfolio": "sum up a table: outcomes, blocked alternatives and levers",
+    "programme": "share one budget among a table's alternatives",
     "analyse": "plus-minus analysis, comparison, weights, sensitivity and extremes",
     "template": "write a workbook to fill in with alternatives and a scenario",
     "search": "search a black box for the cheapest change",

@@ -48,12 +48,21 @@ def add_input_arguments(
     group.add_argument("--values", choices=list(BASES), help="whether cells hold names (default) or positions")
 
 
+def add_grouping_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add ``--size`` and ``--by``."""
+    group = parser.add_argument_group("sizes and groups")
+    group.add_argument("--size", metavar="COLUMN", help="each alternative's size, such as its hectares")
+    group.add_argument("--by", metavar="COLUMN", help="give totals for each group in this column")
+
+
 class Inputs:
     """What the arguments of ``add_input_arguments`` name. The model is loaded at once."""
 
     def __init__(self, args: argparse.Namespace) -> None:
         self.model = load(args.model)
         self._args = args
+        self.uses = [name for key in ("size", "by") if (name := vars(args).get(key)) is not None]
+        """The columns of sizes and groups."""
         if args.table is None and (args.sheet or args.mapping or args.values or args.encoding):
             raise InputError("--sheet, --encoding, --mapping and --values describe a table. Give one after the model.")
         self.mapping: TableMapping = load_mapping(args.mapping, self.model)
@@ -62,7 +71,7 @@ class Inputs:
 
     def reader(self, needed: Collection[Node]) -> Reader:
         """What turns ``tables`` into alternatives, here or in another process."""
-        return Reader(self.model, needed, self.mapping, self._args.values)
+        return Reader(self.model, needed, self.mapping, self._args.values, self.uses)
 
     def tables(self, rows: int | None = CHUNK_ROWS) -> Iterator[Table]:
         """The chunks of ``TABLE``, not yet read as alternatives or narrowed by ``--alternative``."""

@@ -54,7 +54,8 @@ class PlanCommand:
         self.question = (margin_question if args.margin else resolve)(inputs.model, scenario_of(args, args.table))
         limits = {key: value for key in ("engine", "time_limit") if (value := vars(args)[key]) is not None}
         self.effort = Effort(**limits)
-        rest = inputs.chunks(self.question.inputs)
+        whole = inputs.uses or "whole_table" in args
+        rest = iter([inputs.read(self.question.inputs)]) if whole else inputs.chunks(self.question.inputs)
         self.first = next(rest)
         self._chunks = chain([self.first], rest)
         self.words = Wording(args.language, self.question, self.first.alternatives.thresholds)

@@ -102,7 +102,7 @@ class Menu:
         barred = np.zeros(costs.shape, bool)
         for mention, own in self.alternatives.action_costs.items():
             for action in moves.mentioned(mention):
-                np.copyto(costs[action], own, where=own < math.inf)
+                np.copyto(costs[action], own + moves.actions[action].fixed, where=own < math.inf)
                 barred[action] |= own == math.inf
         for number, entry in enumerate(moves.actions):
             for position, values in entry.when.items():

@@ -63,6 +63,8 @@ class Action(NamedTuple):
     """Shifts of the value's index, so already turned round on descending scales."""
     when: Mapping[int, Mask] = {}
     """The values that some inputs must have today."""
+    fixed: float = 0
+    """The part of ``cost`` that an alternative's own price does not replace."""
 
 
 @cache
@@ -284,7 +286,8 @@ class Moves:
                     raise InputError(f'It both sets and steps "{self.names[min(both)]}". Keep one.')
                 if len(actions) == MAX_ACTIONS:
                     raise InputError(f"A scenario may have {MAX_ACTIONS} actions at most.")
-            actions[entry["name"]] = Action(entry["name"], entry["cost"], sets, steps, when)
+            fixed = entry.get("fixed_cost", 0)
+            actions[entry["name"]] = Action(entry["name"], entry["cost"] + fixed, sets, steps, when, fixed)
         return tuple(actions.values())
 
     def _read_relations(self) -> tuple[Mask, Mask]:

@@ -72,7 +72,7 @@ class Question:
     def _refuse_ambiguous_prices(self) -> None:
         """Beside prices in money, a step that costs 1 for want of a price would win every time."""
         scenario = self.scenario
-        stated = [entry["cost"] for entry in (*scenario.move, *scenario.action)]
+        stated = [entry["cost"] + entry.get("fixed_cost", 0) for entry in (*scenario.move, *scenario.action)]
         for cost in scenario.cost.values():
             stated += cost.values() if isinstance(cost, Mapping) else [cost]
         prices = [abs(price) for price in stated if price < math.inf]

@@ -49,6 +49,7 @@ _by_direction = record({}, better=_price, worse=_price)
 _move = record({"input": name, "from": name, "to": name, "cost": _price})
 _action = record(
     {"name": name, "cost": partial(_price, signed=True)},
+    fixed_cost=_price,
     set=by_name(name),
     steps=by_name(whole),
     needs=names,
@@ -102,7 +103,7 @@ class Scenario:
     """Each has a ``name`` and a ``cost``, and inputs to ``set`` to values or to move by ``steps`` (up is better).
 
     It may list other actions that it ``needs`` or ``excludes``, and the values of inputs ``when`` it applies.
-    A negative cost is a saving.
+    A negative cost is a saving. A ``fixed_cost`` is paid once, whatever the size that multiplies the ``cost``.
     """
     measure: Annotated[Mapping[str, float], Key(by_name(_price))] = _EMPTY
     """What finding out an unknown input costs; 1 where not given."""

@@ -176,6 +176,9 @@ def _read_actions(rows: list[FormRow], form: Form) -> Parts:
             for key, heading in form.optional.items():
                 if entry.text(key) and key in _BY_INPUT:
                     action.setdefault(key, {})[entry.name("input")] = _cell(entry, key, heading.kind)
+                elif entry.text(key) and key == "fixed cost":
+                    if action.setdefault("fixed_cost", entry.number(key)) != entry.number(key):
+                        raise InputError(f'{entry.place}: "{name}" has another fixed cost above. Keep one.')
                 elif entry.text(key):
                     action.setdefault(key, []).extend(_names(entry, key))
         yield group[0], {"action": [action]}
@@ -243,6 +246,7 @@ FORMS = {
             "when": Heading("values", "The action applies only if this input has one of these values today."),
             "needs": Heading("name", "Actions that must be taken with it, with ; between them."),
             "excludes": Heading("name", "Actions that cannot be taken with it, with ; between them."),
+            "fixed cost": Heading("number", "Paid once, beside the cost, which a programme multiplies by the size."),
         },
         _read_actions,
     ),
@@ -285,7 +289,8 @@ def _action_rows(action: Mapping[str, Any]) -> list[dict[str, Cell]]:
             row[key] = _listed(value) if key == "when" else value
     first, *rest = list(rows.values()) or [{"action": action["name"]}]
     others = {key: _listed(action[key]) for key in ("needs", "excludes") if action.get(key)}
-    return [{**first, "cost": action["cost"], **others}, *rest]
+    fixed = {"fixed cost": action["fixed_cost"]} if "fixed_cost" in action else {}
+    return [{**first, "cost": action["cost"], **others, **fixed}, *rest]
 
 
 def attribute_cells(scenario: Scenario) -> Iterator[tuple[str, str, Cell]]:

@@ -21,15 +21,22 @@ def assumptions(words: Wording, question: Question, effort: Effort, tally: Tally
         "assumed.unproven" if tally.unproven else "assumed.proven", count=tally.unproven, seconds=effort.time_limit
     )
     topics = [
-        Section(say("assumed.costs"), list(_costs(words, question, tally))),
-        Section(say("assumed.limits"), list(_limits(words, question))),
+        *scenario_topics(words, question, own_costs=tally.own_costs, own_terms=tally.own_terms),
         Section(say("assumed.unknowns"), [Text(" ".join(vague))]),
         Section(say("assumed.proof"), [Text(f"{proof} {say('assumed.model')}")]),
     ]
     return Section(say("assumed.title"), topics, layout="columns")
 
 
-def _costs(words: Wording, question: Question, tally: Tally) -> Iterator[Block]:
+def scenario_topics(words: Wording, question: Question, *, own_costs: bool, own_terms: bool) -> list[Section]:
+    """The costs and the limits. Rows may have costs of their own, or terms, which include locks."""
+    return [
+        Section(words.say("assumed.costs"), list(_costs(words, question, own_costs, own_terms))),
+        Section(words.say("assumed.limits"), list(_limits(words, question))),
+    ]
+
+
+def _costs(words: Wording, question: Question, own_costs: bool, own_terms: bool) -> Iterator[Block]:
     say, scenario = words.say, question.scenario
     usual = 1 if scenario.default_cost is None else scenario.default_cost
 
@@ -53,6 +60,8 @@ def _costs(words: Wording, question: Question, tally: Tally) -> Iterator[Block]:
             way = say("assumed.steps_down" if steps < 0 else "assumed.steps_up", count=abs(steps))
             effects.append(words.pair(question.model.find(name).name, way))
         cost = price(math.inf) if entry["cost"] == math.inf else f"{say('column.cost')} {price(entry['cost'])}"
+        if entry.get("fixed_cost"):
+            cost = say("programme.fixed", cost=cost, fixed=price(entry["fixed_cost"]))
         moves = question.moves
         terms = {
             key: [moves.actions[moves.find_action(name)].name for name in entry.get(key, ())]
@@ -62,8 +71,8 @@ def _costs(words: Wording, question: Question, tally: Tally) -> Iterator[Block]:
         said = [words.pair(say(f"assumed.{key}"), ", ".join(names)) for key, names in terms.items() if names]
         return ". ".join([f"{entry['name']} ({cost})", words.between.join(effects), *said])
 
-    yield costs_text(words, scenario, own_costs=tally.own_costs)
-    yield Text(" ".join([say("assumed.own")] * tally.own_terms + [say("assumed.driven")] * bool(scenario.action)))
+    yield costs_text(words, scenario, own_costs=own_costs)
+    yield Text(" ".join([say("assumed.own")] * own_terms + [say("assumed.driven")] * bool(scenario.action)))
     yield inline(words.label("assumed.per_step"), (per_step(name, cost) for name, cost in scenario.cost.items()))
     yield inline(words.label("assumed.per_unit"), (per_step(name, cost) for name, cost in scenario.per_unit.items()))
     yield inline(words.label("assumed.moves"), map(move, scenario.move))

@@ -1,0 +1,1 @@
+"""One budget across many alternatives."""

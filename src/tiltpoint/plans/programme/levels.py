@@ -1,0 +1,119 @@
+"""What each row can gain, and the cheapest plan for each such gain, at the row's own size."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tiltpoint.base.progress import Progress
+from tiltpoint.model.alternatives import Alternatives, Mention
+from tiltpoint.plans.answers import Answers
+from tiltpoint.plans.planner import Effort
+from tiltpoint.plans.programme.knapsack import Numbers, Whole
+from tiltpoint.plans.solve import solve
+from tiltpoint.problem.moves import Known, gains
+from tiltpoint.problem.question import Question, offering, resolve, retargeted
+from tiltpoint.problem.target import Target
+
+_DECIMALS = 7
+"""Of a fixed cost's share for each unit of size, when plans are compared. What they cost is then worked out anew."""
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    """The cheapest plans of some ``rows`` for one gain. Costs are for the whole size, and infinite without a plan."""
+
+    rows: Whole
+    answers: Answers
+    costs: Numbers
+    bounds: Numbers
+    """No plan costs less."""
+    taken: NDArray[np.bool_]
+    """Rows by actions."""
+
+
+@dataclass(frozen=True, eq=False)
+class Asked:
+    """A question about a table. With ``classes`` the gain is the classes risen, and otherwise 1 for the target."""
+
+    question: Question
+    alternatives: Alternatives
+    sizes: Numbers
+    effort: Effort
+    classes: bool
+
+    @cached_property
+    def fixed(self) -> Numbers:
+        return np.array([action.get("fixed_cost", 0) for action in self.question.scenario.action], float)
+
+    @cached_property
+    def prices(self) -> Numbers:
+        """Actions by rows: the cost for each unit of size, which may be the row's own."""
+        listed = np.array([action["cost"] for action in self.question.scenario.action], float)
+        prices = np.repeat(listed[:, None], len(self.sizes), axis=1)
+        for mention, own in self.alternatives.action_costs.items():
+            for action in self.question.moves.mentioned(mention):
+                np.copyto(prices[action], own, where=own < math.inf)
+        return prices
+
+    @cached_property
+    def _spread(self) -> Numbers:
+        """``prices``, with the fixed costs spread over each row's size."""
+        shared = (self.prices + self.fixed[:, None] / self.sizes).round(_DECIMALS)
+        return np.where(self.fixed[:, None] > 0, shared, self.prices)
+
+    @cached_property
+    def _per_unit(self) -> tuple[Question, Alternatives]:
+        """The same for one unit of size: fixed costs become part of each row's own prices."""
+        question, alternatives = self.question, replace(self.alternatives, names=None)
+        if not self.fixed.any():
+            return question, alternatives
+        actions = [{**action, "fixed_cost": 0} for action in question.scenario.action]
+        own = {key: np.where(costs == math.inf, costs, math.nan) for key, costs in alternatives.action_costs.items()}
+        own |= {Mention(action["name"], ""): costs for action, costs in zip(actions, self._spread, strict=True)}
+        return resolve(question.model, replace(question.scenario, action=actions)), replace(
+            alternatives, action_costs=own
+        )
+
+    def levels(self, offered: Collection[int] | None = None, progress: Progress | None = None) -> list[Level]:
+        """For the gains 1, 2 and so on. The first has every row. Only the ``offered`` actions are used, if given."""
+        question, alternatives = self._per_unit
+        question = question if offered is None else offering(question, offered)
+        rows, scale, downward = np.arange(len(alternatives)), question.goal.scale, question.target.downward
+        if not self.classes:
+            return [self._level(rows, solve(question, alternatives, self.effort, progress))]
+        rises = gains(len(scale), scale.order) * (-1 if downward else 1)
+        room = dict(zip(scale.values, rises.max(axis=1).tolist(), strict=True))
+        found: list[Level] = []
+        while len(rows):
+            gain, steps = len(found) + 1, max(len(scale) - 1, 1)
+            target = Target(rises >= gain, f"{gain} classes {'down' if downward else 'up'} from today", downward)
+            told = progress and (lambda done, total: progress(len(found) * total + done, steps * total))
+            some = alternatives.take(rows, named=False) if found else alternatives
+            answers = solve(retargeted(question, target), some, self.effort, told)
+            found.append(self._level(rows, answers))
+            ahead = [min((room[value] for value in named(each.outcome)), default=steps) for each in answers.kinds]
+            rows = rows[(found[-1].bounds < math.inf) & (np.array(ahead)[answers.kind] > gain)]
+        return found
+
+    def _level(self, rows: Whole, answers: Answers) -> Level:
+        numbers = {action.name: number for number, action in enumerate(self.question.moves.actions)}
+        marks = np.zeros((len(answers.kinds), len(numbers)), bool)
+        for kind, advice in enumerate(answers.kinds if numbers else ()):
+            marks[kind, [numbers[name] for plan in advice.plans[:1] for name in plan.actions]] = True
+        facts = [(a.cost if a.plans else math.inf, math.nan if a.proven else a.lower_bound) for a in answers.kinds]
+        (each, bounds), taken, sizes = np.array(facts)[answers.kind].T, marks[answers.kind], self.sizes[rows]
+        costs = each * sizes
+        if self.fixed.any():
+            spread, prices = (np.where(taken, part.T[rows], 0).sum(axis=1) for part in (self._spread, self.prices))
+            fixed = np.where(taken, self.fixed, 0).sum(axis=1)
+            costs = np.where(fixed > 0, ((each - spread).round(_DECIMALS - 2) + prices).round(9) * sizes + fixed, costs)
+        return Level(rows, answers, costs, np.where(np.isnan(bounds), costs, bounds * sizes), taken)
+
+
+def named(outcome: Known | None) -> tuple[str, ...]:
+    """The values that an outcome may have."""
+    return () if outcome is None else outcome if isinstance(outcome, tuple) else (str(outcome),)

@@ -1,0 +1,166 @@
+"""The knapsack, when groups of rows must each spend between a least and a most.
+
+A group whose limits bind becomes one row, whose options are its totals that fall short of the relaxation by at most
+some width. Once the answer itself falls short by no more than that width, no total that was left out could matter.
+"""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from tiltpoint.base.clock import Clock
+from tiltpoint.plans.programme.knapsack import Choice, Core, Knapsack, Numbers, Whole, undominated
+
+_MOST_TOTALS = 150_000
+_MOST_OPTIONS = 2000
+_MOST_FREED = 1500
+
+
+class UnmetError(Exception):
+    """The limits of these ``groups`` were not met. If ``proven``, they cannot be."""
+
+    def __init__(self, groups: Sequence[int], proven: bool = True) -> None:
+        self.groups, self.proven = groups, proven
+
+
+class _Listed(NamedTuple):
+    costs: Whole
+    gains: Whole
+    core: Core
+
+
+class Shares:
+    """Row ``r`` of the ``knapsack`` is in the group ``groups[r]``."""
+
+    def __init__(self, knapsack: Knapsack, groups: Whole) -> None:
+        self._whole, self._groups = knapsack, groups
+        owners = groups[knapsack.rows]
+        self._options = np.split(np.argsort(owners, kind="stable"), np.cumsum(np.bincount(owners))[:-1])
+        self._parts = [self._of(options) for options in self._options]
+        self.dearest = np.array([np.maximum.reduceat(part.costs, part.firsts).sum() for part in self._parts])
+        """The most that each group can spend."""
+
+    def _of(self, options: Whole, more: Sequence[_Listed] = ()) -> Knapsack:
+        whole = self._whole
+        rows = np.cumsum(np.diff(whole.rows[options], prepend=-1) != 0) - 1
+        added = np.repeat(rows.max(initial=-1) + 1 + np.arange(len(more)), [len(each.costs) for each in more])
+        costs = np.concatenate([whole.costs[options], *(each.costs for each in more)])
+        gains = np.concatenate([whole.gains[options], *(each.gains for each in more)])
+        return Knapsack(np.append(rows, added), costs, gains, whole.step)
+
+    def most_gain(self, budget: int, least: Numbers, most: Numbers, free: Choice, clock: Clock) -> Choice:
+        """``free`` is the choice without limits. A group without one has an infinite one."""
+        if not self._outside(free.options, least, most).any():
+            return free
+        cheapest = np.array([part.spent[0] for part in self._parts])
+        low, high = np.maximum(least, cheapest), np.minimum(most, self.dearest)
+        if (low > high).any():
+            raise UnmetError(np.flatnonzero(low > high).tolist())
+        if low.sum() > budget:
+            raise UnmetError(np.flatnonzero(least > cheapest).tolist())
+        rate, aims, rates = self._relaxation(budget, low, high)
+        ceiling = rate * (budget - aims.sum()) + sum(map(Knapsack.relaxed, self._parts, aims))
+        bound, step = min(ceiling, free.bound), self._whole.step
+        listing, width, best = rates != rate, float(max(step, self._whole.widest / 1024)), None
+        widest = sum(p.widest * len(p.firsts) for p in self._parts) + max(rate, *rates) * (budget - cheapest.sum())
+        while True:
+            lists = {
+                group: self._listed(group, low[group], high[group], aims[group], rates[group], rate, width, clock)
+                for group in np.flatnonzero(listing).tolist()
+            }
+            found = self._joined(budget, lists, clock)
+            whole = all(each.core.whole for each in lists.values())
+            if found is not None and (outside := self._outside(found.options, least, most)).any():
+                listing |= outside
+                continue
+            if found is not None:
+                best = found if best is None else max(found, best, key=lambda each: (each.gain, -each.cost))
+                short = ceiling - best.gain + self._whole.noise
+                tight = short < step and short < rate * (budget - best.cost + self._whole.cost_step(rate))
+                equal = free.proven and (best.gain, best.cost) == (free.gain, free.cost)
+                if tight or equal or (whole and found.proven and short <= width):
+                    return best._replace(proven=True, bound=best.gain)
+                if whole and found.proven:
+                    width = min(short, 4 * width)
+                    continue
+            if best is not None:
+                return best._replace(proven=False, bound=max(bound, best.gain))
+            if width > widest:
+                empty = [group for group, each in lists.items() if not len(each.costs)]
+                raise UnmetError(empty or list(lists), whole)
+            width *= 4
+
+    def _outside(self, options: Whole, least: Numbers, most: Numbers) -> np.ndarray:
+        spent = np.bincount(self._groups, self._whole.costs[options])
+        return np.asarray((spent < least) | (spent > most))
+
+    def _relaxation(self, budget: int, low: Numbers, high: Numbers) -> tuple[float, Numbers, Numbers]:
+        """What one more unit of budget would gain, what each group spends, and what one more unit would gain there."""
+        falling = [-part.rates[:-1] for part in self._parts]
+
+        def spending(rate: float, ties: bool) -> Numbers:
+            counts = (np.searchsorted(each, -rate, "right" if ties else "left") for each in falling)
+            return np.array([part.spent[count] for part, count in zip(self._parts, counts, strict=True)], float)
+
+        rates = np.unique(self._whole.rates)
+        first, last = 0, len(rates) - 1
+        while first < last:
+            middle = (first + last) // 2
+            fits = spending(rates[middle], False).clip(low, high).sum() <= budget
+            first, last = (first, middle) if fits else (middle + 1, last)
+        rate = float(rates[first])
+        without, tied = spending(rate, False), spending(rate, True)
+        aims, room = without.clip(low, high), tied.clip(low, high) - without.clip(low, high)
+        aims += room * min(1, (budget - aims.sum()) / max(room.sum(), 1))
+        own = [part.rates[part.affordable(aim)] for part, aim in zip(self._parts, aims, strict=True)]
+        return rate, aims, np.where((without > high) | (tied < low), own, rate)
+
+    def _listed(
+        self, group: int, low: float, high: float, aim: float, own: float, rate: float, width: float, clock: Clock
+    ) -> _Listed:
+        part = self._parts[group]
+        count = part.affordable(aim)
+        spent, floor = int(part.spent[count]), low > part.spent[0]
+        low, high, aim = low - spent, high - spent, aim - spent
+        core, ideal = Core(part, part.upgraded(count), own, width), part.rates[count] * aim - own * aim
+
+        def shortfall(steepness: float) -> Numbers:
+            """At least. The spending either moves only as far as the limits ask, or to the relaxation's."""
+            ends = core.costs.clip(low, high), np.array(aim)
+            moving = [steepness * abs(core.costs - end) + (own - rate) * (aim - end) for end in ends]
+            return np.asarray(ideal + own * core.costs - core.gains + np.minimum(*moving))
+
+        def promise() -> Numbers:
+            return -shortfall(0) - abs(core.costs - aim) * max(own, rate) / 1000
+
+        narrowed = 0
+        freeing = core.freed(clock, promise, dominance=not floor)
+        for steepness in islice(freeing, _MOST_FREED):
+            core.keep(shortfall(steepness) <= width + part.noise)
+            narrowed += len(core.costs) > _MOST_TOTALS
+            core.narrow(_MOST_TOTALS, promise)
+            if narrowed > 4:
+                break
+        if next(freeing, None) is not None:
+            core.whole = False
+        core.keep((low <= core.costs) & (core.costs <= high) & (shortfall(1e100) <= width + part.noise))
+        if len(core.costs):
+            core.keep(undominated(core.costs, core.gains))
+        core.narrow(_MOST_OPTIONS, promise)
+        return _Listed(core.costs + spent, core.gains + part.gained[count], core)
+
+    def _joined(self, budget: int, lists: dict[int, _Listed], clock: Clock) -> Choice | None:
+        if not all(len(each.costs) for each in lists.values()):
+            return None
+        rest = np.flatnonzero(~np.isin(self._groups, list(lists))[self._whole.rows])
+        knapsack = self._of(rest, list(lists.values()))
+        if knapsack.spent[0] > budget:
+            return None
+        found = knapsack.most_gain(budget, clock)
+        pooled = len(found.options) - len(lists)
+        chosen = [rest[found.options[:pooled]]]
+        for (group, each), total in zip(lists.items(), (found.options - knapsack.firsts)[pooled:], strict=True):
+            chosen.append(self._options[group][each.core.options(each.core.mark(total))])
+        return found._replace(options=np.sort(np.concatenate(chosen)))
