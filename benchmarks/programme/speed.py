@@ -51,7 +51,13 @@ def beside_reach_all(model):
         ("Plain steps", 30_000, 0, {}, {}),
         ("Plain steps, sizes", 30_000, 0, {}, sized),
         ("Prices, sizes", 30_000, 0, priced, sized),
-        ("Prices, sizes, 5 groups of 15% to 25%", 30_000, 0, priced, sized | {"by": "zone", "min_share": 0.15, "max_share": 0.25}),
+        (
+            "Prices, sizes, 5 groups of 15% to 25%",
+            30_000,
+            0,
+            priced,
+            sized | {"by": "zone", "min_share": 0.15, "max_share": 0.25},
+        ),
         ("Prices, sizes, 5% of cells empty", 3000, 0.05, priced, sized),
         ("12 actions, sizes", 3000, 0, actions, sized),
     ):
@@ -77,9 +83,15 @@ def one_program(model, frame, budget, costs, size):
         optimize.LinearConstraint(sparse.block_diag([peer.constraint.A] * len(frame)), sums, sums),
         optimize.LinearConstraint(cost.ravel(), 0, budget),
     ]
-    whole, options = np.tile(np.arange(peer.width) < peer.values, len(frame)), {"mip_rel_gap": 0, "time_limit": PEER_SECONDS}
+    whole, options = (
+        np.tile(np.arange(peer.width) < peer.values, len(frame)),
+        {"mip_rel_gap": 0, "time_limit": PEER_SECONDS},
+    )
     seconds, result = spent(
-        lambda: optimize.milp(-gain.ravel(), constraints=constraints, integrality=whole, bounds=(0, 1), options=options), 1
+        lambda: optimize.milp(
+            -gain.ravel(), constraints=constraints, integrality=whole, bounds=(0, 1), options=options
+        ),
+        1,
     )
     return seconds, -(result.fun or 0), -(result.mip_dual_bound or -np.inf)
 
@@ -98,7 +110,15 @@ def beside_highs(model):
         assert gain - 1e-4 <= found.gain <= bound + 1e-4
         ended = bound - gain < 1e-4
         said = f"{gain:g}" if ended else f"{gain:g} to {bound:g}, unfinished"
-        yield name, rows, duration(ours), duration(theirs), "over " * (not ended) + times(theirs / ours), found.gain, said
+        yield (
+            name,
+            rows,
+            duration(ours),
+            duration(theirs),
+            "over " * (not ended) + times(theirs / ours),
+            found.gain,
+            said,
+        )
 
 
 def main():

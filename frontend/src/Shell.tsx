@@ -18,6 +18,7 @@ import { MatchingDialog } from "./views/MatchingDialog";
 import { afterEdits, newModel } from "./views/editor/state";
 import { ModelView } from "./views/ModelView";
 import { PortfolioView } from "./views/PortfolioView";
+import { ProgrammeView } from "./views/ProgrammeView";
 import { RecentDialog } from "./views/RecentWork";
 import { SearchView } from "./views/SearchView";
 import { TrialsView } from "./views/trials/TrialsView";
@@ -106,6 +107,7 @@ function View() {
       </Empty>
     );
   }
+  if (view.value === "Programme") return <ProgrammeView />;
   return view.value === "Portfolio" ? <PortfolioView /> : <AlternativeView />;
 }
 

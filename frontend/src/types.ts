@@ -55,6 +55,7 @@ export type Combination = Record<string, string[]>;
 export interface Action {
   name: string;
   cost: Cost;
+  fixed_cost?: Cost;
   set?: Record<string, string>;
   steps?: Record<string, number>;
   needs?: string[];

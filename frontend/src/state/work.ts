@@ -2,7 +2,7 @@
 import { same } from "../records";
 import type { Edits, Files, Handed, Scenario, TrialTerms } from "../types";
 
-export const VIEWS = ["Model", "Alternative", "Portfolio", "Trials", "Search"] as const;
+export const VIEWS = ["Model", "Alternative", "Portfolio", "Programme", "Trials", "Search"] as const;
 const UNDO_STEPS = 100;
 
 /** Changes whose alternatives the table no longer has, by the names that these had in those files. */

@@ -72,7 +72,7 @@ export function PortfolioView() {
   );
 }
 
-function NoTable() {
+export function NoTable() {
   return (
     <Empty title="Open a table of alternatives">
       <p>

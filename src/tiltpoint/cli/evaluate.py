@@ -5,7 +5,7 @@ from itertools import chain
 
 from tiltpoint.analyses.evaluation_wording import evaluations_document, records, result_columns, unfinished
 from tiltpoint.base.errors import InputError
-from tiltpoint.cli._inputs import Inputs, add_input_arguments
+from tiltpoint.cli._inputs import Inputs, add_grouping_arguments, add_input_arguments
 from tiltpoint.cli._output import Output, add_output_arguments
 from tiltpoint.engine.evaluate.evaluator import evaluator_of_all
 from tiltpoint.engine.evaluate.methods import METHODS
@@ -29,6 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--goal", metavar="ATTRIBUTE", help="evaluate only this aggregate and what it depends on")
     add_method_arguments(parser)
     parser.add_argument("--tree", action="store_true", help="show every attribute, even for many alternatives")
+    add_grouping_arguments(parser)
     add_output_arguments(parser, extra=[".dxi", ".tab"])
 
 
@@ -40,6 +41,16 @@ def run(args: argparse.Namespace) -> None:
     evaluator = evaluator_of_all(inputs.model, args.goal, args.method, args.like_dexi)
     for warning in unfinished(evaluator):
         say(warning, stderr=True)
+    if inputs.uses:
+        from tiltpoint.analyses.breakdown import breakdown_document, breakdown_table
+        from tiltpoint.tables.groups import read_grouping
+
+        if output.kind in ("dxi", "tab"):
+            raise InputError("--size and --by give totals, which DEXi's files cannot hold. Write Excel or CSV.")
+        own, rows = inputs.read(evaluator.needed)
+        totals = breakdown_table(evaluator, evaluator.many(rows), read_grouping(own, args.size, args.by))
+        output.emit(document=lambda: breakdown_document(totals), table=lambda: totals, like=own)
+        return
     chunks = inputs.chunks(evaluator.needed)
     first = next(chunks)
 

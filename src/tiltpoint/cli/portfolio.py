@@ -4,6 +4,7 @@ import argparse
 from dataclasses import replace
 
 from tiltpoint.base.errors import InputError
+from tiltpoint.cli._inputs import add_grouping_arguments
 from tiltpoint.cli._plans import PlanCommand, add_plan_arguments
 from tiltpoint.cli._reports import EXTENSIONS, add_report_arguments, report_files
 from tiltpoint.plans.planner import FOR_PEOPLE
@@ -23,6 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     shown = f"how many the terminal or the chart shows (default: {LEVERS})"
     parser.add_argument("--levers", type=int, default=LEVERS, metavar="N", help=shown)
     add_report_arguments(parser, _CHARTS)
+    add_grouping_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -30,6 +32,9 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"Ask for 1 or more levers, not {args.levers}.")
     command = PlanCommand(args)
     words = command.words
+    if args.size is not None or args.by is not None:
+        _by_group(command)
+        return
 
     def summed_up() -> Portfolio:
         with progress_bar("Finding plans") as progress:
@@ -50,3 +55,24 @@ def run(args: argparse.Namespace) -> None:
             ),
             like=command.first.table,
         )
+
+
+def _by_group(command: PlanCommand) -> None:
+    from tiltpoint.plans.programme.files import report_page
+    from tiltpoint.plans.programme.groups import grouped_portfolio, groups_document, groups_table
+    from tiltpoint.tables.groups import read_grouping
+
+    args, words, (table, rows) = command.args, command.words, command.first
+    if command.output.kind in ("zip", "svg", "png") or args.chart or args.scheduler:
+        raise InputError("--size and --by give tables and one report, on this computer. Drop them, or write .html.")
+    grouping = read_grouping(table, args.size, args.by)
+    with progress_bar("Finding plans") as progress:
+        portfolio = grouped_portfolio(command.question, rows, grouping, command.effort, progress)
+    blocks = [*portfolio_document(words, portfolio, args.levers), *groups_document(words, portfolio, grouping)]
+    command.output.emit(
+        document=lambda: [*command.heading(), *blocks],
+        table=lambda: groups_table(words, portfolio, grouping),
+        json=lambda: to_record(portfolio) | currency_record(command.question.scenario),
+        extra={".html": lambda: report_page(words, command.question, rows, words.say("programme.by_group"), blocks)},
+        like=table,
+    )

@@ -7,8 +7,9 @@ import sys
 from tiltpoint.base.errors import InputError, at
 from tiltpoint.cli._inputs import add_grouping_arguments
 from tiltpoint.cli._plans import PlanCommand, add_plan_arguments
-from tiltpoint.plans.programme.api import programme_of
+from tiltpoint.plans.programme.api import candidates_of
 from tiltpoint.plans.programme.files import programme_report, programme_workbook
+from tiltpoint.plans.programme.result import Programme
 from tiltpoint.plans.programme.terms import EVERY, Terms
 from tiltpoint.plans.programme.wording import (
     SHOWN,
@@ -50,7 +51,8 @@ def run(args: argparse.Namespace) -> None:
     (table, alternatives), words = command.first, command.words
     grouping = read_grouping(table, args.size, args.by)
     with progress_bar("Finding plans") as progress:
-        found = programme_of(command.question, alternatives, grouping, terms, command.effort, progress)
+        candidates = candidates_of(command.question, alternatives, grouping, terms, command.effort, progress)
+        found = Programme.chosen(candidates, terms, progress)
     command.output.emit(
         document=lambda: programme_document(words, found, sys.maxsize if args.all else SHOWN),
         table=lambda: curve_table(words, found.curve) if args.curve else joined(table, decision_columns(words, found)),

@@ -26,6 +26,20 @@ class Lever(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
+class Group:
+    """The part of a portfolio that has one name in a column."""
+
+    name: str
+    total: int
+    size: float
+    counts: Mapping[str, int]
+    cost: float
+    before: Mapping[Known | None, float]
+    after: Mapping[Known | None, float]
+    """The size that has each outcome."""
+
+
+@dataclass(frozen=True, slots=True)
 class Portfolio:
     goal: str
     target: str
@@ -39,6 +53,8 @@ class Portfolio:
     """Of all the cheapest plans together."""
     levers: tuple[Lever, ...]
     """Most alternatives first, then least cost."""
+    groups: tuple[Group, ...] = ()
+    """Only where groups or sizes were asked for."""
 
 
 class Tally:

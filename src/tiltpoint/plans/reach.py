@@ -94,12 +94,23 @@ def portfolio(
     model: Model,
     frame: Any,
     *,
+    size: str | None = None,
+    by: str | None = None,
     mapping: MappingSource = None,
     progress: Progress | None = None,
     **options: Unpack[Keywords],
 ) -> Portfolio:
-    """For a polars or pandas frame: outcomes before and after, how many are blocked, and the levers."""
+    """For a polars or pandas frame: outcomes before and after, how many are blocked, and the levers.
+
+    The column ``size`` multiplies the total cost, and ``by`` parts the rows into ``groups``.
+    """
     question, effort = read_keywords(model, options, levers=True)
+    if uses := [str(name) for name in (size, by) if name is not None]:
+        from tiltpoint.plans.programme.groups import grouped_portfolio
+        from tiltpoint.tables.groups import frame_grouping
+
+        frame, rows = Reader(model, question.inputs, load_mapping(mapping, model), uses=uses).read_frame_rows(frame)
+        return grouped_portfolio(question, rows, frame_grouping(frame, size, by), effort, progress)
     return Tally(question, [_solve_frame(frame, mapping, progress, question, effort)[1]]).portfolio()
 
 

@@ -31,6 +31,7 @@ from tiltpoint.web.views import (
     matching,
     model,
     portfolio,
+    programme,
     saving,
     scenario,
     search,
@@ -51,7 +52,21 @@ _TYPES = {
 }
 
 Handler = Callable[..., object]
-_VIEWS = (alternative, editor, files, fitting, insights, matching, model, portfolio, saving, scenario, search, trials)
+_VIEWS = (
+    alternative,
+    editor,
+    files,
+    fitting,
+    insights,
+    matching,
+    model,
+    portfolio,
+    programme,
+    saving,
+    scenario,
+    search,
+    trials,
+)
 _HANDLERS: dict[str, Handler] = {
     f"{view.__name__.rpartition('.')[2]}/{name.replace('_', '-')}".removeprefix("files/"): handler
     for view in _VIEWS

@@ -10,6 +10,8 @@ _OF_TRIALS = {
     "value": "Money per unit of outcome",
 }
 _OF_PLANS = {
+    "budget": "Budget",
+    "by": "Groups",
     "cost": "Step cost",
     "currency": "Currency",
     "default_cost": "Cost of a step that has no price",

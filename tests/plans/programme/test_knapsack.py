@@ -38,7 +38,7 @@ def fairly(sack, budget, groups, least, most):
     try:
         found = Shares(sack, groups).most_gain(budget, least, most, sack.most_gain(budget, NO_LIMIT), NO_LIMIT)
     except UnmetError as unmet:
-        assert unmet.proven  # noqa: PT017
+        assert unmet.proven
         return None
     spent = np.bincount(groups, sack.costs[found.options])
     assert found.proven

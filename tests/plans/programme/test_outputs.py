@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 import tiltpoint
@@ -35,13 +36,35 @@ def test_a_budget_with_two_readings_is_refused(cli):
     assert (ran.status, "could mean 50 or 50000" in ran.err) == (2, True)
 
 
-def test_a_fixed_cost_is_kept_in_a_workbook_and_counts_in_reach(farm):
+def test_a_fixed_cost_is_kept_in_a_workbook_and_counts_in_reach(cli):
     action = {"name": "Hedge", "cost": 3, "fixed_cost": 40, "steps": {"Hedgerows": 1}}
     scenario = tiltpoint.Scenario(action=[action])
-    tiltpoint.save_scenario(scenario, "s.xlsx", model=farm)
-    assert tiltpoint.load_scenario("s.xlsx") == scenario
+    tiltpoint.save_scenario(scenario, "s.toml")
+    assert cli("template", "farm.dxi", "--scenario", "s.toml", "--output", "s.xlsx").status == 0
+    assert tiltpoint.load_scenario("s.xlsx").action == scenario.action
     model = tiltpoint.Model(
         tiltpoint.Attribute("g", ["no", "yes"], [tiltpoint.Attribute("Hedgerows", ["few", "many"])], ["no", "yes"])
     )
     assert tiltpoint.reach(model, {"Hedgerows": "few"}, scenario=scenario).cost == 43
     assert tiltpoint.reach(model, {"Hedgerows": "few", "cost: Hedge": 5}, scenario=scenario).cost == 45
+
+
+def test_a_portfolio_by_group_adds_up_each_rows_plan(cli, farm):
+    frame = pl.read_csv("district.csv")
+    plans = tiltpoint.reach_all(farm, frame, scenario="measures.toml")
+    costs = dict(plans.group_by("Region").agg((pl.col("cost") * pl.col("Area")).sum()).rows())
+    found = tiltpoint.portfolio(farm, frame, size="Area", by="Region", scenario="measures.toml")
+    assert {group.name: group.cost for group in found.groups} == pytest.approx(costs)
+    assert found.cost == pytest.approx(sum(costs.values()))
+    ask = ["portfolio", *TABLE, "--scenario", "measures.toml"]
+    assert dict(pl.read_csv(cli(*ask, "--format", "csv").out.encode())["Region", "cost"].rows()) == pytest.approx(costs)
+    assert sum(json.loads(cli(*ask, "--format", "json").out)["groups"][0]["after"].values()) == 337
+    assert [cli(*ask, "--output", name).status for name in ("p.html", "p.xlsx", "p.zip")] == [0, 0, 2]
+
+
+@pytest.mark.parametrize("method", ["set", "prob"])
+def test_evaluate_by_group_accounts_for_every_hectare(cli, method):
+    totals = pl.read_csv(cli("evaluate", *TABLE, "--method", method, "--format", "csv").out.encode())
+    own, given = (dict(f.group_by("Region").agg(pl.sum("Area")).rows()) for f in (totals, pl.read_csv("district.csv")))
+    assert own == pytest.approx(given)
+    assert totals.filter(Region="East", outcome="poor")["Area"].to_list() == [130]

@@ -38,7 +38,10 @@ export function Actions() {
                   {action.name}
                 </button>
               </th>
-              <td>{priceText(action.cost)}</td>
+              <td>
+                {priceText(action.cost)}
+                {!!action.fixed_cost && ` + ${priceText(action.fixed_cost)} once`}
+              </td>
               <td>
                 {effectsText(action)}
                 <p class="text quiet">{conditionsText(action)}</p>
@@ -111,6 +114,9 @@ function ActionForm({ was, action }: Filling) {
         </Field>
         <Field label={`Cost${currency ? ` in ${currency}` : ""}, or minus what it saves`}>
           <NumberField kind="saving" value={action.cost} onChange={(cost) => change({ cost })} />
+        </Field>
+        <Field label="Paid once, whatever the size">
+          <NumberField kind="cost" value={action.fixed_cost} onChange={(fixed_cost) => change({ fixed_cost })} />
         </Field>
       </div>
       <fieldset class="stack">

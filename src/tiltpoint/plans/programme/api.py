@@ -11,6 +11,7 @@ from tiltpoint.model.model import Model
 from tiltpoint.model.reader import Reader
 from tiltpoint.plans.keywords import Keywords, read_keywords
 from tiltpoint.plans.planner import Effort
+from tiltpoint.plans.programme.choosing import Candidates
 from tiltpoint.plans.programme.levels import Asked
 from tiltpoint.plans.programme.result import Programme
 from tiltpoint.plans.programme.terms import GroupShares, Terms
@@ -52,20 +53,23 @@ def programme(
     texts(language)
     uses = [str(name) for name in (size, by) if name is not None]
     frame, alternatives = Reader(model, question.inputs, load_mapping(mapping, model), uses=uses).read_frame_rows(frame)
-    found = programme_of(question, alternatives, frame_grouping(frame, size, by), terms, effort, progress)
+    candidates = candidates_of(question, alternatives, frame_grouping(frame, size, by), terms, effort, progress)
+    found = Programme.chosen(candidates, terms, progress)
     return replace(found, tabulate=lambda own: with_columns(frame, decision_columns(wording_of(own, language), own)))
 
 
-def programme_of(
+def candidates_of(
     question: Question,
     alternatives: Alternatives,
     grouping: Grouping,
     terms: Terms,
     effort: Effort,
     progress: Progress | None = None,
-) -> Programme:
-    """``programme``, once everything is read."""
+) -> Candidates:
+    """Each row's plans, which serve every budget."""
+    terms.shares(grouping)
     if not len(alternatives):
         raise InputError("There are no alternatives. Give a table with a row for each.")
     classes = question.target.end is not None and terms.share is None
-    return Programme.of(Asked(question, alternatives, grouping.sizes, effort, classes), grouping, terms, progress)
+    asked = Asked(question, alternatives, grouping.sizes, effort, classes)
+    return Candidates(asked, asked.levels(None, progress), grouping, terms.cap)

@@ -1,8 +1,11 @@
 """From each row's plans to the choice among them."""
 
+import copy
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -10,6 +13,7 @@ from tiltpoint.base.clock import Clock
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import listing
 from tiltpoint.plans.advice import Status
+from tiltpoint.plans.planner import Effort
 from tiltpoint.plans.programme.knapsack import Choice, Knapsack, Numbers, Whole
 from tiltpoint.plans.programme.levels import Asked, Level
 from tiltpoint.plans.programme.shares import Shares, UnmetError
@@ -72,6 +76,12 @@ class Candidates:
     @cached_property
     def _shares(self) -> Shares:
         return Shares(self.knapsack, self.grouping.codes)
+
+    def with_effort(self, effort: Effort) -> Self:
+        """The same plans, for work that is limited or cancelled otherwise."""
+        other = copy.copy(self)
+        other.asked = replace(self.asked, effort=effort)
+        return other
 
     def clock(self) -> Clock:
         return Clock(self.asked.effort.time_limit, self.asked.effort.check)

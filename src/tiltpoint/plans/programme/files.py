@@ -1,16 +1,16 @@
 """A programme as a report and as a workbook."""
 
 import io
-from datetime import date
-from importlib.metadata import version
 
 from tiltpoint.base.settings import spelled
+from tiltpoint.model.alternatives import Alternatives
 from tiltpoint.plans.programme import wording
 from tiltpoint.plans.programme.result import Programme
 from tiltpoint.plans.report.assumptions import scenario_topics
-from tiltpoint.plans.wording.advice import target_text
-from tiltpoint.plans.wording.phrases import capitalised
-from tiltpoint.present.document import Block, Listing, Section, Text
+from tiltpoint.plans.report.reporter import framed
+from tiltpoint.plans.wording.phrases import Wording, capitalised
+from tiltpoint.present.document import Block, Document, Listing, Section, Text
+from tiltpoint.problem.question import Question
 from tiltpoint.tables.cells import typed_cells
 from tiltpoint.tables.frames import joined
 from tiltpoint.tables.table import Cell, Column, Table
@@ -22,28 +22,24 @@ _WIDEST = 60
 
 def programme_report(programme: Programme, *, language: str = "en") -> str:
     """A page of HTML to hand over, which needs no network and prints well."""
-    from tiltpoint.present import html
-
     words, asked = wording.wording_of(programme, language), programme.candidates.asked
-    say, question, rows = words.say, asked.question, asked.alternatives
     picture = wording.curve_picture(words, programme.curve, programme.budget)
-    topics = scenario_topics(
-        words, question, own_costs=rows.priced, own_terms=bool(rows.step_costs or rows.action_costs)
-    )
-    document: list[Block] = [
-        target_text(words, question),
-        Text(say("report.downward") * words.losing, "warning"),
+    document = [
         *wording.summary(words, programme),
         picture,
         *wording.totals(words, programme),
         *wording.recipients(words, programme, _LISTED),
         picture.table or Text(""),
-        Section(say("assumed.title"), topics, layout="columns"),
-        Text(say("assumed.model")),
     ]
-    made = say("report.made", version=version("tiltpoint"), date=say.date(date.today()))
-    above, below = question.model.name or question.goal.name, f"{made} {say('report.translation')}"
-    return html.page(document, title=say("programme.title"), above=above, below=below, language=say.code)
+    return report_page(words, asked.question, asked.alternatives, words.say("programme.title"), document)
+
+
+def report_page(words: Wording, question: Question, rows: Alternatives, title: str, document: Document) -> str:
+    """``document``, followed by the costs and limits that it rests on."""
+    say, own_terms = words.say, bool(rows.step_costs or rows.action_costs)
+    topics = scenario_topics(words, question, own_costs=rows.priced, own_terms=own_terms)
+    closing: list[Block] = [Section(say("assumed.title"), topics, layout="columns"), Text(say("assumed.model"))]
+    return framed(words, question, title, [*document, *closing])
 
 
 def programme_workbook(programme: Programme, table: Table, language: str = "en") -> bytes:

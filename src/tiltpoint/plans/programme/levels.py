@@ -88,10 +88,11 @@ class Asked:
         rises = gains(len(scale), scale.order) * (-1 if downward else 1)
         room = dict(zip(scale.values, rises.max(axis=1).tolist(), strict=True))
         found: list[Level] = []
+        steps = max(len(scale) - 1, 1)
+        told = progress and (lambda done, total: progress(len(found) * (total or 0) + done, steps * (total or 0)))
         while len(rows):
-            gain, steps = len(found) + 1, max(len(scale) - 1, 1)
+            gain = len(found) + 1
             target = Target(rises >= gain, f"{gain} classes {'down' if downward else 'up'} from today", downward)
-            told = progress and (lambda done, total: progress(len(found) * total + done, steps * total))
             some = alternatives.take(rows, named=False) if found else alternatives
             answers = solve(retargeted(question, target), some, self.effort, told)
             found.append(self._level(rows, answers))

@@ -13,11 +13,9 @@ from tiltpoint.base.progress import Progress
 from tiltpoint.plans.advice import Cause, Plan, Status
 from tiltpoint.plans.programme.choosing import Candidates, OutOfReachError
 from tiltpoint.plans.programme.knapsack import Choice, Numbers, Whole
-from tiltpoint.plans.programme.levels import Asked
 from tiltpoint.plans.programme.offer import Offer, best_offer
 from tiltpoint.plans.programme.terms import Terms
 from tiltpoint.plans.programme.units import exact, total
-from tiltpoint.tables.groups import Grouping
 
 _POINTS = 16
 
@@ -71,13 +69,12 @@ class Programme:
     tabulate: Callable[["Programme"], Any] = field(default=lambda _: None)
 
     @classmethod
-    def of(cls, asked: Asked, grouping: Grouping, terms: Terms, progress: Progress | None = None) -> Self:
-        terms.shares(grouping)
+    def chosen(cls, candidates: Candidates, terms: Terms, progress: Progress | None = None) -> Self:
+        """``candidates`` have every action on offer."""
 
         def offering(actions: frozenset[int]) -> Candidates:
-            return Candidates(asked, asked.levels(actions), grouping, terms.cap)
+            return Candidates(candidates.asked, candidates.asked.levels(actions), candidates.grouping, terms.cap)
 
-        candidates = Candidates(asked, asked.levels(None, progress), grouping, terms.cap)
         if terms.offer is None:
             return cls.among(candidates, terms)
         offer = best_offer(candidates, terms, offering, progress)

@@ -2,9 +2,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -20,8 +19,7 @@ from tiltpoint.present.notebook import shows
 from tiltpoint.tables.table import Cell, Column, Table
 
 SHOWN = 20
-_WORDED: WeakKeyDictionary[Level, dict[str, dict[str, np.ndarray]]] = WeakKeyDictionary()
-"""Each level's plans in each language, which are the same at every budget."""
+_NUMERIC = ("gain", "cost", "would cost")
 
 
 def wording_of(programme: Programme, language: str = "en") -> Wording:
@@ -30,11 +28,8 @@ def wording_of(programme: Programme, language: str = "en") -> Wording:
 
 
 def _plans(words: Wording, level: Level) -> dict[str, np.ndarray]:
-    known = _WORDED.setdefault(level, {})
-    if words.say.code not in known:
-        columns = answer_columns(level.answers, words, numbered=False)[1]
-        known[words.say.code] = {column.name: np.array(column.values(), object) for column in columns}
-    return known[words.say.code]
+    columns = answer_columns(level.answers, words, numbered=False)[1]
+    return {column.name: np.array(column.values(), object) for column in columns}
 
 
 def _tidy(amount: float) -> float:
@@ -45,11 +40,13 @@ def _cells(words: Wording, programme: Programme) -> dict[str, list[Cell]]:
     """By the English names of their columns."""
     levels, rises, say = programme.candidates.levels, programme.rises, words.say
 
+    worded = [_plans(words, level) for level in levels[: max(rises.max(), 1)]]
+
     def of_plans(name: str) -> list[Cell]:
         cells = np.full(len(rises), None, object)
-        for gain, level in enumerate(levels, 1):
-            if (chosen := rises[level.rows] == gain).any():
-                cells[level.rows[chosen]] = _plans(words, level)[say(f"column.{name}")][chosen]
+        for gain, (level, columns) in enumerate(zip(levels, worded, strict=False), 1):
+            chosen = rises[level.rows] == gain
+            cells[level.rows[chosen]] = columns[say(f"column.{name}")][chosen]
         return list(cells)
 
     said = {decision: say(f"decision.{decision}") for decision in Decision}
@@ -61,7 +58,7 @@ def _cells(words: Wording, programme: Programme) -> dict[str, list[Cell]]:
         **({"currency": [words.currency] * len(rises)} if words.currency else {}),
         "changes": of_plans("changes"),
         **({"actions": of_plans("actions")} if programme.candidates.asked.question.moves.actions else {}),
-        "outcome before": list(_plans(words, levels[0])[say("column.outcome before")]),
+        "outcome before": list(worded[0][say("column.outcome before")]),
         "outcome after": of_plans("outcome after"),
         "would cost": [None if cost == math.inf else _tidy(cost) for cost in cheapest.tolist()],
     }
@@ -74,9 +71,6 @@ def decision_columns(words: Wording, programme: Programme) -> list[Column]:
         Column(words.say(f"column.{name}"), [*cells, 0.0 if name in _NUMERIC else ""], np.arange(len(cells)))
         for name, cells in _cells(words, programme).items()
     ]
-
-
-_NUMERIC = ("gain", "cost", "would cost")
 
 
 def _amount(words: Wording, number: float) -> str:
@@ -220,25 +214,44 @@ def totals(words: Wording, programme: Programme) -> Iterator[Block]:
 
 def recipients(words: Wording, programme: Programme, most: int) -> Iterator[Block]:
     """Who gets what, greatest gain first, and why the others do not. Each list has ``most`` rows at most."""
-    say, cells, asked = words.say, _cells(words, programme), programme.candidates.asked
-    actions = cells.get("actions")
+    say, own = words.say, programme.candidates
+    today = own.levels[0].answers
 
-    def listed(title: str, rows: np.ndarray, *names: str) -> Iterator[Block]:
-        shown = rows[:most].tolist()
-        columns: dict[str, list[Cell]] = {"alternative": [asked.alternatives.name(row) for row in shown]}
-        columns |= {name: [cells[name][row] for row in shown] for name in names}
-        yield grid_of(words, Table.of({say(f"column.{name}"): own for name, own in columns.items()}), say(title))
+    def funded(row: int) -> dict[str, Cell]:
+        plan = programme.plan(row)
+        assert plan is not None
+        steps = [*plan.actions, *(words.change(change).text for change in plan.changes if change.direct)]
+        what = {"outcome after": words.value(plan.outcome), "plan": words.between.join(steps)}
+        return {**what, "cost": plan.cost, "gain": programme.gains.item(row)}
+
+    def other(row: int) -> dict[str, Cell]:
+        cost = own.costs.item(row, 1)
+        return {
+            "decision": say(f"decision.{programme.decisions[row]}"),
+            "would cost": cost if cost < math.inf else None,
+        }
+
+    def listed(title: str, rows: list[int], rest: Callable[[int], dict[str, Cell]]) -> Iterator[Block]:
+        lines: list[dict[str, Cell]] = [
+            {
+                "alternative": own.asked.alternatives.name(row),
+                "outcome before": words.value(today.kinds[today.kind[row]].outcome),
+                **rest(row),
+            }
+            for row in rows[:most]
+        ]
+        if lines:
+            table = Table.of({say(f"column.{name}"): [line[name] for line in lines] for name in lines[0]})
+            yield grid_of(words, table, say(title))
         yield Text(say("programme.more", shown=most, all=len(rows)) if len(rows) > most else "", "quiet")
 
-    order = np.argsort(-programme.gains, kind="stable")
-    what = ("actions", "changes") if actions and any(actions) else ("changes",)
-    funded, others = order[: programme.funded], order[programme.funded :]
-    yield from listed("programme.who", funded, "outcome before", "outcome after", *what, "cost", "gain")
-    if len(others) > most:
-        counts = Counter(str(cells["decision"][row]) for row in others.tolist()).most_common()
+    order = np.argsort(-programme.gains, kind="stable").tolist()
+    yield from listed("programme.who", order[: programme.funded], funded)
+    if len(others := order[programme.funded :]) > most:
+        counts = Counter(programme.decisions[row] for row in others).most_common()
         header = [capitalised(say(f"column.{name}")) for name in ("decision", "alternatives")]
-        yield Grid(header, [[why, say.number(count)] for why, count in counts], say("programme.reasons"))
-    yield from listed("programme.others", others, "outcome before", "decision", "would cost")
+        yield Grid(header, [[say(f"decision.{why}"), say.number(n)] for why, n in counts], say("programme.reasons"))
+    yield from listed("programme.others", others, other)
 
 
 def heading(words: Wording, programme: Programme) -> Iterator[Block]:

@@ -128,15 +128,20 @@ class Reporter:
         return Section(say("portfolio.list"), [Text(" ".join(said), "quiet"), Grid(names, cells)])
 
     def _written(self, title: str, document: Document) -> str:
-        from importlib.metadata import version
+        return framed(self._words, self._question, title, document)
 
-        from tiltpoint.present import html
 
-        words, say, question = self._words, self._words.say, self._question
-        opening = [target_text(words, question), Text(say("report.downward") * words.losing, "warning")]
-        made = say("report.made", version=version("tiltpoint"), date=say.date(date.today()))
-        above, below = question.model.name or question.goal.name, f"{made} {say('report.translation')}"
-        return html.page([*opening, *document], title=title, above=above, below=below, language=say.code)
+def framed(words: Wording, question: Question, title: str, document: Document) -> str:
+    """A whole page, with the question above ``document``."""
+    from importlib.metadata import version
+
+    from tiltpoint.present import html
+
+    say = words.say
+    opening = [target_text(words, question), Text(say("report.downward") * words.losing, "warning")]
+    made = say("report.made", version=version("tiltpoint"), date=say.date(date.today()))
+    above, below = question.model.name or question.goal.name, f"{made} {say('report.translation')}"
+    return html.page([*opening, *document], title=title, above=above, below=below, language=say.code)
 
 
 def _cells(words: Wording, advice: Advice) -> list[str | Styled]:
