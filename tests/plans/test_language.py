@@ -98,7 +98,7 @@ def test_no_english_leaks(tmp_path, code):
 
     say = texts(code)
     own = " ".join(form for text in say.texts.values() for form in forms(text))
-    own += " ".join(Locale(code).months["format"]["wide"].values())
+    own += " " + " ".join(Locale(code).months["format"]["wide"].values())
     assert read.tree.get("lang") == code
     assert words(f"{read.text} {read.labels}") <= words(own)
     assert not re.search(r"\d\.\d", " ".join(read.tree.xpath("//main//text()")))

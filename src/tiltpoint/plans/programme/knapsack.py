@@ -54,7 +54,9 @@ class Core:
             changes = np.sort(changes[np.arange(len(gains)) - np.searchsorted(gains, gains) <= 2 * knapsack.widest])
         with np.errstate(divide="ignore"):
             self._steepness = losses[changes] / abs(self._costs[changes])
-        self._changes = changes
+        self._changes, self._losses = changes, losses[changes]
+        self.loss = loss + knapsack.noise
+        """May be lowered as the search goes on."""
         self.costs, self.gains = np.zeros(1, np.int64), np.zeros(1, np.int64)
         self._places = np.zeros(1, np.int64)
         self._trail: list[tuple[Whole, Whole, int]] = []
@@ -70,7 +72,10 @@ class Core:
         up = np.add.reduceat(self._costs[changes] * (self._steepness == steepness.repeat(ends - begins)), begins) > 0
         tied = steepness == 0
         order = np.lexsort((np.where(up, np.cumsum(up & tied), np.cumsum(~up & tied)), steepness))
-        for row, later in zip(order, np.append(steepness[order[1:]], math.inf), strict=True):
+        least = np.minimum.reduceat(self._losses, begins)
+        while len(order := order[least[order] <= self.loss]):
+            row, order = order[0], order[1:]
+            later = steepness[order[0]] if len(order) else math.inf
             options = np.append(self.start[self._rows[changes[begins[row]]]], changes[begins[row] : ends[row]])
             try:
                 clock.left()
@@ -226,6 +231,7 @@ class Knapsack:
                 total = int(core.gains[place]), int(core.costs[place])
                 if merit(*total) > merit(*held):
                     held, mark = total, core.mark(place)
+                    core.loss = allowance()
             hopeful = np.zeros(len(core.costs), bool)
             for gain, cost in better(*held):
                 left = cost - core.costs

@@ -63,7 +63,7 @@ class Shares:
         rate, aims, rates = self._relaxation(budget, low, high)
         ceiling = rate * (budget - aims.sum()) + sum(map(Knapsack.relaxed, self._parts, aims))
         bound, step = min(ceiling, free.bound), self._whole.step
-        listing, width, best = rates != rate, float(max(step, self._whole.widest / 1024)), None
+        listing, width, best = rates != rate, float(step), None
         widest = sum(p.widest * len(p.firsts) for p in self._parts) + max(rate, *rates) * (budget - cheapest.sum())
         while True:
             lists = {
