@@ -105,7 +105,8 @@ async function catchUp(): Promise<void> {
     if (role === "model" && hasEdits(files.value.model!)) {
       told.set(newer.origin!, { digest: newer.digest, refused: true });
       const text = `${newer.name} was changed elsewhere. The page keeps your edits, and will not save them over it.`;
-      notice.value = { text, tone: "warning" };
+      // A refusal to save says as much, and more.
+      if (notice.value?.tone !== "bad") notice.value = { text, tone: "warning" };
       continue;
     }
     try {
