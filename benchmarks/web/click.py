@@ -99,13 +99,17 @@ def measure(browser, name, folder):
     }
 
 
+def report(results, file, unit=""):
+    for name, figures in results.items():
+        print(f"{name}{unit}: " + "; ".join(f"{label} {figure:.0f}" for label, figure in figures.items()))
+    OUT.mkdir(exist_ok=True)
+    (OUT / file).write_text(json.dumps(results, indent=2))
+
+
 def main():
     with chromium() as browser, tempfile.TemporaryDirectory() as folder:
         results = {name: measure(browser, name, Path(folder)) for name in TARGETS_MS}
-    for name, figures in results.items():
-        print(f"{name} (ms): " + "; ".join(f"{label} {figure:.0f}" for label, figure in figures.items()))
-    OUT.mkdir(exist_ok=True)
-    (OUT / "web-click.json").write_text(json.dumps(results, indent=2))
+    report(results, "web-click.json", " (ms)")
 
 
 if __name__ == "__main__":

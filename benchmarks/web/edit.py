@@ -7,14 +7,13 @@ browser's stamp on the key to the end of the first frame that shows the new rule
 that change class. Every fourth comes while the shares of all combinations are being counted.
 """
 
-import json
 import random
 import statistics
 import tempfile
 from pathlib import Path
 
 import tiltpoint
-from benchmarks.web.click import MODELS, OUT, STOPWATCH, TARGETS_MS, served
+from benchmarks.web.click import MODELS, STOPWATCH, TARGETS_MS, report, served
 from tests.browser import chromium
 from tests.web.driving import click, settle
 from tests.web.editing import build, pick, rule
@@ -60,10 +59,7 @@ def main():
         with served(browser, Path(folder) / "car") as (page, address):
             page.goto(address)
             results["car"] = build(page, tiltpoint.load(MODELS / "car.dxi"))
-    for name, figures in results.items():
-        print(f"{name}: " + "; ".join(f"{label} {figure:.0f}" for label, figure in figures.items()))
-    OUT.mkdir(exist_ok=True)
-    (OUT / "web-edit.json").write_text(json.dumps(results, indent=2))
+    report(results, "web-edit.json")
 
 
 if __name__ == "__main__":
