@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from tiltpoint.fitting.cases import Floats, Ints
-from tiltpoint.fitting.scores import Edits, Point, gains_by_case
+from tiltpoint.fitting.scores import Edits, Variant, gains_by_case
 
 _TRIALS = 6000
 """The cases, each under a first edit, that one pass takes."""
 _CHECKED = 6
 
 
-def promising_pairs(point: Point, weights: Floats, least: float) -> list[Edits]:
+def promising_pairs(point: Variant, weights: Floats, least: float) -> list[Edits]:
     """The edits after each of the best few pairs that should gain more than ``least``.
 
     A first edit matters only in the cases that fire its rule. Those are scored again under it, for all first edits
@@ -59,7 +59,7 @@ def promising_pairs(point: Point, weights: Floats, least: float) -> list[Edits]:
 
 
 def _interplay(
-    point: Point, fired: Ints, firsts: Ints, seconds: Ints, chosen: Ints, weight: Floats
+    point: Variant, fired: Ints, firsts: Ints, seconds: Ints, chosen: Ints, weight: Floats
 ) -> tuple[Ints, Ints, Floats]:
     """Pairs of edits, and what they gain in the ``chosen`` cases beyond what each gains alone."""
     network, width = point.landscape.network, point.landscape.network.firsts[-1]

@@ -37,7 +37,7 @@ class Landscape:
         self.observed = np.sum([self.by_row(seen != VAGUE) for seen in cases.seen.values()], axis=0)
         """The number of observations in each row."""
         kept = max(6, _KEPT_CELLS // (len(cases.rows) * sum(step.size + 2 for step in network.steps)))
-        self.at = lru_cache(kept)(lambda edits: Point(self, edits))
+        self.at = lru_cache(kept)(lambda edits: Variant(self, edits))
         most = max(64, _KEPT_CELLS // (8 * count))
         self.losses = lru_cache(most)(lambda edits: self.at(edits).losses)
         """Each row's, after some edits. Far more of these can be kept than of the points."""
@@ -62,7 +62,7 @@ class Landscape:
         )
 
 
-class Point:
+class Variant:
     """The model after some edits."""
 
     def __init__(self, landscape: Landscape, edits: Edits) -> None:

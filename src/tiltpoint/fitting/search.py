@@ -10,7 +10,7 @@ import numpy as np
 
 from tiltpoint.fitting.cases import Floats, Ints
 from tiltpoint.fitting.pairs import promising_pairs
-from tiltpoint.fitting.scores import Edits, Landscape, Point
+from tiltpoint.fitting.scores import Edits, Landscape, Variant
 
 _SWAPPED, _DISPLACED = 12, 4
 """Each try takes a pass, so only this many of the weakest edits may give way to another, or to a pair."""
@@ -112,7 +112,7 @@ class Descent:
             if found := promising_pairs(self.landscape.at(rest), self.weights, least):
                 yield min(found, key=self._cost)
 
-    def _best_move(self, point: Point, weights: Floats, count: int, least: float) -> Ints | None:
+    def _best_move(self, point: Variant, weights: Floats, count: int, least: float) -> Ints | None:
         """If it is worth more than ``least``, and there is room for it beside ``count`` edits."""
         worth = point.gains(weights).take(point.moves).sum(0) - self.price * point.move_growth
         worth[point.move_growth > self.most - count + 0.5] = -np.inf
