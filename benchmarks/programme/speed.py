@@ -7,6 +7,7 @@ of what buys everything. HiGHS is timed on its solve alone, and is asked only fo
 """
 
 import time
+import warnings
 
 import numpy as np
 import polars as pl
@@ -108,7 +109,7 @@ def beside_highs(model):
         theirs, gain, bound = one_program(model, frame, budget, costs, size)
         assert found.proven
         assert gain - 1e-4 <= found.gain <= bound + 1e-4
-        ended = bound - gain < 1e-4
+        ended = bound - gain < (0.01 if size else 1)
         said = f"{gain:g}" if ended else f"{gain:g} to {bound:g}, unfinished"
         yield (
             name,
@@ -122,8 +123,6 @@ def beside_highs(model):
 
 
 def main():
-    import warnings
-
     warnings.simplefilter("ignore", tiltpoint.InputWarning)
     model = load("masc2")
     print_rows(["Scenario", "Rows", "`reach_all`", "`programme`", "Ratio", "Status"], beside_reach_all(model))

@@ -137,7 +137,7 @@ function Programme() {
           </section>
         </div>
         {outlook.data && chosen.data && (
-          <section class="card" aria-label="Who gets what" aria-busy={chosen.stale}>
+          <section class="card" id="recipients" aria-label="Who gets what" aria-busy={chosen.stale}>
             <Document blocks={chosen.data.details} />
           </section>
         )}

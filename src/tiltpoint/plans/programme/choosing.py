@@ -45,7 +45,7 @@ class Candidates:
         self.costs[:, 0] = 0
         for gain, level in enumerate(levels, 1):
             self.costs[level.rows, gain] = level.bounds if hopeful else level.costs
-        self.exact = hopeful or all(advice.proven for level in levels for advice in level.answers.kinds)
+        self.exact = hopeful or all(level.proven for level in levels)
         rows, gains = (self.costs < math.inf).nonzero()
         self.money, self.size = Units.of(self.costs[rows, gains]), Units.of(asked.sizes)
         # A plan that is sure to gain more than its level is on offer only under its true gain.
@@ -132,4 +132,5 @@ class Candidates:
         """For each action, the gain of the chosen plans that take it."""
         chosen = self.gains[choice.options]
         uses = ((chosen[level.rows] == gain, gain, level) for gain, level in enumerate(self.levels, 1))
-        return np.sum([gain * self.asked.sizes[level.rows[on]] @ level.taken[on] for on, gain, level in uses], axis=0)
+        each = [gain * self.asked.sizes[level.rows[on]] @ level.taken[on] for on, gain, level in uses]
+        return np.asarray(np.sum(each, axis=0))

@@ -38,20 +38,21 @@ class Core:
     """The totals that come from changing the option of more and more rows, as differences from those of ``start``.
 
     At ``rate``, in gain for a unit of cost, no change pays. Those that lose more than ``loss`` are not tried.
+    Of those that move ``alike``, the options' gains or costs, by the same amount, only the best ``enough`` are.
     """
 
-    def __init__(self, knapsack: "Knapsack", start: Whole, rate: float, loss: float, *, few: bool = False) -> None:
+    def __init__(
+        self, knapsack: "Knapsack", start: Whole, rate: float, loss: float, alike: Whole, enough: float
+    ) -> None:
         self.start, self._rows, self.whole = start, knapsack.rows, True
         self._costs = knapsack.costs - knapsack.costs[start][knapsack.rows]
         self._gains = knapsack.gains - knapsack.gains[start][knapsack.rows]
         losses = rate * self._costs - self._gains
         losses[losses < knapsack.noise / 1000] = 0
         changes = np.flatnonzero((losses <= loss + knapsack.noise) & ((self._costs != 0) | (self._gains != 0)))
-        if few and len(changes):
-            # Changes whose gains cancel can be left out, so with gains up to G at most 2 G rows need to change.
-            changes = changes[np.lexsort((losses[changes], self._gains[changes]))]
-            gains = self._gains[changes]
-            changes = np.sort(changes[np.arange(len(gains)) - np.searchsorted(gains, gains) <= 2 * knapsack.widest])
+        moves = alike[changes] - alike[start[knapsack.rows[changes]]]
+        order = np.lexsort((losses[changes], moves))
+        changes = np.sort(changes[order[np.arange(len(order)) - np.searchsorted(moves[order], moves[order]) <= enough]])
         with np.errstate(divide="ignore"):
             self._steepness = losses[changes] / abs(self._costs[changes])
         self._changes, self._losses = changes, losses[changes]
@@ -124,7 +125,7 @@ class Knapsack:
     def __init__(self, rows: Whole, costs: Whole, gains: Whole, step: int = 1) -> None:
         self.rows, self.costs, self.gains, self.step = rows, costs, gains, step
         self.firsts = np.flatnonzero(np.diff(rows, prepend=-1))
-        self.widest = int((np.maximum.reduceat(gains, self.firsts) - np.minimum.reduceat(gains, self.firsts)).max())
+        self.widest = self.spread(gains)
         self.noise = _NOISE * max(self.widest, 1)
         hull = self._hull()
         rising = np.diff(rows[hull], prepend=-1) == 0
@@ -137,6 +138,10 @@ class Knapsack:
         self.spent = np.cumsum(np.append(costs[self._cheapest].sum(), dearer[order]))
         self.gained = np.cumsum(np.append(gains[self._cheapest].sum(), better[order]))
         """After each number of upgrades, from none."""
+
+    def spread(self, amounts: Whole) -> int:
+        """The most that two options of one row differ by."""
+        return int((np.maximum.reduceat(amounts, self.firsts) - np.minimum.reduceat(amounts, self.firsts)).max())
 
     def _hull(self) -> Whole:
         """Each row's options that no mixture of its others beats, cheapest first."""
@@ -160,7 +165,7 @@ class Knapsack:
         chosen, taken = self._cheapest.copy(), self._upgrades[:count]
         # Where a row comes several times, the last assignment stands.
         chosen[self.rows[taken]] = taken
-        return chosen
+        return np.asarray(chosen)
 
     def affordable(self, budget: float) -> int:
         """How many upgrades the relaxation takes whole."""
@@ -225,7 +230,8 @@ class Knapsack:
         def promise() -> Numbers:
             return -abs(core.costs - better(*held)[0][1]).astype(float)
 
-        core = Core(self, self.upgraded(count), rate, allowance() if rate else -1, few=True)
+        # Changes whose gains cancel can be left out, so with gains up to G at most 2 G rows need to change.
+        core = Core(self, self.upgraded(count), rate, allowance() if rate else -1, self.gains, 2 * self.widest)
         for steepness in core.freed(clock, promise):
             if (place := best(core)) >= 0:
                 total = int(core.gains[place]), int(core.costs[place])
@@ -248,10 +254,10 @@ def undominated(costs: Whole, gains: Whole) -> Whole:
     order = np.argsort(costs, kind="stable")
     ranked = gains[order]
     order = order[np.append(True, ranked[1:] > np.maximum.accumulate(ranked)[:-1])]
-    return order[np.append(np.diff(costs[order]) != 0, True)]
+    return np.compress(np.append(np.diff(costs[order]) != 0, True), order)
 
 
 def _distinct(costs: Whole, gains: Whole) -> Whole:
     """The place of the greatest gain at each cost, cheapest first."""
     order = np.lexsort((gains, costs))
-    return order[np.append(np.diff(costs[order]) != 0, True)]
+    return np.compress(np.append(np.diff(costs[order]) != 0, True), order)

@@ -33,6 +33,7 @@ class Level:
     """No plan costs less."""
     taken: NDArray[np.bool_]
     """Rows by actions."""
+    proven: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,8 +97,11 @@ class Asked:
             some = alternatives.take(rows, named=False) if found else alternatives
             answers = solve(retargeted(question, target), some, self.effort, told)
             found.append(self._level(rows, answers))
-            ahead = [min((room[value] for value in named(each.outcome)), default=steps) for each in answers.kinds]
-            rows = rows[(found[-1].bounds < math.inf) & (np.array(ahead)[answers.kind] > gain)]
+            if gain == 1:
+                today = [advice.outcome for advice in answers.kinds]
+                rooms = {each: min((room[value] for value in named(each)), default=steps) for each in set(today)}
+                ahead = np.array([rooms[each] for each in today])[answers.kind]
+            rows = rows[(found[-1].bounds < math.inf) & (ahead[rows] > gain)]
         return found
 
     def _level(self, rows: Whole, answers: Answers) -> Level:
@@ -105,14 +109,17 @@ class Asked:
         marks = np.zeros((len(answers.kinds), len(numbers)), bool)
         for kind, advice in enumerate(answers.kinds if numbers else ()):
             marks[kind, [numbers[name] for plan in advice.plans[:1] for name in plan.actions]] = True
-        facts = [(a.cost if a.plans else math.inf, math.nan if a.proven else a.lower_bound) for a in answers.kinds]
-        (each, bounds), taken, sizes = np.array(facts)[answers.kind].T, marks[answers.kind], self.sizes[rows]
+        each = np.array([a.plans[0].cost if a.plans else math.inf for a in answers.kinds], float)[answers.kind]
+        bounds = np.array([math.nan if a.proven else a.lower_bound for a in answers.kinds], float)[answers.kind]
+        taken, sizes = marks[answers.kind], self.sizes[rows]
         costs = each * sizes
         if self.fixed.any():
             spread, prices = (np.where(taken, part.T[rows], 0).sum(axis=1) for part in (self._spread, self.prices))
             fixed = np.where(taken, self.fixed, 0).sum(axis=1)
             costs = np.where(fixed > 0, ((each - spread).round(_DECIMALS - 2) + prices).round(9) * sizes + fixed, costs)
-        return Level(rows, answers, costs, np.where(np.isnan(bounds), costs, bounds * sizes), taken)
+        return Level(
+            rows, answers, costs, np.where(np.isnan(bounds), costs, bounds * sizes), taken, bool(np.isnan(bounds).all())
+        )
 
 
 def named(outcome: Known | None) -> tuple[str, ...]:

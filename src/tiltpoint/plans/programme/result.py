@@ -175,7 +175,7 @@ class Programme:
         if not self.rises[row]:
             return None
         level = self.candidates.levels[self.rises[row] - 1]
-        plan = level.answers[int(np.searchsorted(level.rows, row % len(self.rises)))].plans[0]
+        plan: Plan = level.answers[int(np.searchsorted(level.rows, row % len(self.rises)))].plans[0]
         return replace(plan, cost=total(self.costs[[row]]))
 
     @cached_property

@@ -4,8 +4,9 @@ A group whose limits bind becomes one row, whose options are its totals that fal
 some width. Once the answer itself falls short by no more than that width, no total that was left out could matter.
 """
 
+import math
 from collections.abc import Sequence
-from itertools import islice
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +15,12 @@ from tiltpoint.base.clock import Clock
 from tiltpoint.plans.programme.knapsack import Choice, Core, Knapsack, Numbers, Whole, undominated
 
 _MOST_TOTALS = 150_000
-_MOST_OPTIONS = 2000
-_MOST_FREED = 1500
+_MOST_OPTIONS = 40_000
+_MOST_GUESSES = 2
+"""Further widths to try, once lists are too long to keep whole."""
+_MOST_WORK = 1_500_000
+"""Totals formed for one list, where freeing a row counts as ``_ROW_WORK`` more."""
+_ROW_WORK = 1000
 
 
 class UnmetError(Exception):
@@ -29,6 +34,8 @@ class _Listed(NamedTuple):
     costs: Whole
     gains: Whole
     core: Core
+    shortfall: float
+    """The least of them."""
 
 
 class Shares:
@@ -62,35 +69,48 @@ class Shares:
             raise UnmetError(np.flatnonzero(least > cheapest).tolist())
         rate, aims, rates = self._relaxation(budget, low, high)
         ceiling = rate * (budget - aims.sum()) + sum(map(Knapsack.relaxed, self._parts, aims))
-        bound, step = min(ceiling, free.bound), self._whole.step
-        listing, width, best = rates != rate, float(step), None
+        step, noise = self._whole.step, self._whole.noise
         widest = sum(p.widest * len(p.firsts) for p in self._parts) + max(rate, *rates) * (budget - cheapest.sum())
+
+        @cache
+        def listed(group: int, width: float) -> _Listed:
+            return self._listed(group, low[group], high[group], aims[group], rates[group], rate, width, clock)
+
+        @cache
+        def unavoidable(group: int) -> float:
+            """How far the group falls short of the relaxation, at least, as plans come whole."""
+            known, width = 0.0, float(step)
+            while (each := listed(group, width)).core.whole and not len(each.costs):
+                if width > widest:
+                    raise UnmetError([group])
+                known, width = width, 2 * width
+            return each.shortfall if each.core.whole else known
+
+        listing, width, best, guesses = rates != rate, float(step), None, 0
         while True:
-            lists = {
-                group: self._listed(group, low[group], high[group], aims[group], rates[group], rate, width, clock)
-                for group in np.flatnonzero(listing).tolist()
-            }
+            groups = np.flatnonzero(listing).tolist()
+            lists = {group: listed(group, unavoidable(group) + width) for group in groups}
             found = self._joined(budget, lists, clock)
-            whole = all(each.core.whole for each in lists.values())
             if found is not None and (outside := self._outside(found.options, least, most)).any():
                 listing |= outside
                 continue
-            if found is not None:
-                best = found if best is None else max(found, best, key=lambda each: (each.gain, -each.cost))
-                short = ceiling - best.gain + self._whole.noise
-                tight = short < step and short < rate * (budget - best.cost + self._whole.cost_step(rate))
-                equal = free.proven and (best.gain, best.cost) == (free.gain, free.cost)
-                if tight or equal or (whole and found.proven and short <= width):
-                    return best._replace(proven=True, bound=best.gain)
-                if whole and found.proven:
-                    width = min(short, 4 * width)
-                    continue
-            if best is not None:
-                return best._replace(proven=False, bound=max(bound, best.gain))
-            if width > widest:
-                empty = [group for group, each in lists.items() if not len(each.costs)]
-                raise UnmetError(empty or list(lists), whole)
-            width *= 4
+            whole = all(each.core.whole for each in lists.values()) and (found is None or found.proven)
+            best = max(filter(None, (best, found)), key=lambda each: (each.gain, -each.cost), default=None)
+            if best is None:
+                if width > widest:
+                    raise UnmetError(groups, whole)
+                width *= 4
+                continue
+            bound = ceiling - sum(map(unavoidable, groups))
+            short = bound - best.gain
+            tight = short + noise < min(step, rate * (budget - best.cost + self._whole.cost_step(rate)))
+            equal = free.proven and (best.gain, best.cost) == (free.gain, free.cost)
+            if tight or equal or (whole and short <= width):
+                return best._replace(proven=True, bound=best.gain)
+            guesses += not whole
+            if short <= width or guesses > _MOST_GUESSES:
+                return best._replace(proven=False, bound=max(min(bound, free.bound), best.gain))
+            width = min(short, 4 * width)
 
     def _outside(self, options: Whole, least: Numbers, most: Numbers) -> np.ndarray:
         spent = np.bincount(self._groups, self._whole.costs[options])
@@ -122,34 +142,46 @@ class Shares:
     ) -> _Listed:
         part = self._parts[group]
         count = part.affordable(aim)
-        spent, floor = int(part.spent[count]), low > part.spent[0]
+        reach = min(width / abs(own - rate), high - low) if own != rate else high - low
+        # Where the least share is out of reach, a total that gains more for less is simply better.
+        capped = own > rate and reach < high - low
+        floor = low > part.spent[0] and not capped
+        spent = int(part.spent[count])
         low, high, aim = low - spent, high - spent, aim - spent
-        core, ideal = Core(part, part.upgraded(count), own, width), part.rates[count] * aim - own * aim
+        # Changes that cancel can be left out, which limits how many rows need to change.
+        alike, away = (part.costs, abs(aim) + reach) if floor else (part.gains, own * (abs(aim) + reach) + width)
+        core = Core(part, part.upgraded(count), own, width, alike, away + 2 * part.spread(alike))
+
+        def complete() -> bool:
+            """Whether every gain within reach of the cap is already had at the relaxation's own cost."""
+            first, last = own * (high - reach) - part.noise, own * high + part.noise
+            ideal = (own * core.costs - core.gains <= part.noise / 1000) & (first <= core.gains) & (core.costs <= high)
+            return int(ideal.sum()) > math.floor(last) - math.ceil(first)
 
         def shortfall(steepness: float) -> Numbers:
             """At least. The spending either moves only as far as the limits ask, or to the relaxation's."""
             ends = core.costs.clip(low, high), np.array(aim)
             moving = [steepness * abs(core.costs - end) + (own - rate) * (aim - end) for end in ends]
-            return np.asarray(ideal + own * core.costs - core.gains + np.minimum(*moving))
+            return np.asarray(own * core.costs - core.gains + np.minimum(*moving))
 
         def promise() -> Numbers:
             return -shortfall(0) - abs(core.costs - aim) * max(own, rate) / 1000
 
-        narrowed = 0
-        freeing = core.freed(clock, promise, dominance=not floor)
-        for steepness in islice(freeing, _MOST_FREED):
+        work, whole = 0, False
+        for steepness in core.freed(clock, promise, dominance=not floor):
             core.keep(shortfall(steepness) <= width + part.noise)
-            narrowed += len(core.costs) > _MOST_TOTALS
-            core.narrow(_MOST_TOTALS, promise)
-            if narrowed > 4:
+            if whole := capped and complete():
                 break
-        if next(freeing, None) is not None:
-            core.whole = False
+            core.narrow(_MOST_TOTALS, promise)
+            if (work := work + len(core.costs) + _ROW_WORK) > _MOST_WORK:
+                core.whole = False
+                break
+        core.whole |= whole
         core.keep((low <= core.costs) & (core.costs <= high) & (shortfall(1e100) <= width + part.noise))
         if len(core.costs):
             core.keep(undominated(core.costs, core.gains))
         core.narrow(_MOST_OPTIONS, promise)
-        return _Listed(core.costs + spent, core.gains + part.gained[count], core)
+        return _Listed(core.costs + spent, core.gains + part.gained[count], core, shortfall(1e100).min(initial=width))
 
     def _joined(self, budget: int, lists: dict[int, _Listed], clock: Clock) -> Choice | None:
         if not all(len(each.costs) for each in lists.values()):

@@ -143,7 +143,7 @@ def draw_curve(words: Wording, points: Sequence[Point], marked: float | None = N
         rows,
         description=say("programme.curve"),
         encoding={
-            "x": {"field": "budget", "type": "quantitative", "title": budget, "axis": {"tickCount": 6}},
+            "x": {"field": "budget", "type": "quantitative", "title": budget, "axis": {"labelSeparation": 8}},
             "y": {"field": "gain", "type": "quantitative", "title": capitalised(say("column.gain"))},
         },
         layer=[
@@ -153,7 +153,7 @@ def draw_curve(words: Wording, points: Sequence[Point], marked: float | None = N
             | {"mark": {"type": "text", "align": "left", "dx": 8, "dy": 14}, "encoding": {"text": {"field": "label"}}},
         ],
     )
-    _, thousands, *_, decimal, _ = say.number(1000.5)
+    _, thousands, *_, decimal, _ = list(say.number(1000.5))
     marks = {"decimal": decimal, "thousands": thousands, "grouping": [3], "currency": ["", ""]}
     drawn["config"] |= {"locale": {"number": marks}}
     return drawn
