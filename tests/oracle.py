@@ -1,11 +1,14 @@
 """Every plan, tried in every case: the slow and plain meaning of a scenario."""
 
 import math
+from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 from typing import NamedTuple
 
 from tests.generate import plainly, random_alternative, random_model, rule_cases
+from tiltpoint import Attribute, Model
+from tiltpoint.model.thresholds import Cut, Thresholds
 
 
 class Trial(NamedTuple):
@@ -32,7 +35,9 @@ def exact(number):
 
 
 class Oracle:
-    def __init__(self, model, alternative, scenario, step_costs=None, action_costs=None):
+    def __init__(self, model, alternative, scenario, step_costs=None, action_costs=None, bands=None):
+        self.bands = {node.name: node.scale.thresholds for node in model.inputs} | (bands or {})
+        self.numbers = {name: value for name, value in alternative.items() if isinstance(value, float)}
         self.own_actions = action_costs or {}
         self.model, self.scenario, self.own = model, scenario, step_costs or {}
         self.goal = model.find(scenario.get("goal", "goal"))
@@ -52,8 +57,10 @@ class Oracle:
             if not any(other is not trial and self.within(other, trial) for other in self.sure):
                 self.minimal.append(trial)
 
-    @staticmethod
-    def read(node, value):
+    def read(self, node, value):
+        if isinstance(value, float):
+            bands = self.bands[node.name]
+            return {bands.values[sum(value > at or (value == at and not closes) for at, closes in bands.cuts)]: 1}
         names = node.scale.values if value is None else [value] if isinstance(value, str) else value
         return {node.scale.values.index(n): names[n] if isinstance(names, dict) else 1 / len(names) for n in names}
 
@@ -97,7 +104,7 @@ class Oracle:
         for move in self.scenario.get("move", ()) if own is None else ():
             if (move["input"], move["from"], move["to"]) == (node.name, *(node.scale.values[v] for v in (start, end))):
                 return exact(move["cost"])
-        cost = self.scenario.get("cost", {}).get(node.name) if own is None else own
+        cost = (self.scenario.get("cost", {}) | self.rates).get(node.name) if own is None else own
         return None if cost is None else self.stepwise(node, start, end, cost, usual)
 
     def stepwise(self, node, start, end, cost, usual=1):
@@ -107,6 +114,27 @@ class Oracle:
         cost = cost.get("better" if rise > 0 else "worse", usual) if isinstance(cost, dict) else cost
         free = self.scenario.get("one_sided") and (rise > 0) == self.downward and cost < math.inf
         return 0 if free else exact(cost) * abs(rise)
+
+    @property
+    def rates(self):
+        return self.scenario.get("per_unit", {})
+
+    def distance(self, node, start, end):
+        """From the row's number or else, trying each end of each band, the furthest that gives ``start``."""
+        bands = self.bands[node.name]
+        edges = [-math.inf, *(exact(cut.at) for cut in bands.cuts), math.inf]
+        spans = list(zip(bands.values, edges, edges[1:], strict=False))
+        numbers = [edge for value, *ends in spans if value == start for edge in ends]
+        if node.name in self.numbers and start in self.weights[node.name]:
+            numbers = [exact(self.numbers[node.name])]
+        targets = [(low, high) for value, low, high in spans if value == end]
+        if not numbers or not targets:
+            return math.inf
+        # Between two bands of the target, the furthest number is halfway.
+        if len(numbers) > 1:
+            middles = [(one[1] + other[0]) / 2 for one, other in pairwise(targets)]
+            numbers += [m for m in middles for value, low, high in spans if value == start and low <= m <= high]
+        return max(min(low - n if n < low else n - high if n > high else 0 for low, high in targets) for n in numbers)
 
     def permitted(self, node, start, end):
         if start == end:
@@ -126,6 +154,9 @@ class Oracle:
             return math.inf
         usual = self.scenario.get("default_cost", 1)
         stated = self.stated(node, start, end, self.own.get(node.name), usual)
+        if node.name in self.rates:
+            steps = abs(start - end) if node.scale.ordered else 1
+            return stated and stated / steps * self.distance(node, start, end)
         driven = any(node.name in (*a.get("set", ()), *a.get("steps", ())) for a in self.scenario.get("action", ()))
         return stated if stated is not None else math.inf if driven else self.stepwise(node, start, end, usual)
 
@@ -317,3 +348,35 @@ def random_problem(rng, features=FEATURES, *, uncertain=None):
     model = random_model(rng, inputs=rng.randint(2, 4 if uncertain else 5), intervals=uncertain * rng.randint(0, 2))
     alternative = random_alternative(rng, model, unknown=uncertain * rng.randint(0, 2))
     return model, alternative, random_scenario(rng, model, features)
+
+
+def random_bands(rng, size, *, tangled):
+    """One band for each value or, if ``tangled``, any values in any order."""
+    values = rng.choices(range(size), k=rng.randint(2, 5)) if tangled else list(range(size))
+    cuts = sorted(rng.sample([-7.5, 0, 2, 10.25, 30, 31, 80], len(values) - 1))
+    return Thresholds([Cut(at, rng.random() < 0.5) for at in cuts], values)
+
+
+def random_numeric_problem(rng, rows):
+    """A model, alternatives, a scenario with prices per unit, and the bands that a mapping must give some inputs."""
+    plain, _, scenario = random_problem(rng, uncertain=rng.random() < 0.2)
+    names = [node.name for node in rng.sample(plain.inputs, rng.randint(1, 2))]
+    mapped = {name for name in names if rng.random() < 0.5}
+    bands = {n: random_bands(rng, len(plain.find(n).scale), tangled=n in mapped and rng.random() < 0.6) for n in names}
+    made = {}
+    for node in plain.order:
+        continuous = node.name in bands.keys() - mapped
+        scale = replace(node.scale, thresholds=bands[node.name]) if continuous else node.scale
+        weights = node.rules.weights if node.children else ()
+        results = [tuple(value for value, weight in zip(scale.values, row, strict=True) if weight) for row in weights]
+        children = [made[argument] for argument in node.arguments]
+        made[node.index] = Attribute(node.name, scale, children, results) if children else Attribute(node.name, scale)
+    model = Model(made[plain.find("goal").index])
+    scenario["per_unit"] = {name: rng.choice([0, 0.1, 0.1, 0.3, 1, 2.5]) for name in names}
+    scenario["cost"] = {name: cost for name, cost in scenario.get("cost", {}).items() if name not in names}
+    scenario["move"] = [m for m in scenario.get("move", ()) if m["input"] not in names or m["cost"] == math.inf]
+    alternatives = [random_alternative(rng, model, unknown=rng.random() < 0.3) for _ in range(rows)]
+    for alternative, name in product(alternatives, names):
+        if rng.random() < 0.6:
+            alternative[name] = float(rng.choice(bands[name].cuts).at + rng.choice([-12, -0.5, 0, 0.25, 3]))
+    return model, alternatives, scenario, {name: bands[name] for name in mapped}

@@ -8,6 +8,7 @@ last two are for unknown inputs. The option in the last place is to ``STAY``.
 import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -188,12 +189,20 @@ class PriceList:
                 raise InputError(f"It is no number. Give it thresholds with {setting('mapping')}, or a cost per step.")
         edges = np.array([-math.inf, *(cut.at for cut in thresholds.cuts), math.inf])
         held = np.array(thresholds.values) == self.values[:, None]
-        low = np.where(np.isnan(numbers), np.where(held, edges[:-1], math.inf).min(axis=1)[here], numbers)
-        high = np.where(np.isnan(numbers), np.where(held, edges[1:], -math.inf).max(axis=1)[here], numbers)
+
+        def distances(points: Numbers) -> Numbers:
+            """Points by values: how far the nearest band is."""
+            apart = np.fmax(np.fmax(edges[:-1] - points[:, None], points[:, None] - edges[1:]), 0)
+            nearest: Numbers = np.where(held, apart[:, None], math.inf).min(axis=2)
+            return nearest
+
+        # The dearest number is at an end of its band, or halfway between two bands of the new value.
+        halfway = [(edges[one + 1] + edges[other]) / 2 for own in held for one, other in pairwise(own.nonzero()[0])]
         with np.errstate(invalid="ignore"):
-            apart = np.fmax(np.fmax(edges[:-1] - low[:, None], high[:, None] - edges[1:]), 0)
-            distance = np.where(held, apart[:, None], math.inf).min(axis=2)
-            distance[low > high] = math.inf
+            marks = distances(np.concatenate([edges, halfway]))
+            dearest = np.array([marks[own].max(axis=0, initial=0) for own in marks.T == 0])
+            dearest[~held.any(axis=1)] = math.inf
+            distance = np.where(np.isnan(numbers)[:, None], dearest[here], distances(numbers))
             return np.where(rates > 0, np.where(rates < math.inf, (rates * distance).round(_DECIMALS), rates), 0)
 
     def containing(self, position: int, starts: Sequence[int], option: int) -> Mask:
