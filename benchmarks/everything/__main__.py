@@ -27,6 +27,8 @@ SIDE_BY_SIDE = (
     "reach.speed",
     "reach.scenarios",
     "reach.scaling",
+    "programme.speed",
+    "programme.slider",
     "analyses.speed",
     "files.speed",
     "search.speed",

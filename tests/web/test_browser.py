@@ -343,6 +343,7 @@ def test_no_view_spills_out_of_a_narrow_window(visit):
         "Model": ".bar",
         "Alternative": ".insights td .value",
         "Portfolio": ".chart svg",
+        "Programme": "#recipients table",
         "Trials": ".terms",
         "Search": "pre",
     }

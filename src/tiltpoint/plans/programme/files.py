@@ -1,6 +1,7 @@
 """A programme as a report and as a workbook."""
 
 import io
+from dataclasses import replace
 
 from tiltpoint.base.settings import spelled
 from tiltpoint.model.alternatives import Alternatives
@@ -9,7 +10,7 @@ from tiltpoint.plans.programme.result import Programme
 from tiltpoint.plans.report.assumptions import scenario_topics
 from tiltpoint.plans.report.reporter import framed
 from tiltpoint.plans.wording.phrases import Wording, capitalised
-from tiltpoint.present.document import Block, Document, Listing, Section, Text
+from tiltpoint.present.document import Block, Document, Grid, Listing, Section, Text
 from tiltpoint.problem.question import Question
 from tiltpoint.tables.cells import typed_cells
 from tiltpoint.tables.frames import joined
@@ -39,7 +40,10 @@ def report_page(words: Wording, question: Question, rows: Alternatives, title: s
     say, own_terms = words.say, bool(rows.step_costs or rows.action_costs)
     topics = scenario_topics(words, question, own_costs=rows.priced, own_terms=own_terms)
     closing: list[Block] = [Section(say("assumed.title"), topics, layout="columns"), Text(say("assumed.model"))]
-    return framed(words, question, title, [*document, *closing])
+    headed = (
+        Section(b.title, [replace(b, title="")]) if isinstance(b, Grid) and b.title and b.rows else b for b in document
+    )
+    return framed(words, question, title, [*headed, *closing])
 
 
 def programme_workbook(programme: Programme, table: Table, language: str = "en") -> bytes:

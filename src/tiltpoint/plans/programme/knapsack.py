@@ -20,6 +20,8 @@ Numbers = NDArray[np.float64]
 _MOST_SUMS = 4_000_000
 """Formed in one step. Past it the least promising totals are dropped, and with them the proof."""
 _MOST_REMEMBERED = 40_000_000
+_FEW_TIES = 80
+"""So few tied rows may all have to be freed. The largest then go first, as the rest can undo less."""
 _NOISE = 1e-11
 """Of bounds, which are floats, as a share of the greatest gain of a row. It only ever keeps more totals."""
 
@@ -59,11 +61,13 @@ class Core:
         self.loss = loss + knapsack.noise
         """May be lowered as the search goes on."""
         self.costs, self.gains = np.zeros(1, np.int64), np.zeros(1, np.int64)
+        self.lossless = np.zeros(2, np.int64)
+        """How far down and up the rows that are not yet free can move the cost without any loss."""
         self._places = np.zeros(1, np.int64)
         self._trail: list[tuple[Whole, Whole, int]] = []
 
     def freed(self, clock: Clock, promise: Callable[[], Numbers], *, dominance: bool = True) -> Iterator[float]:
-        """Free each row in turn, giving the least that any later change loses for each unit of cost that it moves."""
+        """Free each row in turn, giving the least that later rows lose for a unit of cost moved past ``lossless``."""
         changes, remembered = self._changes, 0
         if not len(changes):
             return
@@ -73,10 +77,18 @@ class Core:
         up = np.add.reduceat(self._costs[changes] * (self._steepness == steepness.repeat(ends - begins)), begins) > 0
         tied = steepness == 0
         order = np.lexsort((np.where(up, np.cumsum(up & tied), np.cumsum(~up & tied)), steepness))
+        lossless = self._costs[changes] * (self._steepness == 0)
+        ways = np.column_stack(
+            [np.minimum.reduceat(lossless, begins).clip(None, 0), np.maximum.reduceat(lossless, begins).clip(0, None)]
+        )
+        if (count := int(tied.sum())) <= _FEW_TIES:
+            order[:count] = order[np.argsort(-np.ptp(ways[order[:count]], axis=1), kind="stable")]
+        self.lossless, gentlest = ways.sum(axis=0), self._steepness[self._steepness > 0].min(initial=math.inf)
         least = np.minimum.reduceat(self._losses, begins)
         while len(order := order[least[order] <= self.loss]):
             row, order = order[0], order[1:]
-            later = steepness[order[0]] if len(order) else math.inf
+            later = max(steepness[order[0]], gentlest) if len(order) else math.inf
+            self.lossless -= ways[row]
             options = np.append(self.start[self._rows[changes[begins[row]]]], changes[begins[row] : ends[row]])
             try:
                 clock.left()
@@ -241,8 +253,9 @@ class Knapsack:
             hopeful = np.zeros(len(core.costs), bool)
             for gain, cost in better(*held):
                 left = cost - core.costs
-                worth = np.where(left > 0, max(rate - steepness, 0), rate + steepness)
-                hopeful |= core.gains + left * worth >= gain - self.noise
+                far = left - left.clip(*core.lossless)
+                lost = np.maximum(far * min(rate, steepness), far * -steepness)
+                hopeful |= core.gains + left * rate - lost >= gain - self.noise
             core.keep(hopeful)
         options = self.upgraded(feasible) if mark is None else core.options(mark)
         totals = int(self.gains[options].sum()), int(self.costs[options].sum())

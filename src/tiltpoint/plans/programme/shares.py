@@ -158,10 +158,13 @@ class Shares:
             ideal = (own * core.costs - core.gains <= part.noise / 1000) & (first <= core.gains) & (core.costs <= high)
             return int(ideal.sum()) > math.floor(last) - math.ceil(first)
 
-        def shortfall(steepness: float) -> Numbers:
-            """At least. The spending either moves only as far as the limits ask, or to the relaxation's."""
-            ends = core.costs.clip(low, high), np.array(aim)
-            moving = [steepness * abs(core.costs - end) + (own - rate) * (aim - end) for end in ends]
+        def shortfall(steepness: float, down: int = 0, up: int = 0) -> Numbers:
+            """At least. The spending ends as near to the relaxation's as is free or as the limits ask, or at it."""
+            nearest = np.clip(aim, core.costs + down, core.costs + up).clip(low, high)
+            moving = [
+                steepness * abs(end - np.clip(end, core.costs + down, core.costs + up)) + (own - rate) * (aim - end)
+                for end in (nearest, np.array(aim))
+            ]
             return np.asarray(own * core.costs - core.gains + np.minimum(*moving))
 
         def promise() -> Numbers:
@@ -169,7 +172,7 @@ class Shares:
 
         work, whole = 0, False
         for steepness in core.freed(clock, promise, dominance=not floor):
-            core.keep(shortfall(steepness) <= width + part.noise)
+            core.keep(shortfall(steepness, *core.lossless) <= width + part.noise)
             if whole := capped and complete():
                 break
             core.narrow(_MOST_TOTALS, promise)
