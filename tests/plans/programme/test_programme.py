@@ -198,3 +198,13 @@ def test_a_bad_size_is_refused_with_its_row(size, said):
 def test_terms_that_cannot_be_met_are_named(district, terms, said):
     with pytest.raises(InputError, match=said):
         district[0](**terms)
+
+
+@pytest.mark.parametrize("engine", ["auto", "solver"])
+def test_a_rows_own_prices_and_locks_hold_beside_fixed_costs(engine):
+    x = tiltpoint.Attribute("x", ["low", "high"])
+    model = tiltpoint.Model(tiltpoint.Attribute("goal", ["no", "yes"], [x], ["no", "yes"]))
+    action = [{"name": "Buy", "cost": 10, "fixed_cost": 100, "set": {"x": "high"}}]
+    frame = pl.DataFrame({"x": "low", "ha": 3.0, "cost: Buy": [None, 2, 2], "fix": [None, None, "Buy"]})
+    found = tiltpoint.programme(model, frame, budget=1000, size="ha", action=action, engine=engine)
+    assert (found.costs.tolist(), found.decisions) == ([130, 106, 0], ["funded", "funded", "blocked"])
