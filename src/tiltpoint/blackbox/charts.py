@@ -36,7 +36,7 @@ def follow(data: bytes, source: str = "log") -> Course:
     return Course(len(calls), sum(call.accepted for call in calls), outcome, plan, cost_chart(calls), ended)
 
 
-def cost_chart(calls: Sequence[BoxCall | LoggedCall], language: str = "en") -> Chart:
+def cost_chart(calls: Sequence[BoxCall | LoggedCall], language: str = "en", currency: str | None = None) -> Chart:
     """A staircase with a dot at each improvement, drawn on to the last call."""
     say = texts(language)
     rows: list[dict[str, Any]] = []
@@ -45,6 +45,7 @@ def cost_chart(calls: Sequence[BoxCall | LoggedCall], language: str = "en") -> C
             rows.append({"calls": number, "cost": call.cost, "improved": True})
     if rows and rows[-1]["calls"] < len(calls):
         rows.append({"calls": len(calls), "cost": rows[-1]["cost"], "improved": False})
+    title = say("search.cost")
     encoding = {
         "x": {
             "field": "calls",
@@ -53,7 +54,7 @@ def cost_chart(calls: Sequence[BoxCall | LoggedCall], language: str = "en") -> C
             "scale": {"domain": [0, max(len(calls), 1)]},
             "axis": {"tickMinStep": 1},
         },
-        "y": {"field": "cost", "type": "quantitative", "title": say("search.cost")},
+        "y": {"field": "cost", "type": "quantitative", "title": f"{title} ({currency})" if currency else title},
         "tooltip": [{"field": "calls", "title": "Call"}, {"field": "cost", "title": "Cost"}],
     }
     layers = [

@@ -21,6 +21,7 @@ from tiltpoint.blackbox.strategy import Strategy
 from tiltpoint.blackbox.task import Task
 from tiltpoint.blackbox.wanted import outcome_text
 from tiltpoint.plans.advice import Advice, Cause, Reason, Status
+from tiltpoint.plans.priced import labelled
 from tiltpoint.running.executor import Pool, open_executor
 from tiltpoint.running.log import Log, open_log
 
@@ -80,6 +81,9 @@ class Search:
 
     def advice(self, stopped: Reason | None = None) -> Advice:
         """What the answers so far prove. ``stopped`` is why the search ended early, if it did."""
+        return labelled(self._advice(stopped), self._task.space.moves.scenario.currency)
+
+    def _advice(self, stopped: Reason | None) -> Advice:
         self._tell(list(self._untold))
         history, calls = self.history, len(self.history.calls)
         today = history.tried.get(history.space.start.tobytes())

@@ -123,9 +123,10 @@ def _program_task(args: argparse.Namespace, scenario: Scenario, settings: Search
 def _report(
     args: argparse.Namespace, words: Wording, output: Output, name: str, advice: Advice, calls: Sequence[BoxCall]
 ) -> None:
+    currency = {"currency": words.currency} if words.currency else {}
     output.emit(
         document=lambda: [found_section(words, advice, name, args.plans or FOR_PEOPLE)],
         table=lambda: found_table(words, advice, name, args.plans or 1),
-        json=lambda: [{"alternative": name, **advice_record(advice)}],
-        extra={".svg": lambda: to_svg(cost_chart(calls, args.language))},
+        json=lambda: [{"alternative": name, **advice_record(advice), **currency}],
+        extra={".svg": lambda: to_svg(cost_chart(calls, args.language, words.currency))},
     )

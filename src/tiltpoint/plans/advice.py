@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Any, Self
 
 from tiltpoint.base.names import NameIndex
+from tiltpoint.plans.priced import Priced
 from tiltpoint.plans.texts import texts
 from tiltpoint.present.language import Language
 from tiltpoint.problem.moves import Change, Known
@@ -88,7 +89,7 @@ class Standing(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class Plan(Priced):
     """Changes that together reach the target."""
 
     cost: float
@@ -122,7 +123,7 @@ class Plan:
 
 
 @dataclass(frozen=True, slots=True)
-class Advice:
+class Advice(Priced):
     """Ways to reach a target, cheapest first. Every plan in ``plans`` is sure to work."""
 
     status: Status

@@ -18,6 +18,7 @@ from tiltpoint.engine.evaluate.lookup import lookup
 from tiltpoint.engine.search.batches import Plans
 from tiltpoint.model.alternatives import Alternative, Alternatives
 from tiltpoint.plans.advice import Advice, Plan, Status
+from tiltpoint.plans.priced import labelled
 from tiltpoint.problem.moves import Change, Mask, moved
 from tiltpoint.problem.question import Question
 
@@ -102,6 +103,9 @@ class Answers:
         return map(self.__getitem__, range(len(self)))
 
     def __getitem__(self, row: int) -> Advice:
+        return labelled(self._advice(row), self.question.scenario.currency)
+
+    def _advice(self, row: int) -> Advice:
         advice: Advice = self.kinds[self.kind[row]]
         row %= len(self)
         if self.changes.distinct and (changes := self.changes.of(row)):

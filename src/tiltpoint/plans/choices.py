@@ -12,6 +12,7 @@ from tiltpoint.base.errors import InputError
 from tiltpoint.plans.advice import Advice, Plan, Status
 from tiltpoint.plans.advise import advise
 from tiltpoint.plans.planner import Planner
+from tiltpoint.plans.priced import Priced
 from tiltpoint.problem.moves import Change
 from tiltpoint.problem.options import Choice, Pattern
 from tiltpoint.problem.question import level_questions, resolve
@@ -19,7 +20,7 @@ from tiltpoint.problem.target import require_order
 
 
 @dataclass(frozen=True, slots=True)
-class Level:
+class Level(Priced):
     """The way to one value of the goal, or better."""
 
     value: str
@@ -32,7 +33,7 @@ class Level:
 
 
 @dataclass(frozen=True, slots=True)
-class Affordable:
+class Affordable(Priced):
     """The best that a budget is sure to buy."""
 
     budget: float
@@ -48,7 +49,7 @@ class Compromise(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class TradeOff:
+class TradeOff(Priced):
     """The cheapest plan for each number of changes that is worth having: each has fewer, and costs more."""
 
     points: tuple[Compromise, ...]
@@ -57,7 +58,7 @@ class TradeOff:
 
 
 @dataclass(frozen=True, slots=True)
-class SharedChanges:
+class SharedChanges(Priced):
     """What every plan of the least cost does. Each moves these inputs at least this far."""
 
     changes: tuple[Change, ...]

@@ -13,6 +13,7 @@ from tiltpoint.base.errors import TimeLimitError
 from tiltpoint.base.settings import setting
 from tiltpoint.engine.evaluate.evaluator import marginals
 from tiltpoint.plans.planner import Planner
+from tiltpoint.plans.priced import Priced
 from tiltpoint.plans.texts import texts
 from tiltpoint.problem.moves import Known
 
@@ -37,7 +38,7 @@ class Measurement:
 
 
 @dataclass(frozen=True, slots=True)
-class Measurements:
+class Measurements(Priced):
     outcome: Known | None
     cost: float
     """Of the cheapest sure plan today; 0 where none is needed and infinite where there is none."""

@@ -12,6 +12,7 @@ from tiltpoint.base.clock import OutOfTimeError
 from tiltpoint.plans.advice import Advice
 from tiltpoint.plans.advise import advise
 from tiltpoint.plans.planner import Planner
+from tiltpoint.plans.priced import Priced
 from tiltpoint.problem.price_list import EXACTLY, STAY, WAYS
 from tiltpoint.problem.question import Question, resolve_moves
 
@@ -27,7 +28,7 @@ class Limit(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Obstacles:
+class Obstacles(Priced):
     limits: tuple[Limit, ...]
     """Empty if the target is within reach, or if the model's own rules put it out of reach."""
     advice: Advice

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from tiltpoint.plans.advice import Standing
 from tiltpoint.plans.answers import Answers, Lift
+from tiltpoint.plans.priced import Priced, labelled
 from tiltpoint.problem.moves import Known
 from tiltpoint.problem.question import Question
 
@@ -40,7 +41,7 @@ class Group:
 
 
 @dataclass(frozen=True, slots=True)
-class Portfolio:
+class Portfolio(Priced):
     goal: str
     target: str
     total: int
@@ -107,7 +108,8 @@ class Tally:
         levers.sort(key=lambda lever: (-lever.lifts, lever.cost, lever.name, lever.value or ""))
         cost = _total([(cost, count) for (*_, cost), count in self._rows.items()])
         named = {standing.value: count for standing, count in counts.items()}
-        return Portfolio(goal.name, target.words, self._rows.total(), named, before, after, cost, tuple(levers))
+        found = Portfolio(goal.name, target.words, self._rows.total(), named, before, after, cost, tuple(levers))
+        return labelled(found, self._question.scenario.currency)
 
 
 def worst_first(values: Sequence[str], outcome: Known | None) -> tuple[bool, list[int]]:

@@ -12,6 +12,7 @@ from tiltpoint.plans import measure as measuring
 from tiltpoint.plans.advice import Plan
 from tiltpoint.plans.keywords import Keywords, read_keywords
 from tiltpoint.plans.planner import Planner
+from tiltpoint.plans.priced import labelled
 from tiltpoint.problem.question import Question, resolve
 from tiltpoint.problem.scenario import Scenario
 
@@ -22,28 +23,32 @@ def levels(
     model: Model, alternative: _Values, *, mapping: MappingSource = None, **options: Unpack[Keywords]
 ) -> tuple[choices.Level, ...]:
     """The cheapest way to each value of the goal (or better), worst first."""
-    return choices.levels(_planner(model, alternative, mapping, options))
+    planner = _planner(model, alternative, mapping, options)
+    return labelled(choices.levels(planner), planner.question.scenario.currency)
 
 
 def best_within(
     model: Model, alternative: _Values, *, budget: float, mapping: MappingSource = None, **options: Unpack[Keywords]
 ) -> choices.Affordable:
     """The best outcome that ``budget`` is sure to buy, and the cheapest plan for it."""
-    return choices.best_within(_planner(model, alternative, mapping, options), budget)
+    planner = _planner(model, alternative, mapping, options)
+    return labelled(choices.best_within(planner, budget), planner.question.scenario.currency)
 
 
 def trade_off(
     model: Model, alternative: _Values, *, mapping: MappingSource = None, **options: Unpack[Keywords]
 ) -> choices.TradeOff:
     """Cost against the number of changes: the cheapest plan, then dearer ones with ever fewer changes."""
-    return choices.trade_off(_planner(model, alternative, mapping, options))
+    planner = _planner(model, alternative, mapping, options)
+    return labelled(choices.trade_off(planner), planner.question.scenario.currency)
 
 
 def shared_changes(
     model: Model, alternative: _Values, *, mapping: MappingSource = None, **options: Unpack[Keywords]
 ) -> choices.SharedChanges:
     """The changes and actions that every plan of the least cost includes."""
-    return choices.shared_changes(_planner(model, alternative, mapping, options))
+    planner = _planner(model, alternative, mapping, options)
+    return labelled(choices.shared_changes(planner), planner.question.scenario.currency)
 
 
 def fired_rules(
@@ -64,14 +69,16 @@ def why_not(
     model: Model, alternative: _Values, *, mapping: MappingSource = None, **options: Unpack[Keywords]
 ) -> obstacles.Obstacles:
     """A smallest set of limits that block the target, and the plan that lifting them opens."""
-    return obstacles.why_not(_planner(model, alternative, mapping, options))
+    planner = _planner(model, alternative, mapping, options)
+    return labelled(obstacles.why_not(planner), planner.question.scenario.currency)
 
 
 def measure(
     model: Model, alternative: _Values, *, mapping: MappingSource = None, **options: Unpack[Keywords]
 ) -> measuring.Measurements:
     """The unknown inputs, ranked by what knowing each is worth for its price, and those that cannot matter."""
-    return measuring.measure(_planner(model, alternative, mapping, options))
+    planner = _planner(model, alternative, mapping, options)
+    return labelled(measuring.measure(planner), planner.question.scenario.currency)
 
 
 def _planner(

@@ -14,6 +14,7 @@ from tiltpoint.plans.answers import Answers
 from tiltpoint.plans.keywords import Keywords, read_keywords
 from tiltpoint.plans.planner import Effort
 from tiltpoint.plans.portfolio import Portfolio, Tally
+from tiltpoint.plans.priced import labelled
 from tiltpoint.plans.solve import solve, solve_one
 from tiltpoint.plans.wording.columns import answer_columns
 from tiltpoint.plans.wording.phrases import Wording
@@ -115,7 +116,8 @@ def portfolio(
 
 
 def _solve_one(alternative: Mapping[str, Value], mapping: MappingSource, question: Question, effort: Effort) -> Advice:
-    return solve_one(question, read_alternative(question.model, alternative, question.inputs, mapping), effort)
+    start = read_alternative(question.model, alternative, question.inputs, mapping)
+    return labelled(solve_one(question, start, effort), question.scenario.currency)
 
 
 def _solve_frame(

@@ -13,6 +13,7 @@ from tiltpoint.model.model import Model
 from tiltpoint.plans.advice import Cause, Status
 from tiltpoint.plans.choices import Level, TradeOff
 from tiltpoint.plans.portfolio import Lever, Portfolio
+from tiltpoint.plans.priced import currency_of
 from tiltpoint.plans.wording.phrases import Wording
 from tiltpoint.present.charts import Chart, chart
 from tiltpoint.present.language import Language
@@ -46,19 +47,19 @@ def levers_chart(portfolio: Portfolio, *, language: str = "en", most: int = 10, 
 
     Give the ``model`` to have the intervals of its continuous inputs worded in ``language`` too.
     """
-    words = Wording(language)
+    words = Wording(language, currency=portfolio.currency)
     words.model = model
     return draw_levers(words, portfolio, most)
 
 
 def levels_chart(levels: Sequence[Level], *, language: str = "en") -> Chart:
     """The cost of reaching each value of the goal that is not reached yet. The furthest is on top."""
-    return draw_levels(Wording(language), levels)
+    return draw_levels(Wording(language, currency=currency_of(levels)), levels)
 
 
 def trade_off_chart(trade_off: TradeOff, *, language: str = "en") -> Chart:
     """What it costs to reach the target with ever fewer changes."""
-    return draw_trade_off(Wording(language), trade_off)
+    return draw_trade_off(Wording(language, currency=trade_off.currency), trade_off)
 
 
 def draw_outcomes(words: Wording, portfolio: Portfolio) -> Chart:

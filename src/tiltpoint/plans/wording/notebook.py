@@ -9,6 +9,7 @@ from tiltpoint.plans.fired import FiredRule
 from tiltpoint.plans.measure import Measurements
 from tiltpoint.plans.obstacles import Obstacles
 from tiltpoint.plans.portfolio import Portfolio
+from tiltpoint.plans.priced import currency_of
 from tiltpoint.plans.settled import Settled
 from tiltpoint.plans.wording import advice, questions
 from tiltpoint.plans.wording.phrases import Wording
@@ -26,7 +27,7 @@ def _plans(words: Wording, plans: Sequence[Plan]) -> Document:
 
 
 def _show(kind: type, document: Callable[[Wording, Any], Document], *, several: bool = False) -> None:
-    shows(kind, several=several)(lambda result: document(Wording(), result))
+    shows(kind, several=several)(lambda result: document(Wording(currency=currency_of(result)), result))
 
 
 _show(Advice, lambda words, found: [advice.advice_section(words, found)])

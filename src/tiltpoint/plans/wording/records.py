@@ -74,7 +74,9 @@ def to_record(result: object) -> Any:
     if isinstance(result, Change):
         return change_record(result)
     if is_dataclass(result):
-        return {field.name: to_record(getattr(result, field.name)) for field in fields(result)}
+        return {
+            field.name: to_record(getattr(result, field.name)) for field in fields(result) if field.name != "currency"
+        }
     if hasattr(result, "_asdict"):
         return to_record(result._asdict())
     if isinstance(result, Mapping):
