@@ -43,7 +43,9 @@ class Oracle:
         self.goal = model.find(scenario.get("goal", "goal"))
         self.to = scenario.get("to", "better")
         self.downward = self.goal.scale.ordered and (self.to in ("worse", "worst") or scenario.get("or_worse", False))
-        self.weights = {node.name: self.read(node, alternative[node.name]) for node in model.inputs}
+        self.weights = {
+            node.name: self.read(node, alternative[node.name], self.bands[node.name]) for node in model.inputs
+        }
         self.cases = [
             (chance * math.prod(weight for _, weight in pairs), [value for value, _ in pairs], rules)
             for pairs in product(*(weights.items() for weights in self.weights.values()))
@@ -57,9 +59,9 @@ class Oracle:
             if not any(other is not trial and self.within(other, trial) for other in self.sure):
                 self.minimal.append(trial)
 
-    def read(self, node, value):
+    @staticmethod
+    def read(node, value, bands=None):
         if isinstance(value, float):
-            bands = self.bands[node.name]
             return {bands.values[sum(value > at or (value == at and not closes) for at, closes in bands.cuts)]: 1}
         names = node.scale.values if value is None else [value] if isinstance(value, str) else value
         return {node.scale.values.index(n): names[n] if isinstance(names, dict) else 1 / len(names) for n in names}
