@@ -6,6 +6,11 @@ import pytest
 
 import tiltpoint
 from tests.oracle import FEATURES, Oracle, random_problem
+from tiltpoint.model.given import read_alternative
+from tiltpoint.plans.advise import advise
+from tiltpoint.plans.at_once import at_once
+from tiltpoint.plans.keywords import read_keywords
+from tiltpoint.plans.planner import Planner
 
 ENGINES = pytest.mark.parametrize(("engine", "seeds"), [("auto", 400), ("solver", 120)])
 
@@ -114,3 +119,16 @@ def test_a_plan_that_might_work_has_its_true_chance_and_is_found_where_none_is_s
             idle = oracle.trials[0].chance if oracle.trials and not oracle.trials[0].count else 0
             assert all(trial.chance <= idle + 1e-9 for trial in oracle.trials)
     assert offered > 20
+
+
+def test_the_short_cut_gives_the_searchs_own_varied_plans():
+    taken = 0
+    for seed in range(500):
+        rng = random.Random(seed)
+        model, row, scenario = random_problem(rng, ["cost", "one_sided", "max_changes", "keep"], uncertain=False)
+        question, effort = read_keywords(model, {"scenario": scenario})
+        start, plans = read_alternative(model, row, question.inputs), rng.randint(2, 3)
+        if (advice := at_once(question, start, plans)) is not None:
+            assert advice == advise(Planner(question, start, effort), plans=plans, varied=True)
+            taken += len(advice.plans) > 1
+    assert taken > 20

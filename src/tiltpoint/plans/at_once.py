@@ -17,14 +17,15 @@ from tiltpoint.problem.check import meets
 from tiltpoint.problem.moves import Change, moved
 from tiltpoint.problem.price_list import EXACTLY, STAY, WAYS
 from tiltpoint.problem.question import Question
+from tiltpoint.problem.weighing import Numbers
 
 
-def at_once(question: Question, start: Alternative) -> Advice | None:
-    """What ``advise`` says of the cheapest plan; ``None`` where it takes more than one pass."""
+def at_once(question: Question, start: Alternative, plans: int = 1) -> Advice | None:
+    """What ``advise`` says of so many varied plans; ``None`` where it takes more than one pass for each."""
     if start.vague or start.step_costs or start.action_costs:
         return None
     (first_pass,) = question.model.memo(question, lambda: [_prepared(question)])
-    return None if first_pass is None else first_pass.advise(start)
+    return None if first_pass is None else first_pass.advise(start, plans)
 
 
 def _prepared(question: Question) -> "_FirstPass | None":
@@ -49,7 +50,7 @@ class _FirstPass:
         self._changes: dict[tuple[int, int], Change] = {}
         self._effects: dict[tuple[int, int, int], Change] = {}
 
-    def advise(self, start: Alternative) -> Advice | None:
+    def advise(self, start: Alternative, plans: int) -> Advice | None:
         question, circuit, weighing = self._question, self._circuit, self._question.price_list.weighing
         today, goal = self._lookup.one(start.values), question.goal
         outcome = goal.scale.values[today[goal.index]]
@@ -74,6 +75,32 @@ class _FirstPass:
             padded = Lightest(circuit, weighing.favouring_overshoot(leaves), self._roots[now])
             if padded.weight != lightest.weight:
                 return None
+        plan = self._plan(start, today, used, lightest.weight)
+        others = self._others(leaves, self._roots[now], used, plans - 1) if plans > 1 else ()
+        if others is None:
+            return None
+        found = (plan, *[self._plan(start, today, *other) for other in others])
+        return Advice(Status.OPTIMAL, found, outcome, None, plan.cost, lightest.count() if weighing.exact else None)
+
+    def _others(
+        self, leaves: Numbers, roots: list[int], used: list[int], count: int
+    ) -> list[tuple[list[int], float]] | None:
+        """The leaves and weight of each further plan, lightest first, unless one resembles an earlier one."""
+        positions, most = self._circuit.leaves.positions, self._question.moves.max_changes
+        doubled = self._question.price_list.weighing.doubled(leaves)
+        stale, earlier, others = np.zeros(len(self._question.moves.names), bool), [positions[used].tolist()], []
+        for _ in range(count):
+            stale[earlier[-1]] = True
+            used = sorted(Lightest(self._circuit, np.where(stale[positions], doubled, leaves), roots).leaves())
+            inputs = positions[used].tolist()
+            if (most is not None and len(used) > most) or any(map(set(inputs).issuperset, earlier)):
+                return None
+            earlier.append(inputs)
+            others.append((used, leaves[used].sum().item()))
+        return sorted(others, key=lambda other: other[1])
+
+    def _plan(self, start: Alternative, today: list[int], used: list[int], weight: float) -> Plan:
+        question, goal = self._question, self._question.goal
         ends, changes = list(start.values), []
         for leaf in used:
             position, value = self._leaves[leaf]
@@ -92,6 +119,5 @@ class _FirstPass:
             if today[node.index] != after[node.index]:
                 key = node.index, today[node.index], after[node.index]
                 effects.append(self._effects.get(key) or self._effects.setdefault(key, moved(node, [key[1:]])))
-        cost = weighing.cost(lightest.weight)
-        plan = Plan(cost, tuple(changes), (), goal.scale.values[after[goal.index]], tuple(effects))
-        return Advice(Status.OPTIMAL, (plan,), outcome, None, cost, lightest.count() if weighing.exact else None)
+        cost = question.price_list.weighing.cost(weight)
+        return Plan(cost, tuple(changes), (), goal.scale.values[after[goal.index]], tuple(effects))

@@ -50,9 +50,10 @@ def solve_levels(
 
 def solve_one(question: Question, start: Alternative, effort: Effort, *, detailed: bool = True) -> Advice:
     """What ``solve`` does for a batch of one, without the columns, which would add a fifth to its time."""
-    if (effort.plans == 1 or not detailed) and effort.engine == "auto" and (advice := at_once(question, start)):
+    plans = effort.plans if detailed else 1
+    if (plans == 1 or effort.varied) and effort.engine == "auto" and (advice := at_once(question, start, plans)):
         return advice
-    return advise(Planner(question, start, effort), plans=effort.plans if detailed else 1, varied=effort.varied)
+    return advise(Planner(question, start, effort), plans=plans, varied=effort.varied)
 
 
 def solve_chunks(
