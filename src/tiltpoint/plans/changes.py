@@ -1,6 +1,7 @@
 """The changes that many plans make, with each distinct one put in the user's words only once."""
 
 import math
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -46,13 +47,17 @@ class ChangeList:
             keys.append(np.unique(numbers, return_inverse=True)[1])
         codes, examples = distinct(*keys)
         movers = plans.actions[owners[examples]] & moving[positions[examples]]
-        each = zip(*(part[examples].tolist() for part in (positions, kinds, options, numbers)), movers, strict=True)
+        possible = menu.starts.chances[kinds[examples]] > 0
+        parts = positions[examples], possible, options[examples], numbers[examples], movers
+        each = zip(*(part.tolist() for part in parts), strict=True)
         codes = np.array([self._code(menu, *example) for example in each], np.intp)[codes]
         return (owners[codes >= 0], codes[codes >= 0]) if moves.actions else (owners, codes)
 
-    def _code(self, menu: Menu, position: int, kind: int, option: int, number: float, movers: Mask) -> int:
+    def _code(
+        self, menu: Menu, position: int, starts: list[bool], option: int, number: float, movers: list[bool]
+    ) -> int:
         """-1 where the actions leave the input as it is."""
-        possible, actions = tuple((menu.starts.chances[kind] > 0).tolist()), tuple(movers.nonzero()[0].tolist())
+        possible, actions = tuple(starts), tuple(compress(range(len(movers)), movers))
         key = position, possible, option, str(number), actions
         if key not in self._codes:
             moves, numbers = menu.moves, {} if math.isnan(number) else {position: number}

@@ -43,10 +43,9 @@ class Menu:
 
     def __init__(self, price_list: PriceList, alternatives: Alternatives) -> None:
         self.price_list, self.alternatives, self.moves = price_list, alternatives, price_list.moves
-        self.kinds = (
-            np.minimum(alternatives.values, price_list.last[:, None].astype(np.uint8)) + price_list.first[:, None]
-        )
+        self.kinds: Whole = np.minimum(alternatives.values, price_list.last[:, None].astype(np.uint8)).astype(np.int32)
         """Inputs by rows: places in ``starts``."""
+        self.kinds += price_list.first[:, None].astype(np.int32)
         special = {*alternatives.vague, *alternatives.step_costs, *self.moves.per_unit}
         parts = [price_list.plain]
         for position in sorted(special.intersection(price_list.positions)):

@@ -1,7 +1,7 @@
 """Plans and cases in arrays, one to a row."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -31,7 +31,7 @@ class Batch:
 
     @classmethod
     def joined(cls, batches: Sequence[Self]) -> Self:
-        columns = ([getattr(batch, field.name) for batch in batches] for field in fields(cls))
+        columns = zip(*[vars(batch).values() for batch in batches], strict=True)
         return cls(
             *[parts[0].joined(parts) if isinstance(parts[0], Batch) else np.concatenate(parts) for parts in columns]
         )

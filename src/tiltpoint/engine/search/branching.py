@@ -34,6 +34,8 @@ from tiltpoint.problem.weighing import Numbers
 
 MAX_SPLITS = 1000
 """Of one row's branches, for one plan. Past this the solver, which holds many cases at once, is the better bet."""
+_MAX_REFUTATIONS = 150
+"""The same, where the splits come from cases that can only be tried one at a time."""
 _WAITING, _PROPOSED, _SURE = range(3)
 _MOST_CHECKS = 64
 _MANY_SPLITS, _MANY_CASES = 12, 100_000
@@ -87,6 +89,10 @@ class Branching:
         self._at_once = np.zeros(len(rows), bool)
         if self._checking and fits_all_cases(question):
             self._all_cases, self._at_once = AllCases(question, clock), checks.sizes[rows] > _MANY_CASES
+        case_by_case = self._checking and self._all_cases is None and not menu.moves.actions
+        self._most_splits = np.full(len(rows), MAX_SPLITS)
+        if case_by_case:
+            self._most_splits[checks.sizes[rows] > _MAX_REFUTATIONS] = min(MAX_SPLITS, _MAX_REFUTATIONS)
         self._counts = np.zeros(len(rows))
         self.given_up: Mask = np.zeros(len(rows), bool)
         """The entries that are left to the solver."""
@@ -115,13 +121,13 @@ class Branching:
                 self._judge(self._lightest(live, cutoffs))
                 if self._tree is None:
                     self._start_again(~self._at_once & (self._splits > _MANY_SPLITS))
-                self.given_up |= self._splits > MAX_SPLITS
+                self.given_up |= self._splits > self._most_splits
 
     def found(self) -> tuple[Numbers, Plans]:
         """Each entry's lightest plan so far, and its weight, which is infinite where there is none."""
         branches, weights = self._branches, np.full(len(self._rows), math.inf)
         sure = np.flatnonzero((branches.stages == _SURE) & (branches.bounds <= self._ceilings[branches.entries]))
-        if len(branches) != len(weights) or self._round > 2 or self._tree is not None:
+        if len(sure) > 1 and (len(branches) != len(weights) or self._round > 2 or self._tree is not None):
             actions = branches.plans.actions[sure]
             keys = *np.packbits(~actions, axis=1).T[::-1], self._spent(branches.plans[sure]), branches.bounds[sure]
             sure = sure[np.lexsort((*keys, branches.entries[sure]))]
@@ -197,10 +203,13 @@ class Branching:
             wanted = np.finfo(float).max if self._further else cutoffs[branches.entries]
             branches = self._branches = branches[np.flatnonzero(branches.bounds <= wanted)]
         within, sure = branches.bounds <= cutoffs[branches.entries], branches.stages == _SURE
-        live = np.flatnonzero(within & ~sure)
+        live: Indices = (within & ~sure).nonzero()[0]
         tied = live[branches.bounds[live] == cutoffs[branches.entries[live]]]
         if len(tied):
-            live = np.setdiff1d(live, tied[np.isin(branches.families[tied], branches.families[within & sure])], True)
+            done = np.zeros(self._families, bool)
+            done[branches.families[within & sure]] = True
+            within[tied] = ~done[branches.families[tied]]
+            live = live[within[live]]
         return live
 
     def _solve(self, members: Indices) -> None:
@@ -244,7 +253,7 @@ class Branching:
         """The plans to judge now: each family's lightest, and more of them the longer that it takes."""
         branches = self._branches
         live = live[(branches.bounds[live] <= cutoffs[branches.entries[live]]) & ~self.given_up[branches.entries[live]]]
-        if self._round == 1:
+        if self._round == 1 or len(live) == 1:
             return live
         live = live[np.lexsort((-live, branches.bounds[live], branches.families[live]))]
         age = self._round - branches.born[live]
@@ -252,6 +261,8 @@ class Branching:
 
     def _judge(self, members: Indices) -> None:
         """Each plan becomes sure, gives way to that of a harder case, or has its branch split."""
+        if not len(members):
+            return
         branches, moves = self._branches, self._menu.moves
         splits: list[tuple[int, Mapping[int, Mask]]] = []
         if self._patterns or moves.forbidden:

@@ -81,7 +81,7 @@ class Passes:
             solved.weights[over] = math.nan
         return solved
 
-    def _without_moves(self, cells: _Cells, states: Indices, cases: Cases) -> Solved:
+    def _without_moves(self, cells: _Cells, states: Whole, cases: Cases) -> Solved:
         """Where only actions move inputs, the rules tell at once whether they are enough."""
         after = self._checks.kept(cells.here.astype(np.uint8).take(states))
         weights = np.where(
@@ -89,7 +89,7 @@ class Passes:
         )
         return Solved(weights, np.full(states.shape[::-1], STAY, np.int16), np.ones(len(cases)))
 
-    def _cells(self, plans: Plans, cases: Cases, limits: Iterable[Limits]) -> tuple[_Cells, Indices]:
+    def _cells(self, plans: Plans, cases: Cases, limits: Iterable[Limits]) -> tuple[_Cells, Whole]:
         """The cells, and inputs by branches of places among them. Those that are not plain are worked out once."""
         menu, cells = self._menu, self._plain
         states, acting = columns(menu.kinds, plans.rows), plans.actions.any()
@@ -122,7 +122,7 @@ class Passes:
         self,
         circuit: Circuit,
         cells: _Cells,
-        states: Indices,
+        states: Whole,
         cases: Cases,
         spent: int | Indices,
         counting: bool = False,
@@ -169,7 +169,7 @@ def changes_only(weights: Numbers) -> Numbers:
     return np.where(weights < math.inf, weights != 0, weights)
 
 
-def _leaves(tables: Whole, states: Indices, positions: Indices, values: Indices) -> Whole:
+def _leaves(tables: Whole, states: Whole, positions: Indices, values: Indices) -> Whole:
     """Leaves by branches, from tables of values by cells. Many branches go input by input, to be copied only once."""
     if states.shape[1] < _MANY:
         return tables[:, values[:, None], states[positions]].reshape(-1, states.shape[1])
