@@ -25,18 +25,18 @@ OUTPUTS = [[], ["--all"], ["--format", "json"], ["--format", "csv"], ["-o", "r.h
 def test_each_row_is_solved_once(cli, example, farm, monkeypatch, words):
     random_farms(farm, 70, example / "many.csv")
     solved = Counter()
-    advise, together = solve.advise, solve.solve_together
+    one, together = solve.solve_one, solve.solve_together
 
-    def alone(planner, **options):
+    def alone(*arguments, **options):
         solved["alone"] += 1
-        return advise(planner, **options)
+        return one(*arguments, **options)
 
     def shared(*arguments):
         answers = together(*arguments)
         solved["together"] += int((answers.kind >= 0).sum())
         return answers
 
-    monkeypatch.setattr(solve, "advise", alone)
+    monkeypatch.setattr(solve, "solve_one", alone)
     monkeypatch.setattr(solve, "solve_together", shared)
     assert cli("reach", "farm.dxi", "many.csv", *words).status == 0
     assert solved.total() == 70
@@ -47,7 +47,7 @@ def test_json_goes_to_the_cluster(cli, example, monkeypatch):
     here = cli("reach", *ASK, "--format", "json").out
     with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None, local_directory=example) as cluster:
         # Only the worker's process can still solve.
-        monkeypatch.setattr(solve, "advise", None)
+        monkeypatch.setattr(solve, "solve_one", None)
         assert cli("reach", *ASK, "--format", "json", "--scheduler", cluster.scheduler_address).out == here
 
 
