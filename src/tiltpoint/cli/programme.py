@@ -10,7 +10,7 @@ from tiltpoint.cli._plans import PlanCommand, add_plan_arguments
 from tiltpoint.plans.programme.api import candidates_of
 from tiltpoint.plans.programme.files import programme_report, programme_workbook
 from tiltpoint.plans.programme.result import Programme
-from tiltpoint.plans.programme.terms import EVERY, Terms
+from tiltpoint.plans.programme.terms import EVERY, Provisions
 from tiltpoint.plans.programme.wording import (
     SHOWN,
     curve_chart,
@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> None:
         name: _number(name, text) for name in ("budget", "share", "cap") if (text := vars(args)[name]) is not None
     }
     shares = {"min_share": _shares("min-share", args.min_share), "max_share": _shares("max-share", args.max_share)}
-    terms = Terms(**numbers, **shares, offer=args.offer)  # type: ignore[arg-type]
+    terms = Provisions(**numbers, **shares, offer=args.offer)  # type: ignore[arg-type]
     command = PlanCommand(args)
     (table, alternatives), words = command.first, command.words
     grouping = read_grouping(table, args.size, args.by)

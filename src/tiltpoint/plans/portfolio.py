@@ -27,7 +27,7 @@ class Lever(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Group:
+class GroupTally:
     """The part of a portfolio that has one name in a column."""
 
     name: str
@@ -54,7 +54,7 @@ class Portfolio(Priced):
     """Of all the cheapest plans together."""
     levers: tuple[Lever, ...]
     """Most alternatives first, then least cost."""
-    groups: tuple[Group, ...] = ()
+    groups: tuple[GroupTally, ...] = ()
     """Only where groups or sizes were asked for."""
 
 

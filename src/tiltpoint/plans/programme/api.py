@@ -14,7 +14,7 @@ from tiltpoint.plans.planner import Effort
 from tiltpoint.plans.programme.choosing import Candidates
 from tiltpoint.plans.programme.levels import Asked
 from tiltpoint.plans.programme.result import Programme
-from tiltpoint.plans.programme.terms import GroupShares, Terms
+from tiltpoint.plans.programme.terms import GroupShares, Provisions
 from tiltpoint.plans.programme.wording import decision_columns, wording_of
 from tiltpoint.plans.texts import texts
 from tiltpoint.problem.question import Question
@@ -48,7 +48,7 @@ def programme(
     No row gets more than ``cap``. Each group in the column ``by`` gets from ``min_share`` to ``max_share`` of the
     budget. With ``offer``, only so many of the scenario's actions are used. ``language`` is that of the ``table``.
     """
-    terms = Terms(budget=budget, share=share, cap=cap, min_share=min_share, max_share=max_share, offer=offer)
+    terms = Provisions(budget=budget, share=share, cap=cap, min_share=min_share, max_share=max_share, offer=offer)
     question, effort = read_keywords(model, options)
     texts(language)
     uses = [str(name) for name in (size, by) if name is not None]
@@ -62,7 +62,7 @@ def candidates_of(
     question: Question,
     alternatives: Alternatives,
     grouping: Grouping,
-    terms: Terms,
+    terms: Provisions,
     effort: Effort,
     progress: Progress | None = None,
 ) -> Candidates:

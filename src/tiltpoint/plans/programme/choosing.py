@@ -14,10 +14,10 @@ from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import listing
 from tiltpoint.plans.advice import Status
 from tiltpoint.plans.planner import Effort
-from tiltpoint.plans.programme.knapsack import Choice, Knapsack, Numbers, Whole
-from tiltpoint.plans.programme.levels import Asked, Level
+from tiltpoint.plans.programme.knapsack import Allocation, Knapsack, Numbers, Whole
+from tiltpoint.plans.programme.levels import Asked, LevelPlans
 from tiltpoint.plans.programme.shares import Shares, UnmetError
-from tiltpoint.plans.programme.terms import Terms, percent
+from tiltpoint.plans.programme.terms import Provisions, percent
 from tiltpoint.plans.programme.units import Units, exact
 from tiltpoint.tables.groups import Grouping
 
@@ -37,7 +37,13 @@ class Candidates:
     """
 
     def __init__(
-        self, asked: Asked, levels: Sequence[Level], grouping: Grouping, cap: float | None, *, hopeful: bool = False
+        self,
+        asked: Asked,
+        levels: Sequence[LevelPlans],
+        grouping: Grouping,
+        cap: float | None,
+        *,
+        hopeful: bool = False,
     ) -> None:
         self.asked, self.levels, self.grouping, self._cap = asked, levels, grouping, cap
         self.costs = np.full((len(asked.sizes), len(levels) + 1), math.inf)
@@ -86,7 +92,7 @@ class Candidates:
     def clock(self) -> Clock:
         return Clock(self.asked.effort.time_limit, self.asked.effort.check)
 
-    def free(self, terms: Terms) -> Choice:
+    def free(self, terms: Provisions) -> Allocation:
         """The best choice, whatever each group gets."""
         if terms.budget is not None:
             return self.knapsack.most_gain(self.money.within(terms.budget), self.clock())
@@ -101,7 +107,7 @@ class Candidates:
             )
         return self.knapsack.least_cost(needed, self.clock())
 
-    def fair(self, terms: Terms, free: Choice) -> Choice:
+    def fair(self, terms: Provisions, free: Allocation) -> Allocation:
         """The best choice that gives each group its share."""
         if terms.budget is None or not terms.limits_groups:
             return free
@@ -128,7 +134,7 @@ class Candidates:
                 f"{listing(map(limit, unmet.groups))}. Widen them, or change the budget."
             ) from None
 
-    def usage(self, choice: Choice) -> Numbers:
+    def usage(self, choice: Allocation) -> Numbers:
         """For each action, the gain of the chosen plans that take it."""
         chosen = self.gains[choice.options]
         uses = ((chosen[level.rows] == gain, gain, level) for gain, level in enumerate(self.levels, 1))

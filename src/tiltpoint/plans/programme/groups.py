@@ -11,7 +11,7 @@ import numpy as np
 from tiltpoint.base.progress import Progress
 from tiltpoint.model.alternatives import Alternatives
 from tiltpoint.plans.planner import Effort
-from tiltpoint.plans.portfolio import Group, Portfolio, Tally, worst_first
+from tiltpoint.plans.portfolio import GroupTally, Portfolio, Tally, worst_first
 from tiltpoint.plans.programme.levels import Asked
 from tiltpoint.plans.programme.units import total
 from tiltpoint.plans.programme.wording import grid_of
@@ -32,7 +32,7 @@ def grouped_portfolio(
     scale = question.goal.scale
     order = partial(worst_first, [scale.values[value] for value in scale.worst_first])
 
-    def group(name: str, rows: np.ndarray) -> Group:
+    def group(name: str, rows: np.ndarray) -> GroupTally:
         counts: Counter[str] = Counter()
         before, after = (defaultdict[Known | None, float](float) for _ in range(2))
         many, sizes = np.bincount(answers.kind[rows]), np.bincount(answers.kind[rows], grouping.sizes[rows])
@@ -42,7 +42,7 @@ def grouped_portfolio(
             before[advice.outcome] += sizes[kind]
             after[advice.plans[0].outcome if advice.plans else advice.outcome] += sizes[kind]
         sides = ({each: float(f"{side[each]:.12g}") for each in sorted(side, key=order)} for side in (before, after))
-        return Group(name, int(rows.sum()), total(grouping.sizes[rows]), dict(counts), total(costs[rows]), *sides)
+        return GroupTally(name, int(rows.sum()), total(grouping.sizes[rows]), dict(counts), total(costs[rows]), *sides)
 
     groups = tuple(group(name, grouping.codes == code) for code, name in enumerate(grouping.names))
     return replace(Tally(question, [answers]).portfolio(), cost=total(costs), groups=groups)

@@ -26,7 +26,7 @@ _NOISE = 1e-11
 """Of bounds, which are floats, as a share of the greatest gain of a row. It only ever keeps more totals."""
 
 
-class Choice(NamedTuple):
+class Allocation(NamedTuple):
     options: Whole
     """One for each row."""
     gain: int
@@ -192,7 +192,7 @@ class Knapsack:
         """The least saving that counts."""
         return max(1, int(self.step / rate)) if self.step > 1 and rate else 1
 
-    def most_gain(self, budget: int, clock: Clock) -> Choice:
+    def most_gain(self, budget: int, clock: Clock) -> Allocation:
         """Ties go to the least cost. The cheapest options must be within ``budget``."""
         budget = min(budget, int(self.spent[-1]))
         count = self.affordable(budget)
@@ -207,7 +207,7 @@ class Knapsack:
         found = self._searched(count, count, best, better, lambda gain, cost: (gain, -cost), clock)
         return found._replace(bound=found.gain if found.proven else self.relaxed(budget))
 
-    def least_cost(self, needed: int, clock: Clock) -> Choice:
+    def least_cost(self, needed: int, clock: Clock) -> Allocation:
         """Ties go to the most gain. The ``needed`` gain must be possible."""
         enough = int(np.searchsorted(self.gained, needed))
         if not enough:
@@ -231,7 +231,7 @@ class Knapsack:
         better: Callable[[int, int], list[tuple[int, int]]],
         merit: Callable[[int, int], tuple[int, int]],
         clock: Clock,
-    ) -> Choice:
+    ) -> Allocation:
         """From ``count`` upgrades. ``better`` gives the pairs of least gain and most cost that would beat a total."""
         rate, mark = float(self.rates[count]), None
         held = int(self.gained[feasible] - self.gained[count]), int(self.spent[feasible] - self.spent[count])
@@ -259,7 +259,7 @@ class Knapsack:
             core.keep(hopeful)
         options = self.upgraded(feasible) if mark is None else core.options(mark)
         totals = int(self.gains[options].sum()), int(self.costs[options].sum())
-        return Choice(options, *totals, core.whole or allowance() < 0, math.nan)
+        return Allocation(options, *totals, core.whole or allowance() < 0, math.nan)
 
 
 def undominated(costs: Whole, gains: Whole) -> Whole:

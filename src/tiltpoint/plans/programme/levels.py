@@ -23,7 +23,7 @@ _DECIMALS = 7
 
 
 @dataclass(frozen=True, eq=False)
-class Level:
+class LevelPlans:
     """The cheapest plans of some ``rows`` for one gain. Costs are for the whole size, and infinite without a plan."""
 
     rows: Whole
@@ -79,7 +79,7 @@ class Asked:
             alternatives, action_costs=own
         )
 
-    def levels(self, offered: Collection[int] | None = None, progress: Progress | None = None) -> list[Level]:
+    def levels(self, offered: Collection[int] | None = None, progress: Progress | None = None) -> list[LevelPlans]:
         """For the gains 1, 2 and so on. The first has every row. Only the ``offered`` actions are used, if given."""
         question, alternatives = self._per_unit
         question = question if offered is None else offering(question, offered)
@@ -88,7 +88,7 @@ class Asked:
             return [self._level(rows, solve(question, alternatives, self.effort, progress))]
         rises = gains(len(scale), scale.order) * (-1 if downward else 1)
         room = dict(zip(scale.values, rises.max(axis=1).tolist(), strict=True))
-        found: list[Level] = []
+        found: list[LevelPlans] = []
         steps = max(len(scale) - 1, 1)
         told = progress and (lambda done, total: progress(len(found) * (total or 0) + done, steps * (total or 0)))
         while len(rows):
@@ -104,7 +104,7 @@ class Asked:
             rows = rows[(found[-1].bounds < math.inf) & (ahead[rows] > gain)]
         return found
 
-    def _level(self, rows: Whole, answers: Answers) -> Level:
+    def _level(self, rows: Whole, answers: Answers) -> LevelPlans:
         numbers = {action.name: number for number, action in enumerate(self.question.moves.actions)}
         marks = np.zeros((len(answers.kinds), len(numbers)), bool)
         for kind, advice in enumerate(answers.kinds if numbers else ()):
@@ -117,7 +117,7 @@ class Asked:
             spread, prices = (np.where(taken, part.T[rows], 0).sum(axis=1) for part in (self._spread, self.prices))
             fixed = np.where(taken, self.fixed, 0).sum(axis=1)
             costs = np.where(fixed > 0, ((each - spread).round(_DECIMALS - 2) + prices).round(9) * sizes + fixed, costs)
-        return Level(
+        return LevelPlans(
             rows, answers, costs, np.where(np.isnan(bounds), costs, bounds * sizes), taken, bool(np.isnan(bounds).all())
         )
 

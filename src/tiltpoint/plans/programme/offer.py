@@ -1,6 +1,6 @@
 """The few actions that do best if only they are on offer, by branch and bound.
 
-Offering more never does harm, so the programme with every action that is not yet ruled out bounds all those below it.
+Offer more never does harm, so the programme with every action that is not yet ruled out bounds all those below it.
 """
 
 import heapq
@@ -17,15 +17,15 @@ from tiltpoint.base.errors import InputError
 from tiltpoint.base.progress import Progress
 from tiltpoint.base.settings import setting
 from tiltpoint.plans.programme.choosing import Candidates, OutOfReachError
-from tiltpoint.plans.programme.knapsack import Choice
-from tiltpoint.plans.programme.terms import Terms
+from tiltpoint.plans.programme.knapsack import Allocation
+from tiltpoint.plans.programme.terms import Provisions
 
 Actions = frozenset[int]
 _Merit = tuple[float, float]
 _NOTHING = -math.inf, -math.inf
 
 
-class Offer(NamedTuple):
+class Offering(NamedTuple):
     actions: Actions
     proven: bool
     bound: float
@@ -33,8 +33,8 @@ class Offer(NamedTuple):
 
 
 def best_offer(
-    everything: Candidates, terms: Terms, offering: Callable[[Actions], Candidates], progress: Progress | None
-) -> Offer:
+    everything: Candidates, terms: Provisions, offering: Callable[[Actions], Candidates], progress: Progress | None
+) -> Offering:
     """Past the time limit, it gives the best that it has found."""
     catalogue = frozenset(range(len(everything.asked.question.moves.actions)))
     if not catalogue:
@@ -42,7 +42,7 @@ def best_offer(
     wanted, clock, tried = min(terms.offer or 0, len(catalogue)), everything.clock(), count(1)
     everything.free(terms)
 
-    def merit(candidates: Candidates, choice: Choice) -> _Merit:
+    def merit(candidates: Candidates, choice: Allocation) -> _Merit:
         gain, cost = candidates.size.amount(choice.gain), candidates.money.amount(choice.cost)
         return (gain, -cost) if terms.share is None else (-cost, gain)
 
@@ -92,4 +92,4 @@ def best_offer(
         verdict = "meets" if doubt == _NOTHING else "was found that meets"
         wish = "the groups' shares" if terms.share is None else "the share wanted"
         raise OutOfReachError(f"No choice of {wanted} of the actions {verdict} {wish}. Offer more, or ask for less.")
-    return Offer(chosen, doubt <= best, max(doubt, best)[0] * (1 if terms.share is None else -1))
+    return Offering(chosen, doubt <= best, max(doubt, best)[0] * (1 if terms.share is None else -1))

@@ -12,9 +12,9 @@ import numpy as np
 from tiltpoint.base.progress import Progress
 from tiltpoint.plans.advice import Cause, Plan, Status
 from tiltpoint.plans.programme.choosing import Candidates, OutOfReachError
-from tiltpoint.plans.programme.knapsack import Choice, Numbers, Whole
-from tiltpoint.plans.programme.offer import Offer, best_offer
-from tiltpoint.plans.programme.terms import Terms
+from tiltpoint.plans.programme.knapsack import Allocation, Numbers, Whole
+from tiltpoint.plans.programme.offer import Offering, best_offer
+from tiltpoint.plans.programme.terms import Provisions
 from tiltpoint.plans.programme.units import exact, total
 
 _POINTS = 16
@@ -61,15 +61,15 @@ class Programme:
     """At most one plan for each alternative. Arrays have an entry for each row."""
 
     candidates: Candidates
-    terms: Terms
-    choice: Choice
-    free: Choice
+    terms: Provisions
+    choice: Allocation
+    free: Allocation
     """Without the groups' limits."""
-    offer: Offer | None = None
+    offer: Offering | None = None
     tabulate: Callable[["Programme"], Any] = field(default=lambda _: None)
 
     @classmethod
-    def chosen(cls, candidates: Candidates, terms: Terms, progress: Progress | None = None) -> Self:
+    def chosen(cls, candidates: Candidates, terms: Provisions, progress: Progress | None = None) -> Self:
         """``candidates`` have every action on offer."""
 
         def offering(actions: frozenset[int]) -> Candidates:
@@ -81,7 +81,7 @@ class Programme:
         return replace(cls.among(offering(offer.actions), terms), offer=offer)
 
     @classmethod
-    def among(cls, candidates: Candidates, terms: Terms) -> Self:
+    def among(cls, candidates: Candidates, terms: Provisions) -> Self:
         free = candidates.free(terms)
         return cls(candidates, terms, candidates.fair(terms, free), free)
 
@@ -244,7 +244,7 @@ def round_budgets(last: float) -> list[float]:
     return [float(step * number) for number in range(math.ceil(exact(last) / step) + 1)]
 
 
-def curve(candidates: Candidates, terms: Terms, budgets: Sequence[float]) -> tuple[Point, ...]:
+def curve(candidates: Candidates, terms: Provisions, budgets: Sequence[float]) -> tuple[Point, ...]:
     """Budgets at which the groups' limits cannot be met are left out."""
     points = []
     for budget in sorted(set(budgets)):

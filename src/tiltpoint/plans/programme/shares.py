@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tiltpoint.base.clock import Clock
-from tiltpoint.plans.programme.knapsack import Choice, Core, Knapsack, Numbers, Whole, undominated
+from tiltpoint.plans.programme.knapsack import Allocation, Core, Knapsack, Numbers, Whole, undominated
 
 _MOST_TOTALS = 150_000
 _MOST_OPTIONS = 40_000
@@ -57,7 +57,7 @@ class Shares:
         gains = np.concatenate([whole.gains[options], *(each.gains for each in more)])
         return Knapsack(np.append(rows, added), costs, gains, whole.step)
 
-    def most_gain(self, budget: int, least: Numbers, most: Numbers, free: Choice, clock: Clock) -> Choice:
+    def most_gain(self, budget: int, least: Numbers, most: Numbers, free: Allocation, clock: Clock) -> Allocation:
         """``free`` is the choice without limits. A group without one has an infinite one."""
         if not self._outside(free.options, least, most).any():
             return free
@@ -186,7 +186,7 @@ class Shares:
         core.narrow(_MOST_OPTIONS, promise)
         return _Listed(core.costs + spent, core.gains + part.gained[count], core, shortfall(1e100).min(initial=width))
 
-    def _joined(self, budget: int, lists: dict[int, _Listed], clock: Clock) -> Choice | None:
+    def _joined(self, budget: int, lists: dict[int, _Listed], clock: Clock) -> Allocation | None:
         if not all(len(each.costs) for each in lists.values()):
             return None
         rest = np.flatnonzero(~np.isin(self._groups, list(lists))[self._whole.rows])

@@ -18,7 +18,7 @@ GroupShares = float | Mapping[str, float] | None
 
 
 @dataclass(frozen=True, kw_only=True)
-class Terms:
+class Provisions:
     """See ``programme``."""
 
     budget: float | None = None

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tiltpoint.plans.programme.levels import Level
+from tiltpoint.plans.programme.levels import LevelPlans
 from tiltpoint.plans.programme.result import Decision, Point, Programme, Total
 from tiltpoint.plans.wording.advice import question_document
 from tiltpoint.plans.wording.columns import answer_columns
@@ -27,7 +27,7 @@ def wording_of(programme: Programme, language: str = "en") -> Wording:
     return Wording(language, asked.question, asked.alternatives.thresholds)
 
 
-def _plans(words: Wording, level: Level) -> dict[str, np.ndarray]:
+def _plans(words: Wording, level: LevelPlans) -> dict[str, np.ndarray]:
     columns = answer_columns(level.answers, words, numbered=False)[1]
     return {column.name: np.array(column.values(), object) for column in columns}
 

@@ -8,7 +8,7 @@ from tiltpoint.plans.programme.api import candidates_of
 from tiltpoint.plans.programme.choosing import Candidates
 from tiltpoint.plans.programme.files import programme_report, programme_workbook
 from tiltpoint.plans.programme.result import Programme, curve, round_budgets
-from tiltpoint.plans.programme.terms import Terms
+from tiltpoint.plans.programme.terms import Provisions
 from tiltpoint.plans.wording.phrases import Wording
 from tiltpoint.tables.groups import read_grouping
 from tiltpoint.web.contents import File
@@ -63,10 +63,12 @@ def report(call: Call, *, scenario: Keys, asking: Asking, budget: float, languag
     return File("programme.html", programme_report(found, language=language).encode())
 
 
-def _terms(asking: Asking, budget: float) -> Terms:
+def _terms(asking: Asking, budget: float) -> Provisions:
     given: dict[str, Any] = dict(asking)
     shares = {key: given[key] / 100 for key in ("share", "min_share", "max_share") if key in given}
-    return Terms(budget=None if "share" in shares else budget, cap=given.get("cap"), offer=given.get("offer"), **shares)
+    return Provisions(
+        budget=None if "share" in shares else budget, cap=given.get("cap"), offer=given.get("offer"), **shares
+    )
 
 
 def _programme(call: Call, scenario: Keys, asking: Asking, budget: float) -> Programme:
