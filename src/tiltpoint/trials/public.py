@@ -7,7 +7,7 @@ from tiltpoint.tables import frames
 from tiltpoint.tables.files import read_table
 from tiltpoint.tables.table import Table
 from tiltpoint.trials.beliefs.estimates import Estimate
-from tiltpoint.trials.beliefs.sample import Belief, Observation
+from tiltpoint.trials.beliefs.sample import Belief, Cut, Observation, Successes
 from tiltpoint.trials.campaigns.campaign import Campaign, Stop, Trial
 from tiltpoint.trials.files import observations
 from tiltpoint.trials.files.columns import Columns, expected
@@ -21,11 +21,13 @@ notebook.register()
 __all__ = [
     "Belief",
     "Campaign",
+    "Cut",
     "Estimate",
     "Observation",
     "Plan",
     "RunReport",
     "Stop",
+    "Successes",
     "Trial",
     "choose",
     "plan",

@@ -13,11 +13,41 @@ import numpy as np
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.trials.beliefs.normal import Floats, Ints
-from tiltpoint.trials.terms import LARGEST, number
+from tiltpoint.trials.terms import LARGEST, number, whole
 
 MAX_ALTERNATIVES = 200_000
 MAX_OBSERVATIONS = 2_000_000
 """In one table."""
+
+
+class Cut(float):
+    """The outcome of a run that was stopped after so long. Its whole run time is longer."""
+
+    def __repr__(self) -> str:
+        return f"Cut({float(self)!r})"
+
+
+class Successes(float):
+    """The outcome of so many trials that each pass or fail. As a number, it is the share that passed."""
+
+    successes: int
+    trials: int
+
+    def __new__(cls, successes: float, trials: float) -> Self:
+        passed, tried = whole(successes, "The number of successes"), whole(trials, "The number of trials")
+        if passed > tried or not tried:
+            raise InputError(
+                f"There are {passed:,} successes in {tried:,} trials. Give at least 1 trial, and no fewer."
+            )
+        share = super().__new__(cls, passed / tried)
+        share.successes, share.trials = passed, tried
+        return share
+
+    def __getnewargs__(self) -> tuple[int, int]:  # type: ignore[override]
+        return self.successes, self.trials
+
+    def __repr__(self) -> str:
+        return f"Successes({self.successes}, {self.trials})"
 
 
 class Observation(NamedTuple):
@@ -56,7 +86,7 @@ def checked(row: Row) -> Observation:
         name, instance, outcome = row
     except (TypeError, ValueError):
         raise InputError(f"{row!r} is not an observation. Give (alternative, instance, outcome).") from None
-    if type(outcome) is not float or not abs(outcome) <= LARGEST:
+    if type(outcome) not in (float, Cut, Successes) or not abs(outcome) <= LARGEST:
         outcome = number(outcome, f'An outcome of "{name}"')
     return Observation(name, instance, outcome)
 

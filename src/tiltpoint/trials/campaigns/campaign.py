@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -14,11 +14,11 @@ from tiltpoint.trials.beliefs.estimates import Estimate, estimates
 from tiltpoint.trials.beliefs.independent import independent
 from tiltpoint.trials.beliefs.normal import Floats
 from tiltpoint.trials.beliefs.posterior import Posterior, posterior
-from tiltpoint.trials.beliefs.sample import Observation, Observations, Sample, checked, distinct_names, split
+from tiltpoint.trials.beliefs.sample import Cut, Observation, Observations, Sample, checked, distinct_names, split
 from tiltpoint.trials.beliefs.sums import COUNT, Sums
 from tiltpoint.trials.campaigns import rules
 from tiltpoint.trials.campaigns.schedule import Schedule
-from tiltpoint.trials.terms import Cost, PerAlternative, Terms, per_alternative
+from tiltpoint.trials.terms import Cost, PerAlternative, Terms, check_positive, per_alternative
 
 _REPEATS = 4
 """How many observations beyond each alternative's first are needed to gauge the noise."""
@@ -28,11 +28,24 @@ _ROUNDS_CONSTANT, _ROUNDS_TIED = 5, 10
 """How long outcomes must stay constant to be taken as exact: rare events take time to show."""
 
 
-class Trial(NamedTuple):
-    """A trial to run."""
-
+class _Pair(NamedTuple):
     alternative: str
     instance: Hashable
+
+
+class Trial(_Pair):
+    """A trial to run: the pair of an ``alternative`` and an ``instance``, which is all that it unpacks to."""
+
+    limit: float | None = None
+    """How long it may run. None if the campaign has no time limit."""
+
+    def __new__(cls, alternative: str, instance: Hashable, limit: float | None = None) -> Self:
+        trial = super().__new__(cls, alternative, instance)
+        trial.limit = limit
+        return trial
+
+    def __repr__(self) -> str:
+        return super().__repr__() if self.limit is None else f"{super().__repr__()[:-1]}, limit={self.limit!r})"
 
 
 class Stop(StrEnum):
@@ -68,6 +81,9 @@ class Campaign:
         alternatives: Names to include even though they have no observations.
         instances: The only instances to hand out, in this order. By default, those of the observations and then
             new ones, numbered on from the last.
+        time_limit: The longest that a run may last, where outcomes are run times. Each trial then has a ``limit``
+            of its own. An observation at the time limit or above did not finish.
+        cut: Whether a trial's limit may be less than ``time_limit``.
     """
 
     def __init__(
@@ -84,6 +100,8 @@ class Campaign:
         max_trials: int | None = None,
         alternatives: Iterable[str] = (),
         instances: Iterable[Hashable] | None = None,
+        time_limit: float | None = None,
+        cut: bool = True,
     ) -> None:
         self.terms = Terms(
             lower_is_better=lower_is_better,
@@ -97,6 +115,9 @@ class Campaign:
         )
         if trials_count and cost is not None:
             raise InputError(f"Trials that count as uses have no cost of their own. Give {setting('price')} instead.")
+        check_positive(time_limit=time_limit)
+        self.time_limit, self._cuts = time_limit, cut and time_limit is not None and self.terms.timed
+        self._open: dict[Hashable, None] = {}
         names, self._rows, stated = split(observations)
         if stated:
             raise InputError("A campaign starts from observations, not beliefs. Use a plan for stated beliefs.")
@@ -145,22 +166,32 @@ class Campaign:
         decision = self._decide()
         if isinstance(decision, Stop):
             return None
+        decision.limit = self.time_limit
+        if self.time_limit and self._cuts and decision.instance not in self._open:
+            decision.limit = self.time_limit / (30 if self.terms.trials_count else 10)
         self.start(decision)
         return decision
 
     def start(self, trial: Trial) -> None:
         """Note a trial that is under way, though this object did not hand it out."""
-        who, trial = self._who(trial[0]), Trial(*trial)
+        who, trial = self._who(trial[0]), Trial(trial[0], trial[1], getattr(trial, "limit", None))
+        self._open.pop(trial.instance, None)
         self._outstanding.append(trial)
         self._schedule.take([who], trial.instance)
         self._waiting[who] += 1
         self._jobs[trial.instance] += 1
         self._bought += 1
 
-    def tell(self, trial: Trial, outcome: float) -> None:
-        """Record a trial's outcome. One that was never asked for counts as bought too."""
+    def tell(self, trial: Trial, outcome: float, finished: bool = True) -> None:
+        """Record a trial's outcome. One that was never asked for counts as bought too.
+
+        For a run that was stopped at its limit, give the time that it ran, and ``finished=False``.
+        """
         row = checked((*trial, outcome))
-        who, trial = self._who(row.alternative), Trial(*trial)
+        who = self._who(row.alternative)
+        finished = finished and not isinstance(outcome, Cut)
+        if not finished and self.time_limit is None:
+            raise InputError(f"A run that did not finish needs the campaign's {setting('time_limit')}. Give it.")
         if self._costs is None and row.outcome < 0:
             raise InputError(f'An outcome of "{row.alternative}" is {row.outcome:g}. A run time cannot be negative.')
         if trial not in self._outstanding:
@@ -169,6 +200,8 @@ class Campaign:
         self._waiting[who] -= 1
         self._spent += self.terms.value * row.outcome if self._costs is None else float(self._costs[who])
         self._learn(who, row)
+        if not finished and self.terms.trials_count and row.outcome < (self.time_limit or 0):
+            self._open[trial[1]] = None
 
     def cancel(self, trial: Trial) -> None:
         """Give back a trial that was not run. It costs nothing, and may be handed out again."""
@@ -243,6 +276,8 @@ class Campaign:
         return self._beliefs
 
     def _decide(self) -> Trial | Stop:
+        if self._open:
+            return Trial(self.choice(), next(iter(self._open)))
         if self.terms.trials_count and self._uses_left() < 1:
             return Stop.USES_DONE
         if self.terms.max_trials is not None and self._bought >= self.terms.max_trials:
