@@ -18,6 +18,7 @@ from tests.web.serving import serving
 from tiltpoint import InputError, InputWarning, trials
 from tiltpoint.base.notes import noting
 from tiltpoint.model.labels import Labels
+from tiltpoint.model.mapping import load_mapping
 from tiltpoint.model.reader import Reader
 from tiltpoint.model.ruler import Ruler
 from tiltpoint.model.thresholds import Cut, Thresholds
@@ -262,6 +263,28 @@ def test_labels_differ_and_do_not_depend_on_chunks(names, size):
         assert [label for at in range(0, len(names), size) for label in labels.named(names[at : at + size])] == whole
     assert len(set(whole)) == len(names)
     assert all(whole[names.index(name)] == name for name in filter(None, names))
+
+
+@pytest.mark.parametrize("size", [2, 3, 4, None])
+@pytest.mark.parametrize(
+    ("last", "kept"),
+    [
+        ("Total,30,", ["Total"]),
+        ("Total Farms Ltd,30,", ["Total Farms Ltd"]),
+        ("Mean,30,", ["Mean"]),
+        ("Total,80,", []),
+        (",80,", []),
+        ("Mean,20,|Standard deviation,17.8,", []),
+        ("North total,80,|E,7,good|F,8,good|South total,15,|Total,95,", ["E", "F"]),
+    ],
+)
+def test_a_total_in_a_later_chunk_must_add_up_too(files, size, last, kept):
+    model = tiltpoint.load("tiny.dxi")
+    reader = Reader(model, model.inputs, load_mapping("debt.toml", model))
+    table = files(f"{HEAD}A,10,good|B,45,good|C,5,poor|D,20,good|{last}")
+    with noting():
+        names = [name for chunk in reader.read_chunks(read_chunks(table, rows=size)) for name in chunk[1].names]
+    assert names == [*"ABCD", *kept]
 
 
 def test_chunks_go_on_numbering_and_lose_their_total(files):

@@ -25,7 +25,7 @@ from tiltpoint.model.labels import Labels
 from tiltpoint.model.mapping import FIX, NAMES, TableMapping
 from tiltpoint.model.model import Model
 from tiltpoint.model.own_terms import read_own_terms
-from tiltpoint.model.row_kinds import names_column, summary_rows
+from tiltpoint.model.row_kinds import Rows, names_column, summary_rows
 from tiltpoint.model.ruler import Ruler, Valid
 from tiltpoint.model.rules import VAGUE
 from tiltpoint.model.scale import Scale
@@ -99,7 +99,7 @@ class Reader:
             rest = set(range(len(header))) - set(columns)
             columns |= _by_place(from_frame(frame, {header[place] for place in rest}), header, rest)
             table = replace(table, columns=tuple(columns[place] for place in range(len(header))))
-            if (kept := self._without_summaries(table, roles, whole=True)) is not None:
+            if (kept := _without_summaries(self._rows(table, roles))) is not None:
                 given, table = take_rows(frame, kept), take(table, kept, compact=True)
                 columns = dict(enumerate(table.columns))
         self._note_unused(header, roles, "frame")
@@ -118,13 +118,15 @@ class Reader:
         return editable_table(self.model, table, self.roles(table), alternatives)
 
     def _read(self, chunks: Iterable[Table], choose: Choose | None) -> Iterator[Given]:
+        kinds = None
         for number, table in enumerate(chunks):
             if not number:
                 roles, labels = self.roles(table), Labels(table.source)
                 base = self._base(table, roles)
             read = {*roles.inputs.values(), *roles.costs.values(), *roles.special.values()}
             require_results(table, (table.columns[place] for place in sorted(read)))
-            if (kept := self._without_summaries(table, roles, whole=not number)) is not None:
+            kinds = self._rows(table, roles, kinds)
+            if (kept := _without_summaries(kinds)) is not None:
                 table = take(table, kept, compact=True)
             if not number:
                 named = names_column(table, roles)
@@ -152,15 +154,13 @@ class Reader:
         written = read_texts(table.columns[place])
         return written, labels.named(written)
 
-    def _without_summaries(self, table: Table, roles: Roles, *, whole: bool) -> NDArray[np.intp] | None:
-        """The rows to keep, unless that is all."""
+    def _rows(self, table: Table, roles: Roles, before: Rows | None = None) -> Rows:
         kinds: dict[int, Scale | Ruler] = {
             place: self._ruler(table, position, table.columns[place]) or self.model.inputs[position].scale
             for position, place in roles.inputs.items()
             if self.model.inputs[position].declared_scale is not None
         }
-        dropped = summary_rows(table, roles, kinds, whole=whole)
-        return np.delete(np.arange(len(table)), dropped) if dropped else None
+        return Rows(table, roles, kinds, before)
 
     def _ends_unrated(self, table: Table, columns: Mapping[int, Column], roles: Roles) -> bool:
         """Whether the last row has no value in words, as a total without a label would not."""
@@ -267,6 +267,12 @@ class Reader:
         if aggregates and base is None:
             stated.note_conflicts(self.model, table, aggregates, values)
         return Alternatives(values, names, vague, own.step_costs, numbers, self.mapping.thresholds, own.action_costs)
+
+
+def _without_summaries(rows: Rows) -> NDArray[np.intp] | None:
+    """The rows to keep, unless that is all."""
+    dropped = summary_rows(rows)
+    return np.delete(np.arange(len(rows.table)), dropped) if dropped else None
 
 
 def _by_place(table: Table, header: Sequence[str], places: Iterable[int]) -> dict[int, Column]:

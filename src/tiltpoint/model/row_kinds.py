@@ -21,6 +21,7 @@ from tiltpoint.tables import summaries
 from tiltpoint.tables.cells import cell_text, read_texts
 from tiltpoint.tables.forms import NOTES
 from tiltpoint.tables.layout import HEAD_ROWS
+from tiltpoint.tables.summaries import Tally
 from tiltpoint.tables.table import Cell, Column, Table
 
 _NAME_HEADERS = ("name", "nom", "ime", "naziv", "alternativa", "alternatives", "id", "option")
@@ -52,16 +53,17 @@ def names_column(table: Table, roles: Roles) -> int | None:
     return place
 
 
-def summary_rows(table: Table, roles: Roles, kinds: Mapping[int, Scale | Ruler], *, whole: bool) -> list[int]:
-    """The rows that are totals, means and the like. ``kinds`` says how the input at each place is read.
+def summary_rows(rows: "Rows") -> list[int]:
+    """The rows that are totals, means and the like.
 
     A label alone does not make one, since a farm may be called Total: the numbers must bear it out, unless there are
-    none or the table is not ``whole``. Nor do numbers alone, except in a last row that has no label.
+    none. Nor do numbers alone, except in a last row that has no label. In a table that comes in chunks, medians and
+    summaries of rows that are yet to come cannot be borne out, so they stay.
     """
-    rows = _Rows(table, roles, kinds)
+    table, roles = rows.table, rows.roles
     labels = _labelled(rows.texts, summaries.mentions_summary, summaries.hinted)
     last = len(table) - 1
-    if last >= 2 and whole and not rows.has_label(last) and not rows.is_rated(last):
+    if len(table) >= (1 if rows.continued else 3) and not rows.has_label(last) and not rows.is_rated(last):
         labels[last] = ""
     if not labels:
         return []
@@ -70,7 +72,7 @@ def summary_rows(table: Table, roles: Roles, kinds: Mapping[int, Scale | Ruler],
     found = {
         row: label
         for row, label in labels.items()
-        if not rows.is_rated(row) and (rows.bear_out(row, label, whole) if label else rows.add_up_to(row))
+        if not rows.is_rated(row) and (rows.bear_out(row, label) if label else rows.add_up_to(row))
     }
     if found:
         near = {row + step for row in (*found, *beside) for step in (-1, 1)}
@@ -90,25 +92,48 @@ def summary_rows(table: Table, roles: Roles, kinds: Mapping[int, Scale | Ruler],
     return sorted(found)
 
 
-class _Rows:
-    """What a table's cells say about the kind of each row."""
+class Rows:
+    """What a table's cells say about the kind of each row. ``kinds`` says how the input at each place is read."""
 
-    def __init__(self, table: Table, roles: Roles, kinds: Mapping[int, Scale | Ruler]) -> None:
+    def __init__(self, table: Table, roles: Roles, kinds: Mapping[int, Scale | Ruler], before: "Rows | None") -> None:
+        """``before`` is the chunk above this one."""
+        self.table, self.roles, self.continued = table, roles, before is not None
+        self._earlier = {} if before is None else before._tallies()
+        """By place: the tallies of the earlier chunks' rows, since their last summary and in all."""
         self._names = [table.columns[roles.special[NAMES]]] if NAMES in roles.special else []
         self._others = [table.columns[place] for place in roles.others]
-        self._costs = [table.columns[place] for place in roles.costs.values()]
+        self._rulers = {place: kind for place, kind in kinds.items() if isinstance(kind, Ruler)}
         self._inputs = [(kind, table.columns[place]) for place, kind in kinds.items()]
         self.texts = [*self._names, *self._others]
+        self._told: bool = before._told if before else bool(len(table)) and (self.has_label(0) or self.is_rated(0))
+        """Whether the table's rows have labels or ratings. If not, a sum in one column may be chance."""
         self.plain = np.ones(len(table), bool)
         """The rows that a summary may be of."""
 
     @cached_property
-    def _measured(self) -> list[NDArray[np.float64]]:
-        return [_numbers(column, kind) for kind, column in self._inputs if isinstance(kind, Ruler)]
+    def _measured(self) -> dict[int, NDArray[np.float64]]:
+        return {place: _numbers(self.table.columns[place], ruler) for place, ruler in self._rulers.items()}
 
     @cached_property
-    def _own(self) -> list[NDArray[np.float64]]:
-        return [_numbers(column, None) for column in (*self._others, *self._costs)]
+    def _own(self) -> dict[int, NDArray[np.float64]]:
+        places = (*self.roles.others, *self.roles.costs.values())
+        return {place: _numbers(self.table.columns[place], None) for place in places}
+
+    def _tallies(self) -> dict[int, tuple[Tally, Tally]]:
+        """Only numeric inputs make a row's fate hang on far rows, so other tables are spared the time."""
+        columns = {**self._measured, **self._own} if self._rulers else {}
+        return {place: self._groups(place, numbers, len(numbers))[:2] for place, numbers in columns.items()}
+
+    def _groups(self, place: int, numbers: NDArray[np.float64], row: int) -> tuple[Tally, Tally, Tally]:
+        """A column's numbers just above a row, in all, and just below it."""
+        marks = np.flatnonzero(~self.plain)
+        above, below = marks[marks < row].max(initial=-1), marks[marks > row].min(initial=len(self.plain))
+        lately, ever = self._earlier.get(place, (Tally(), Tally()))
+        return (
+            (lately if above < 0 else Tally()).plus(numbers[above + 1 : row]),
+            ever.plus(numbers[self.plain]),
+            Tally().plus(numbers[row + 1 : below]),
+        )
 
     def has_label(self, row: int) -> bool:
         others = (cell_text(_cell(column, row)) for column in self._others)
@@ -119,27 +144,23 @@ class _Rows:
 
     def add_up_to(self, row: int) -> bool:
         """Whether each number in a row is the sum of several others."""
-        given = [column for column in (*self._measured, *self._own) if not math.isnan(column[row])]
-        terms = [(np.nan_to_num(column[self.plain]), column[row]) for column in given]
-        # Where no row has a label or a rating, a sum in one column may be chance.
-        enough = 1 if self.has_label(0) or self.is_rated(0) else 2
-        return len(terms) >= enough and all(np.count_nonzero(t) > 1 and math.isclose(t.sum(), s) for t, s in terms)
+        given = [(p, column) for p, column in (self._measured | self._own).items() if not math.isnan(column[row])]
+        terms = [(self._groups(place, np.where(c, c, math.nan), row)[1], c[row]) for place, c in given]
+        enough = 1 if self._told else 2
+        return len(terms) >= enough and all(t.size > 1 and math.isclose(t.total, s) for t, s in terms)
 
-    def bear_out(self, row: int, label: str, whole: bool) -> bool:
+    def bear_out(self, row: int, label: str) -> bool:
         """Whether a row's numbers sum up those just above it, those just below, or all."""
-        marks = np.flatnonzero(~self.plain)
-        above, below = marks[marks < row].max(initial=-1), marks[marks > row].min(initial=len(self.plain))
-        groups = (slice(above + 1, row), slice(row + 1, below), self.plain)
 
-        def fits(columns: list[NDArray[np.float64]]) -> list[bool]:
-            given = ((c[row], [c[group] for group in groups]) for c in columns if not math.isnan(c[row]))
+        def fits(columns: Mapping[int, NDArray[np.float64]]) -> list[bool]:
+            given = ((c[row], self._groups(place, c, row)) for place, c in columns.items() if not math.isnan(c[row]))
             # A row of totals often holds the mean of a rate.
             return [any(summaries.sums_up(word, *numbers) for word in (label, "mean")) for numbers in given]
 
         measured = fits(self._measured)
         if summaries.is_summary(label):
-            return not whole or not measured or any(measured) or any(fits(self._own))
-        if measured and whole:
+            return not measured or any(measured) or any(fits(self._own))
+        if measured:
             return all(measured)
         return _opens_as_summary(label) or any(fits(self._own))
 

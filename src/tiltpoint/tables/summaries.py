@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Collection, Iterable
 from decimal import Decimal
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,11 +23,33 @@ _WORDS = (
 )
 _BESIDE = frozenset({"sd", "std", "se", "sem", "cv", "lsd", "variance", "count", "min", "max", "minimum", "maximum"})
 """These are summaries only beside one of the above: SD is also a treatment, direct drilling in French."""
-_STATISTICS: dict[str, Callable[[NDArray[np.float64]], Iterable[Any]]] = {
-    "mean|average|avg|moy|povpre|overall|ensemble": lambda numbers: [numbers.mean()],
-    "median": lambda numbers: [np.median(numbers)],
-    "dev|ecart|odklon": lambda numbers: [numbers.std(), numbers.std(ddof=1)],
-    "diff|razlika": lambda numbers: [numbers[0] - numbers[1], numbers[1] - numbers[0]],
+
+
+class Tally(NamedTuple):
+    """What sums, means and deviations need of some numbers."""
+
+    size: int = 0
+    total: float = 0
+    squares: float = 0
+    """Of the deviations from their mean."""
+    numbers: NDArray[np.float64] | None = None
+    """Where all are at hand, as a median needs."""
+
+    def plus(self, more: Collection[float]) -> "Tally":
+        numbers = np.array(more, float)
+        if not len(numbers := numbers[np.isfinite(numbers)]):
+            return self
+        size, squares = self.size + len(numbers), self.squares + len(numbers) * numbers.var()
+        if self.size:
+            squares += (self.total / self.size - numbers.mean()) ** 2 * self.size * len(numbers) / size
+        return Tally(size, self.total + numbers.sum(), squares, None if self.size else numbers)
+
+
+_STATISTICS: dict[str, Callable[[Tally], Iterable[float]]] = {
+    "mean|average|avg|moy|povpre|overall|ensemble": lambda of: [of.total / of.size],
+    "median": lambda of: [] if of.numbers is None else [float(np.median(of.numbers))],
+    "dev|ecart|odklon": lambda of: [math.sqrt(of.squares / size) for size in (of.size, of.size - 1)],
+    "diff|razlika": lambda of: [] if of.numbers is None else [way * np.diff(of.numbers[:2]).item() for way in (1, -1)],
 }
 """By the words that name them. Any other summary is a sum."""
 
@@ -52,7 +74,7 @@ def is_beside_summary(label: str) -> bool:
     return _plain(label) in _BESIDE
 
 
-def sums_up(label: str, number: float, groups: Iterable[Collection[float]]) -> bool:
+def sums_up(label: str, number: float, groups: Iterable[Collection[float] | Tally]) -> bool:
     """Whether ``number`` is what ``label`` calls it, for one of the ``groups`` and as far as it has digits."""
     if not math.isfinite(number):
         return False
@@ -60,9 +82,8 @@ def sums_up(label: str, number: float, groups: Iterable[Collection[float]]) -> b
     tolerance = max(0.501 * last_digit, 1e-9 * abs(number))
     named = next((of for words, of in _STATISTICS.items() if re.search(words, _plain(label))), None)
     for group in groups:
-        numbers = np.array(group, float)
-        numbers = numbers[np.isfinite(numbers)]
-        expected = [numbers.sum()] * bool(len(numbers)) if named is None else named(numbers) if len(numbers) > 1 else []
+        tally = group if isinstance(group, Tally) else Tally().plus(group)
+        expected = [tally.total] * bool(tally.size) if named is None else named(tally) if tally.size > 1 else []
         if any(abs(value - number) <= tolerance for value in expected):
             return True
     return False
