@@ -40,6 +40,8 @@ class Variation:
 
 @dataclass(frozen=True, slots=True)
 class PlusMinus:
+    """The effect of every single change to one alternative."""
+
     goal: str
     outcome: Outcome
     inputs: Mapping[str, Outcome]
@@ -50,6 +52,8 @@ class PlusMinus:
 
 @dataclass(frozen=True, slots=True)
 class MarkedValue:
+    """One weak or strong point."""
+
     attribute: str
     parent: str | None
     depth: int
@@ -104,7 +108,17 @@ def plus_minus(
     like_dexi: bool = False,
     mapping: MappingSource = None,
 ) -> PlusMinus:
-    """The goal's outcome with each input changed alone, by at most ``steps`` along an ordered scale."""
+    """The goal's outcome with each input changed alone, by at most ``steps`` along an ordered scale.
+
+    A continuous input moves between the intervals that the model cuts it into. The effect is "unclear" where the
+    possible outcomes before and after overlap. ``method`` and ``like_dexi`` are as for ``evaluate``. For changes to
+    several inputs at once, use ``reach``.
+
+    Examples:
+        >>> found = tiltpoint.plus_minus(model, farm, goal="Resilience")
+        >>> [(change.attribute, change.value) for change in found.variations if change.effect == "better"]
+        [('Debt', 'low')]
+    """
     top = model.goal(goal)
     alternative = _encoded(model, top, alternative, mapping)
     if steps is not None and steps < 1:
@@ -147,6 +161,10 @@ def selective_explanation(
     """An alternative's weak and strong points: the attributes whose values the model marks as bad or good.
 
     In a model that marks none, the two ends of each ordered scale count as bad and good.
+
+    The points are gathered into subtrees that are weak, or strong, throughout. An uncertain value that only might be
+    bad or good is not ``certain``, and the command marks it "perhaps". A continuous input is judged through the
+    attribute that discretises it.
     """
     top = model.goal(goal)
     values = evaluator_of_all(model, top.name, "set", like_dexi).one(_encoded(model, top, alternative, mapping))
@@ -182,7 +200,10 @@ def compare(
     like_dexi: bool = False,
     mapping: MappingSource = None,
 ) -> tuple[Compared, ...]:
-    """How one or more ``others`` stand to ``base`` in each attribute that the goal depends on, in tree order."""
+    """How one or more ``others`` stand to ``base`` in each attribute that the goal depends on, in tree order.
+
+    Uncertain values that overlap are "unclear", so two unknowns are never called the same.
+    """
     top = model.goal(goal)
     evaluate = evaluator_of_all(model, top.name, "set", like_dexi).one
     given = [base, others] if isinstance(others, Mapping) else [base, *others]

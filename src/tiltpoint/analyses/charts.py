@@ -48,6 +48,14 @@ def bar_chart(
     """A bar for each alternative's value of the goal or another ``attribute``. It is pale where that is uncertain.
 
     ``alternatives`` are a frame, a dict of them by name, or by default those stored in the model.
+
+    It takes up to 200 alternatives.
+
+    Examples:
+        >>> tiltpoint.bar_chart(model, farms, attribute="Economy").save("bars.svg")
+        >>> tiltpoint.scatter_chart(model, farms, x="Economy", y="Environment").save("scatter.png")
+        >>> tiltpoint.radar_chart(model, farms[:3], attributes=["Profit", "Resilience", "Social"]).save("radar.svg")
+        >>> tiltpoint.rules_chart(model, "Economy").save("rules.svg")
     """
     require_model(model)
     names, (own,) = _plotted(model, alternatives, [attribute or model.goal().name], mapping, MAX_BARS)
@@ -194,7 +202,10 @@ def radar_chart(
 
 
 def rules_chart(model: Model, attribute: str | None = None) -> Chart:
-    """A heat map of the rules of the goal or another ``attribute``: darker is better, and grey is not one value."""
+    """A heat map of the rules of the goal or another ``attribute``: darker is better, and grey is not one value.
+
+    It takes up to 2,500 rules.
+    """
     require_model(model)
     node = model.goal() if attribute is None else model.find(attribute)
     if node.rules is None:

@@ -26,6 +26,9 @@ def check(model: Model, *, goal: str | None = None, progress: Progress | None = 
     """Rules that never fire, values that are never reached, and inputs that never matter, whatever the inputs are.
 
     Each finding is proven; what is too large to decide is of the kind "not checked". Unfinished parts are left out.
+
+    A rule "never fires" if no inputs lead to it, and a value is "never reached" if no inputs give it. An input "never
+    matters" if changing it alone never changes the goal. Links are honoured.
     """
     require_model(model)
     finished = [node for node in model.order if node.children and node.index not in model.faults]

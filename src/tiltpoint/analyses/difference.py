@@ -40,6 +40,8 @@ class Revision:
 
 @dataclass(frozen=True, slots=True)
 class ChangedRule:
+    """A combination of children's values that the two models decide differently."""
+
     attribute: str
     when: Mapping[str, str]
     before: Outcome
@@ -48,6 +50,8 @@ class ChangedRule:
 
 @dataclass(frozen=True, slots=True)
 class MovedRow:
+    """A row of the table whose outcome changes."""
+
     row: int
     """Its position in the table, from 0."""
     alternative: str
@@ -57,10 +61,14 @@ class MovedRow:
 
 @dataclass(frozen=True, slots=True)
 class Difference:
+    """What ``diff`` found between two models."""
+
     goal: str | None
-    """``None`` if either model has no finished goal. Then no outcomes are compared."""
+    """The goal whose outcomes are compared. If either model has no finished one, it is ``None`` and none are."""
     attributes: tuple[Revision, ...]
+    """The attributes that were added, deleted, renamed, moved or described."""
     scales: tuple[Revision, ...]
+    """The changes of values, order, groups and thresholds."""
     rules: tuple[ChangedRule, ...]
     """One for each combination that both models have, and on which they disagree."""
     share: float | None = None
@@ -90,6 +98,13 @@ def diff(
     """How ``new`` differs from ``old``, what share of all alternatives change outcome, and which rows of ``frame``.
 
     The frame may use either model's names. Without ``shares``, which take longest, there is no ``share``.
+
+    Attributes and values pair by name. An attribute that is left over counts as renamed if it has the place or the
+    children of another. Values count as renamed if there are as many new names as old ones between the same neighbours.
+
+    Every combination of inputs counts alike, however rare it is in the field. A number counts once for each interval
+    between thresholds, and a value that only one model has is left out. Where links make the exact count too large,
+    100,000 combinations are sampled with ``seed``, and the result's ``error`` says so.
     """
 
     def read(model: Model, needed: Sequence[Node]) -> Alternatives:

@@ -45,8 +45,15 @@ class Ranked:
 def rank(model: Model, frame: _Frame, *, goal: str | None = None, mapping: "MappingSource" = None) -> _Frame:
     """A polars or pandas ``frame``, in its order, with each row's "score" and "rank" by DEXiWin's method QQ2.
 
-    The score is the class, counted from 0, plus an offset between -1/2 and 1/2 that is higher for better rows.
-    Rank 1 is the best. A row whose gaps leave its class uncertain has neither.
+    The score is the class, counted from 0, plus an offset between -1/2 and 1/2 that is higher for better rows. Rank 1
+    is the best. A row whose gaps leave its class uncertain has neither.
+
+    The scores equal DEXiWin's to 7 decimals. Classes count as the scale is listed, so on a descending goal sort by
+    "rank". Equal scores share a rank.
+
+    Scores come from the rules alone: a number counts only through its interval, and a distribution as the set of its
+    values. They break ties within a class, and are no measure of distance. Where rules are not monotone, and in rare
+    cases where they are, a better input can lower the score. A table may have 3,000 rules with one result.
     """
     from tiltpoint.model.mapping import load_mapping
     from tiltpoint.model.reader import Reader

@@ -18,13 +18,18 @@ _Box = tuple[slice, ...]
 
 @dataclass(frozen=True, slots=True)
 class Rule:
+    """One rule, or several that were merged."""
+
     when: tuple[tuple[str, ...], ...]
     """For each argument, the values that the rule covers."""
     then: Outcome
+    """Its result, or the several results of an interval rule."""
 
 
 @dataclass(frozen=True, slots=True)
 class RuleTable:
+    """The rules of one aggregate. ``arguments`` are the names of its children."""
+
     attribute: str
     arguments: tuple[str, ...]
     rules: tuple[Rule, ...]
@@ -37,8 +42,11 @@ class RuleTable:
 def rules(model: Model, attribute: str, *, merged: bool = False) -> RuleTable:
     """An aggregate's rules in DEXi's order, or ``merged`` into ranges of values and sorted by result.
 
-    Merged rules cover every combination and may overlap, but only where they agree. None of them can be
-    widened or left out.
+    Merged rules cover every combination and may overlap, but only where they agree. None of them can be widened or left
+    out.
+
+    A table can be merged in several ways, so the list may differ from DEXi's while saying the same. Tables of up to
+    100,000 rules can be merged.
     """
     node = model.find(attribute)
     if node.rules is None:

@@ -19,7 +19,15 @@ MAX_STORED_VALUES = 1_000_000
 
 
 def save(model: Model, path: FilePath, alternatives: Alternatives | None = None) -> None:
-    """Write a ``.dxi`` file, whole or not at all. A model that was loaded keeps everything in its file."""
+    """Write a ``.dxi`` file, whole or not at all. A model that was loaded keeps everything in its file.
+
+    After an edit, the stored alternatives are evaluated afresh. The file's settings, its marks for entered rules, and
+    elements that Tiltpoint does not know are kept. Where DEXi would derive a table's rules differently, it is told that
+    all were entered, and the true marks go in an element that it skips.
+
+    DEXi links attributes by name, so in a model with links, namesakes that are not linked are saved under their longer
+    names, such as "Soil/Quality". The tests open written models with DEXiPy, but not with the desktop programs.
+    """
     data = model_bytes(model, alternatives)
     with atomic_write(Path(path)) as stream:
         stream.write(data)

@@ -39,6 +39,8 @@ _MAX_HELD = 2
 
 @dataclass(frozen=True, slots=True)
 class Distribution:
+    """How likely each value of one aggregate is."""
+
     attribute: str
     depth: int
     chances: Mapping[str, float]
@@ -58,6 +60,8 @@ class Influence:
 
 @dataclass(frozen=True, slots=True)
 class Sensitivity:
+    """How the variance of the goal is shared among the inputs."""
+
     goal: str
     chances: Mapping[str, float]
     variance: float
@@ -71,8 +75,15 @@ def distribution(
 ) -> tuple[Distribution, ...]:
     """The exact chance of each value of the goal and of each aggregate below it, in tree order.
 
-    Inputs are independent, with all their values equally likely, except that those in ``given`` have the value,
-    set or distribution given there.
+    Inputs are independent, with all their values equally likely, except that those in ``given`` have the value, set or
+    distribution given there.
+
+    The intervals of a continuous input are equally likely too. This describes the model, not a real population.
+
+    Examples:
+        >>> found = tiltpoint.distribution(model, goal="Resilience", given={"Debt": {"low": 0.75, "high": 0.25}})
+        >>> found[0].chances["robust"]
+        0.5
     """
     lines = outline(model, model.goal(goal))
     # Each aggregate counts at the one place where its arguments are listed.
@@ -96,7 +107,13 @@ def sensitivity(
 ) -> Sensitivity:
     """Exact first-order and ``total`` Sobol indices of the goal's position on its scale.
 
-    Inputs vary as for ``distribution``. With links, total indices take one pass over the rules for each input.
+    An input's first-order index is the share of the variance that would go if it alone were known. Its total index is
+    the share that would remain if everything else were known, so 0 means that it never matters. Unlike ``weights``, the
+    indices need no straight line and no order in the inputs' scales.
+
+    Inputs vary as for ``distribution``, links are honoured, and nothing is sampled. Interval rules add variance of
+    their own. Total indices take longer on a model with many links, and one that is too large to compute exactly is
+    ``None``.
     """
     top, alternative = model.goal(goal), _open(model, given)
     circuit = compiled(model, [top])

@@ -12,6 +12,8 @@ from tiltpoint.model.scale import Order, Scale
 
 @dataclass(frozen=True, slots=True)
 class ScaleValue:
+    """One value on a scale."""
+
     name: str
     description: str
     group: str
@@ -54,6 +56,8 @@ class Finding:
 
 @dataclass(frozen=True, slots=True)
 class Description:
+    """A model's tree and faults, with the numbers of its inputs, aggregates and links."""
+
     name: str
     description: str
     goal: str | None
@@ -68,7 +72,17 @@ class Description:
 
 
 def describe(model: Model, *, attribute: str | None = None) -> Description:
-    """The model's tree with its scales and faults; with ``attribute``, only that part of the tree."""
+    """The model's tree with its scales and faults; with ``attribute``, only that part of the tree.
+
+    These faults are among the ``findings``:
+
+    | Kind | Meaning |
+    | --- | --- |
+    | "no scale", "no rules" | What depends on this attribute cannot be evaluated. The rest of the model works. |
+    | "missing rules" | Some rules allow every value. |
+    | "interval rules" | Some rules allow several values. |
+    | "not monotone" | A better argument surely gives a worse result somewhere. It may be meant, or a slip. |
+    """
     nodes = model.nodes if attribute is None else _subtree(model, model.find(attribute))
     return Description(
         name=model.name,

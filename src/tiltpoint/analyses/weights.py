@@ -28,9 +28,17 @@ class Weight:
 def weights(model: Model, *, goal: str | None = None, normalised: bool = False) -> tuple[Weight, ...]:
     """The weight of everything below the goal, in tree order.
 
-    A plain weight measures the effect of one step; a ``normalised`` one, of crossing the whole scale.
-    Only the size of an effect counts, not its sign. Weights are a linear summary of rules that need not be
-    linear, and they take an unordered scale in the order written: ``sensitivity`` does neither.
+    A plain weight measures the effect of one step; a ``normalised`` one, of crossing the whole scale. Only the size of
+    an effect counts, not its sign. Weights are a linear summary of rules that need not be linear, and they take an
+    unordered scale in the order written: ``sensitivity`` does neither.
+
+    A plane is fitted to each table of rules by least squares, on the values' positions. The sizes of its slopes, scaled
+    to sum to 100, are the local weights. Normalising multiplies each slope by its scale's number of steps. An interval
+    rule counts at its middle.
+
+    The weights equal those stored by DEXi in the tested files whose rules were all entered. They can differ in two
+    cases. Where DEXi filled rules in, the finished table is fitted here, since that is the one that is evaluated. And a
+    file from DEXi 5.04 was normalised by the number of values, where those from 5.05 count steps.
     """
     top = model.goal(goal)
     aggregates = [node for node in model.cone(top) if node.children]

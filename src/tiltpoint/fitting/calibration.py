@@ -45,6 +45,31 @@ def calibrate(
 
     Monotone tables stay monotone. Cross-validation chooses the number of edits, and keeps each ``group`` in one fold.
     ``from_scratch`` ignores the given rules, except those in ``freeze``, and learns every table.
+
+    ``freeze`` lists attributes whose rules and thresholds stay, or conditions such as "Soil health: Erosion risk =
+    high". ``max_edits`` is 50 unless given. The model's own thresholds move, to a round number between two rows; those
+    of a mapping do not. It needs 20 rows, and 3 groups if there are groups. A table of over 4,096 rules must be frozen.
+    Up to 12 completions of each row with gaps are tried, and each costs as much as a row.
+
+    **The search.** A row fires one rule of each table, so forcing an aggregate to each value scores all edits of it at
+    once. The search adds the best edit, undoes or swaps those that later ones outdo, and tries pairs that help only
+    together. It is local, and proves nothing.
+
+    **The number of edits.** An edit must mend more rows than noise would give the luckiest edit: about three in 1,000,
+    when a tenth of the labels are wrong. Five-fold cross-validation chooses how far to raise that bar, and the choice
+    is nested in the folds that measure the gain. Folds and resamples try swaps or pairs only if the fit to all rows
+    took one.
+
+    **From scratch.** Gradient descent fits a soft weighted sum for each table, and Gibbs sampling among monotone tables
+    turns those into rules. The best of up to six starts counts. Folds are kept back until 500 rows have been. A table
+    that is monotone in the model stays so, and any other becomes so unless the rows fit far better without.
+
+    Examples:
+        >>> survey = pl.read_csv("survey.csv")
+        >>> fitted = tiltpoint.calibrate(model, survey, observed="Assessed", group="Site", freeze=["Nitrogen rate"])
+        >>> fitted.edits[0].record
+        {'edit': 'with_rule', 'attribute': 'Soil health', 'when': {...}, 'then': 'fair', 'derive': False}
+        >>> only_the_first = model.edited(fitted.edits[0].record)
     """
     data = from_user_frame(model, frame, observed, goal, group, mapping)
     return calibration(data, freeze=freeze, max_edits=max_edits, from_scratch=from_scratch, seed=seed)

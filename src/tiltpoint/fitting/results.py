@@ -17,8 +17,9 @@ class Edit:
     before: str
     after: str
     mends: tuple[int, ...] = field(repr=False)
+    """The rows that it puts right, when all the other edits are made."""
     breaks: tuple[int, ...] = field(repr=False)
-    """The rows that it puts right and wrong, when all the other edits are made."""
+    """The rows that it puts wrong, likewise."""
     recurs: float
     """The share of resamples of the rows in which it is proposed again."""
     needs: tuple[int, ...]
@@ -54,10 +55,12 @@ class Gain:
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """``model`` is the given one itself if nothing beat it."""
+    """A fitted model, its edits, and what they gain on rows that the fit did not see."""
 
     model: Model
+    """The model with all the edits. It is the given one itself if nothing beat it."""
     edits: tuple[Edit, ...]
+    """The edits that the observations justify."""
     gains: tuple[Gain, ...]
     """For each observed aggregate, the highest first."""
     records: tuple[Mapping[str, Any], ...] = field(repr=False)
@@ -67,10 +70,13 @@ class Calibration:
     learned: int | None = None
     """From scratch: the number of rules. There are then no ``edits``."""
     unsupported: tuple[Unsupported, ...] = field(default=(), repr=False)
+    """From scratch: the learned rules that no row fires."""
     notes: tuple[str, ...] = ()
+    """What was assumed or left out."""
 
     @property
     def before(self) -> float | None:
+        """The accuracy of the given model, if it is finished."""
         return self.gains[0].before
 
     @property

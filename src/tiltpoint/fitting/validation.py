@@ -43,21 +43,25 @@ class Validation:
     confusion: NDArray[np.intp] = field(repr=False)
     """Counts, with a row for each observed class and a column for each of the model's, both as in ``classes``."""
     figures: Mapping[str, Figure]
-    """ "accuracy", "within_one" (on an ordered scale) and "kappa", with intervals and baselines."""
+    """The keys are "accuracy", "within_one" (on an ordered scale) and "kappa". Each has an interval and a baseline."""
     commonest: str
+    """The class that was observed most often."""
     suspects: tuple[Suspect, ...] = field(repr=False)
+    """The rules whose rows are wrong most often, beyond the average."""
     undecided: int
     """Observed rows that are left out, as gaps or interval rules leave the model several classes."""
     compatible: int
     """Of the ``undecided``, those whose observed class is one of the several."""
     observed: NDArray[np.uint8] = field(repr=False)
+    """For each row, the place of the observed class in ``classes``, or 255."""
     predicted: NDArray[np.uint8] = field(repr=False)
-    """For each row, the place in ``classes``, or 255."""
+    """The same, for the model's class."""
     others: Mapping[str, "Validation"] = field(default_factory=dict, repr=False)
     """The further aggregates that were observed."""
 
     @property
     def accuracy(self) -> float:
+        """The share of the rows in which the model gives the observed class."""
         return self.figures["accuracy"].value
 
     @property
@@ -67,7 +71,7 @@ class Validation:
 
     @property
     def kappa(self) -> float:
-        """With quadratic weights if the classes have an order."""
+        """Cohen's kappa, with quadratic weights if the classes have an order."""
         return self.figures["kappa"].value
 
     def rows(self, observed: str, predicted: str) -> list[int]:
@@ -120,6 +124,14 @@ def validate(
     """Compare the model's classes with the ``observed`` column of a polars or pandas ``frame``.
 
     Rows with the same ``group``, such as a site, are not taken for independent in the intervals.
+
+    ``observed`` may be a dict from aggregates to columns. It needs 5 rows. A row with no observation is left out, and
+    one whose gaps leave its class open is counted apart.
+
+    Examples:
+        >>> checked = tiltpoint.validate(model, pl.read_csv("survey.csv"), observed="Assessed", group="Site")
+        >>> checked.accuracy, len(checked.rows(observed="fair", predicted="poor"))
+        (0.84, 8)
     """
     return validation(from_user_frame(model, frame, observed, goal, group, mapping), seed)
 

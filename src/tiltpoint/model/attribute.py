@@ -13,8 +13,23 @@ from tiltpoint.model.thresholds import Cut
 class Attribute:
     """An input or, with ``children``, an aggregate. Using one object in several places links them.
 
-    ``rules`` is a function of the children's value names, a mapping from tuples of them, or the results
-    in row order (the last child varying fastest). A result may be several names: an interval rule.
+    ``rules`` is a function of the children's value names, a mapping from tuples of them, or the results in row order
+    (the last child varying fastest). A result may be several names: an interval rule.
+
+    A combination that a mapping leaves out may give any value. A list of names will do for the ``scale``.
+
+    Examples:
+        >>> from tiltpoint import Attribute, Continuous, Discretise, Model
+        >>> price = Attribute("Price", Continuous("descending", "EUR"))
+        >>> cost = Attribute("Cost", ["high", "low"], [price], Discretise([20_000], ["low", "high"]))
+        >>> safety = Attribute("Safety", ["poor", "fair", "good"])
+        >>> def buy(cost, safety):
+        ...     return "yes" if cost == "low" and safety != "poor" else "no"
+        >>> car = Model(Attribute("Car", ["no", "yes"], [cost, safety], buy))
+        >>> for change in tiltpoint.reach(car, {"Price": 23_500, "Safety": "poor"}).plans[0].changes:
+        ...     print(change.attribute, change.before, "->", change.after)
+        Price 23500.0 -> at most 20000 EUR
+        Safety poor -> fair
     """
 
     name: str

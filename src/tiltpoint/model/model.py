@@ -24,14 +24,28 @@ _FIXED = ("nodes", "roots", "inputs", "position", "order", "linking")
 class Model:
     """A hierarchy of attributes, which links may turn into a network.
 
-    ``alternatives`` are the (name, values) pairs stored with the model. ``linking`` makes leaves stand for
-    their namesakes, as in DEXi; an attribute that is used twice is always linked.
+    ``alternatives`` are the (name, values) pairs stored with the model. ``linking`` makes leaves stand for their
+    namesakes, as in DEXi; an attribute that is used twice is always linked.
 
-    Each edit returns a new model, whose ``notes`` say what the edit could not keep.
+    A model cannot be changed in place. Each edit returns a new one, so the old one is the undo. An edit keeps each rule
+    and stored alternative that it can, and the new model's ``notes`` say what it could not. A refused edit raises
+    ``InputError``. A model may be unfinished at any step: what is finished can be evaluated, and all of it saved.
+
+    Examples:
+        >>> car = tiltpoint.Model().with_attribute("Car", ["no", "maybe", "yes"])
+        >>> car = car.with_attribute("Price", ["high", "medium", "low"], under="Car")
+        >>> car = car.with_attribute("Safety", ["poor", "fair", "good"], under="Car")
+        >>> car = car.with_rule("Car", "Safety <= poor", "no")
+        >>> car = car.with_rule("Car", "Price = medium and Safety = fair", "yes")
+        >>> [rule.then for rule in tiltpoint.rules(car, "Car").rules[3:]]
+        ['no', 'yes', 'yes', 'no', 'yes', 'yes']
+        >>> print(*model.without_value("Slope", "steep").notes)
+        "Erosion risk" loses 9 of its rules, for values that "Slope" no longer has.
     """
 
     file: ModelFile | None = None
     notes: tuple[str, ...] = ()
+    """What the edit that made this model could not keep, and any conflict that it made among the rules."""
 
     with_rule = rules.with_rule
     with_rules = rules.with_rules

@@ -45,7 +45,11 @@ class Filling(NamedTuple):
 
 @dataclass(frozen=True)
 class Discretise:
-    """The rules of an aggregate whose only child is continuous: one result for each interval."""
+    """The rules of an aggregate whose only child is continuous: one result for each interval.
+
+    ``results`` go from the lowest interval to the highest. A bound in ``cuts`` belongs to the interval below, unless
+    its ``Cut`` says otherwise.
+    """
 
     cuts: Sequence[Cut | float]
     results: "Sequence[Value] | NDArray[np.float64] | Rules"

@@ -15,10 +15,14 @@ MAX_VALUES = 200
 
 
 class Order(StrEnum):
+    """Which end of a scale is better. Wherever one is asked for, its text will do."""
+
     ASCENDING = "ascending"
     """The first value is the worst."""
     DESCENDING = "descending"
+    """The first value is the best."""
     UNORDERED = "unordered"
+    """No value is better than another."""
 
 
 class ScaleLabel(NamedTuple):
@@ -42,6 +46,7 @@ class Scale:
     order: Order = Order.ASCENDING
     _: KW_ONLY
     descriptions: Sequence[str] = ()
+    """A text for each value, which reports and the workbench show."""
     groups: Sequence[str] = ()
     """For each value "bad", "good" or "" (neutral)."""
     thresholds: Thresholds | None = None
@@ -69,6 +74,7 @@ class Scale:
 
     @property
     def ordered(self) -> bool:
+        """Whether one end of the scale is better than the other."""
         return self.order is not Order.UNORDERED
 
     @cached_property

@@ -29,6 +29,7 @@ class Status(StrEnum):
     ALREADY_BEST = "already best"
     """A better value was asked for, there is none, and every other condition is met."""
     ALREADY_WORST = "already worst"
+    """A worse value was asked for, there is none, and every other condition is met."""
 
 
 _MET = Status.REACHED, Status.ALREADY_BEST, Status.ALREADY_WORST
@@ -38,17 +39,25 @@ class Cause(StrEnum):
     """Why there is no plan, or why the work stopped short of a proof."""
 
     ALREADY_BEST = "already best"
+    """There is no better value."""
     ALREADY_WORST = "already worst"
+    """There is no worse value."""
     BLOCKED = "blocked"
+    """No plan within the limits reaches the target."""
     NOT_SURE = "not sure"
     """No plan works whatever the unknown inputs and interval rules turn out to be."""
     TIME_LIMIT = "time limit"
+    """Time ran out."""
     NONE_ACCEPTED = "none accepted"
-    """From here on, they are a search's."""
+    """A black box accepted none of the alternatives that it was asked about."""
     BUDGET_SPENT = "budget spent"
+    """A search used up its budget of calls."""
     METHOD_STOPPED = "method stopped"
+    """A search's method had nothing more to try."""
     BOX_FAILED = "box failed"
+    """A black box failed, or answered nonsense."""
     INTERRUPTED = "interrupted"
+    """A search was interrupted."""
 
 
 class Reason(str):
@@ -93,8 +102,11 @@ class Plan(Priced):
     """Changes that together reach the target."""
 
     cost: float
+    """The cost of all its changes and actions, less any savings."""
     changes: tuple[Change, ...]
+    """The inputs that move, directly or through an action."""
     actions: tuple[str, ...] = ()
+    """The names of the actions that it takes."""
     outcome: Known | None = None
     """The goal's value afterwards."""
     effects: tuple[Change, ...] = ()
@@ -127,7 +139,9 @@ class Advice(Priced):
     """Ways to reach a target, cheapest first. Every plan in ``plans`` is sure to work."""
 
     status: Status
+    """How much is proven. It equals its own text, as in ``advice.status == "optimal"``."""
     plans: tuple[Plan, ...] = ()
+    """Cheapest first. There are none if the target is met already, or if no plan was found."""
     outcome: Known | None = None
     """The goal's value today."""
     reason: Reason | None = None
@@ -135,11 +149,22 @@ class Advice(Priced):
     lower_bound: float = 0
     """No plan costs less than this."""
     ties: int | None = None
-    """How many plans match the first in cost and number of changes; ``None`` where not counted exactly."""
+    """How many plans match the first in cost and number of changes; ``None`` where not counted exactly.
+
+    They are counted where all inputs are known and the scenario has no actions or forbidden combinations, or where the
+    plans listed go past the last of them. With free steps, only plans with nothing to spare count, and at most 20,000
+    are sifted.
+    """
     unknown: tuple[str, ...] = ()
     """The inputs whose values are not known."""
     might: Plan | None = None
-    """A plan that only might work, where none is sure or this one is far cheaper and likely."""
+    """A plan that only might work, with its exact ``chance``.
+
+    It is offered where no plan is sure, or where it costs at most half as much as the sure one and has a chance of 75%
+    or more. It is the likeliest of the plans that are cheapest in some case; past 16 cases, in the two extreme ones and
+    a sample of 16. Values are equally likely unless the cell gives weights, inputs are independent, and an interval
+    rule shares its chance evenly.
+    """
     calls: int | None = None
     """How many alternatives a black box was asked about."""
 
@@ -155,6 +180,7 @@ class Advice(Priced):
 
     @property
     def proven(self) -> bool:
+        """Whether the status is a proof, as all are but "best found" and "undecided"."""
         return self.status not in (Status.BEST_FOUND, Status.UNDECIDED)
 
     @property

@@ -72,6 +72,7 @@ class Answers:
     """
 
     STATUSES: ClassVar[tuple[Status, ...]] = tuple(Status)
+    """Every ``Status``, in the order that ``status`` counts them."""
 
     question: Question
     alternatives: Alternatives

@@ -24,7 +24,9 @@ class Level(Priced):
     """The way to one value of the goal, or better."""
 
     value: str
+    """The value of the goal."""
     advice: Advice
+    """What ``reach`` says of that target."""
 
     @property
     def cost(self) -> float:
@@ -37,6 +39,7 @@ class Affordable(Priced):
     """The best that a budget is sure to buy."""
 
     budget: float
+    """The budget that was given."""
     level: Level | None
     """``None`` if the budget does not even meet the scenario's requirements."""
     proven: bool
@@ -44,6 +47,8 @@ class Affordable(Priced):
 
 
 class Compromise(NamedTuple):
+    """The cheapest plan that makes no more than so many changes."""
+
     changes: int
     plan: Plan
 
@@ -53,6 +58,7 @@ class TradeOff(Priced):
     """The cheapest plan for each number of changes that is worth having: each has fewer, and costs more."""
 
     points: tuple[Compromise, ...]
+    """From the cheapest plan to the one with the fewest changes."""
     proven: bool
     """False if time ran out before the list was complete."""
 
@@ -62,7 +68,9 @@ class SharedChanges(Priced):
     """What every plan of the least cost does. Each moves these inputs at least this far."""
 
     changes: tuple[Change, ...]
+    """The direct moves that they share."""
     actions: tuple[str, ...]
+    """The names of the actions that they share."""
     proven: bool
     """False if time ran out before the list was complete."""
 

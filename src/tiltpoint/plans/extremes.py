@@ -26,6 +26,8 @@ from tiltpoint.tables.table import Table
 
 @dataclass(frozen=True, slots=True)
 class Extreme:
+    """One alternative whose inputs stay as near to one end of their scales as they can."""
+
     values: Mapping[str, Outcome]
     """Each input that the goal depends on. A continuous one has an interval's name."""
     moved: tuple[str, ...]
@@ -36,6 +38,8 @@ class Extreme:
 
 @dataclass(frozen=True, slots=True)
 class Extremes:
+    """The alternatives that ``worst_best`` or ``best_worst`` found."""
+
     goal: str
     outcome: str
     """The best, or worst, value that the goal can be sure to have."""
@@ -50,14 +54,26 @@ class Extremes:
 def worst_best(
     model: Model, *, goal: str | None = None, given: Mapping[str, Value] | None = None, count: int = 1
 ) -> Extremes:
-    """Up to ``count`` alternatives with the worst inputs that still give the best outcome. ``given`` inputs stay."""
+    """Up to ``count`` alternatives with the worst inputs that still give the best outcome. ``given`` inputs stay.
+
+    Bergez proposed this test of a model, with a genetic algorithm (as described by Gjoreski, Kuzmanovski and Bohanec,
+    2020). It shows what the model forgives. Here the status "optimal" is a proof.
+
+    "Worst" means the fewest steps, in all, from the bad ends of the inputs' scales. Unordered inputs take whatever
+    value helps. In no listed alternative can an input move back towards its end. If no alternative is sure to reach the
+    end of the goal's scale, the nearest value that one is sure to reach is used.
+    """
     return _extremes(model, model.goal(goal), by_input(model, given), count, best=True)
 
 
 def best_worst(
     model: Model, *, goal: str | None = None, given: Mapping[str, Value] | None = None, count: int = 1
 ) -> Extremes:
-    """Up to ``count`` alternatives with the best inputs that still give the worst outcome. ``given`` inputs stay."""
+    """Up to ``count`` alternatives with the best inputs that still give the worst outcome. ``given`` inputs stay.
+
+    It shows what the model does not forgive. This is the reverse of ``worst_best``, with steps counted from the good
+    ends of the scales.
+    """
     return _extremes(model, model.goal(goal), by_input(model, given), count, best=False)
 
 

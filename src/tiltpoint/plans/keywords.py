@@ -18,12 +18,21 @@ _PLAIN = Scenario()
 
 
 class Keywords(ScenarioKeys, total=False):
-    """The keywords of every question about plans. Those of a scenario add to ``scenario``, or override it."""
+    """The keywords of every question about plans.
+
+    Beside those below, each field of ``Scenario`` is a keyword. Limits and costs add to those of ``scenario``, and
+    single values such as ``goal`` and ``to`` replace its own.
+    """
 
     scenario: ScenarioSource
+    """A ``Scenario``, a dict of its keys, or the path of a TOML file or a workbook."""
     time_limit: float
-    """Seconds for each alternative; compiling the model does not count."""
+    """Seconds for each alternative; 60 by default. Compiling the model does not count.
+
+    If the limit passes without a plan, up to a quarter as long again goes to finding a sure one that may be dearer.
+    """
     engine: Engine
+    """"solver" never compiles the model, and leaves all the work to CP-SAT. The default is "auto"."""
 
 
 def read_scenario(source: ScenarioSource, keys: Mapping[str, Any]) -> Scenario:

@@ -27,6 +27,7 @@ class Measurement:
 
     attribute: str
     price: float
+    """What finding it out costs."""
     opens: float
     """Where no plan is sure today: the chance that one is afterwards, or that none is needed."""
     saving: float
@@ -39,7 +40,10 @@ class Measurement:
 
 @dataclass(frozen=True, slots=True)
 class Measurements(Priced):
+    """What ``measure`` says of one alternative's unknown inputs."""
+
     outcome: Known | None
+    """The goal's value today, or the values that are possible."""
     cost: float
     """Of the cheapest sure plan today; 0 where none is needed and infinite where there is none."""
     ranked: tuple[Measurement, ...]

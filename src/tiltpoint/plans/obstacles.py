@@ -29,6 +29,8 @@ class Limit(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Obstacles(Priced):
+    """What ``why_not`` says stands between an alternative and its target."""
+
     limits: tuple[Limit, ...]
     """Empty if the target is within reach, or if the model's own rules put it out of reach."""
     advice: Advice

@@ -22,6 +22,7 @@ class Lever(NamedTuple):
     value: str | None
     """The value to move the input to; ``None`` for an action."""
     lifts: int
+    """How many alternatives it takes to the target."""
     cost: float
     """For all those alternatives together, each going only as far towards ``value`` as it must."""
 
@@ -36,20 +37,25 @@ class GroupTally:
     counts: Mapping[str, int]
     cost: float
     before: Mapping[Known | None, float]
+    """The size that has each outcome today."""
     after: Mapping[Known | None, float]
-    """The size that has each outcome."""
+    """The size that has each outcome after the plans."""
 
 
 @dataclass(frozen=True, slots=True)
 class Portfolio(Priced):
+    """A table's outcomes before and after its plans, its counts, and its levers."""
+
     goal: str
     target: str
     total: int
+    """The number of alternatives."""
     counts: Mapping[str, int]
     """How many are "already best" (or worst), "reached", "reachable", "blocked" and "undecided"."""
     before: Mapping[Known | None, int]
+    """How many alternatives have each outcome today, from worst to best, with uncertain outcomes last."""
     after: Mapping[Known | None, int]
-    """If each alternative follows its cheapest plan. Both go from worst to best, uncertain outcomes last."""
+    """The same, if each alternative follows its cheapest plan."""
     cost: float
     """Of all the cheapest plans together."""
     levers: tuple[Lever, ...]

@@ -36,8 +36,21 @@ def reach(
 ) -> Advice:
     """The cheapest changes to ``alternative`` that reach a target: by default, a better value of the model's goal.
 
-    Gives the ``plans`` cheapest or, if ``varied``, the cheapest and others that differ from it in substance.
-    Each works whatever unknown inputs and interval rules turn out to be, and has no change to spare.
+    Gives the ``plans`` cheapest, up to 1,000. With ``varied`` it gives the cheapest and then others that differ from it
+    in substance: each leaves out something from every earlier one, and is the cheapest such plan when what they use
+    costs double, savings aside. The costs shown are the true ones.
+
+    Each plan works whatever unknown inputs and interval rules turn out to be, and has no change to spare: it no longer
+    works, at no extra cost, with some of its changes dropped or shortened. In a "best found" plan, that is known only
+    of single changes. Plans come cheapest first, then fewest changes first, in the same order on every run.
+
+    The ``options`` are the ``Keywords`` that all questions about plans share: ``goal``, ``to``, ``fix``, ``cost``,
+    ``scenario`` and so on.
+
+    Examples:
+        >>> advice = tiltpoint.reach(model, farm, to="good", fix=["Soil type", "Climate"], cost={"Manure": 0.5})
+        >>> print(advice.status, advice.outcome, advice.plans[0].cost)
+        optimal weak 3
     """
     return _solve_one(alternative, mapping, *read_keywords(model, options, plans=plans, varied=varied))
 
@@ -51,7 +64,12 @@ def margin(
     mapping: MappingSource = None,
     **options: Unpack[Keywords],
 ) -> Advice:
-    """The least change that would lose the present outcome, at the scenario's costs, leaving what it fixes."""
+    """The least change that is sure to lose the present outcome. On an unordered goal, any other value is a loss.
+
+    From the scenario it takes only the costs, and what cannot change at all: ``fix``, a row's own locks, and an input
+    whose whole cost is ``inf``. A slip is not a choice, so a direction or a move that plans may not take still counts.
+    It is priced at the ``default_cost`` or, if that is ``inf``, at 1 a step.
+    """
     return _solve_one(alternative, mapping, *read_keywords(model, options, margin_question, plans=plans, varied=varied))
 
 
@@ -65,7 +83,13 @@ def advise_all(
     progress: Progress | None = None,
     **options: Unpack[Keywords],
 ) -> Answers:
-    """``reach`` for each row of a polars or pandas frame, as columns and with each row's ``Advice`` on demand."""
+    """``reach`` for each row of a polars or pandas frame, as columns and with each row's ``Advice`` on demand.
+
+    Examples:
+        >>> answers = tiltpoint.advise_all(model, farms)
+        >>> print(answers, answers.cost[:4], answers[3].cause)
+        <Answers: 11 optimal, 1 already best> [2. 1. 4. 0.] already best
+    """
     question, effort = read_keywords(model, options, plans=plans, varied=varied, ties=True)
     return _solve_frame(frame, mapping, progress, question, effort)[1]
 
@@ -83,8 +107,11 @@ def reach_all(
 ) -> _Frame:
     """``reach`` for each row of a polars or pandas frame, added to it as columns in ``language``.
 
-    They are ``status``, ``cost``, ``changes``, ``outcome before``, ``outcome after`` and ``note``. With several
-    ``plans``, each has a row of its own, numbered in the column ``plan``.
+    They are ``status``, ``cost``, ``changes``, ``outcome before``, ``outcome after`` and ``note``, with ``currency``
+    and ``actions`` if the scenario has them. With several ``plans``, each has a row of its own, numbered in the column
+    ``plan``.
+
+    Rows share their work, so this is far quicker than calling ``reach`` in a loop.
     """
     frame, answers = _solve_frame(frame, mapping, progress, *read_keywords(model, options, plans=plans, varied=varied))
     rows, columns = answer_columns(answers, Wording.of(answers, language), numbered=plans > 1)
@@ -104,6 +131,10 @@ def portfolio(
     """For a polars or pandas frame: outcomes before and after, how many are blocked, and the levers.
 
     The column ``size`` multiplies the total cost, and ``by`` parts the rows into ``groups``.
+
+    A lever is a single change or action that takes an alternative to the target on its own, within its limits. Each
+    alternative goes towards the lever's value only as far as it must, and is charged for that. A value is listed only
+    if some alternative must go all the way.
     """
     question, effort = read_keywords(model, options, levers=True)
     if uses := [str(name) for name in (size, by) if name is not None]:

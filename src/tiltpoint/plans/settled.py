@@ -28,6 +28,7 @@ class Settled:
     proven: bool
     """Whether no smaller set does it. That this one does is always proven."""
     lower_bound: int
+    """No set with fewer inputs than this settles the outcome."""
 
 
 def today_question(model: Model, scenario: Scenario) -> Question:

@@ -19,7 +19,16 @@ class UndrawnError(InputError):
 
 
 class Chart(dict[str, Any]):
-    """A Vega-Lite specification with its data inline. Notebooks show it as a picture."""
+    """A Vega-Lite specification with its data inline. Notebooks show it as a picture.
+
+    It is a dict, so it can be changed before it is saved. Saving needs the ``report`` extra, and a large reserve of
+    virtual memory. Under a limit such as ``ulimit -v 6000000`` it is refused, and reports have the charts' figures in
+    their place.
+
+    Examples:
+        >>> tiltpoint.outcomes_chart(tiltpoint.portfolio(model, farms), language="sl").save("outcomes.png")
+        >>> tiltpoint.levels_chart(tiltpoint.levels(model, farm)).save("costs.svg")
+    """
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the chart as SVG or PNG, by the extension."""

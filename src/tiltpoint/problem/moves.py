@@ -32,8 +32,11 @@ class Change(NamedTuple):
     """An attribute's move from one value to another."""
 
     attribute: str
+    """The name of the input or aggregate."""
     before: Known
+    """Its value today, or the values that are possible."""
     after: Known
+    """The value to move it to. With a ``bound``, the least or the most that it must be: see ``result``."""
     worsens: bool = False
     """Whether this is, or may be, a step down its scale. Rules that are not monotone can reward that."""
     threshold: str | None = None

@@ -56,6 +56,8 @@ def with_moved(
     """Move an attribute ``to`` a parent, which may be its own, or with ``None`` among the roots.
 
     ``under`` says which place of a linked attribute moves. For ``like``, see ``without_attribute``.
+
+    Within one parent, the rules keep their meaning. Otherwise they change as for deleting and adding.
     """
     part, target = draft.find(attribute), draft.find(to)
     parent, seat = _place(draft, part, under)

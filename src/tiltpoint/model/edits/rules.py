@@ -24,8 +24,12 @@ _NAMED = 3
 def with_rule(draft: Draft, attribute: str, when: Condition, then: Value, *, derive: bool | None = None) -> None:
     """Enter ``then`` for every rule that meets ``when``.
 
-    Derived rules follow, except that those read from a DEXi file keep their result if they have one.
-    With ``derive=True`` they follow too; with ``derive=False`` no other rule changes.
+    Derived rules follow, except that those read from a DEXi file keep their result if they have one. With
+    ``derive=True`` they follow too; with ``derive=False`` no other rule changes.
+
+    A condition is a dict from children to values, or text such as "Price = medium and Safety <= fair". A child that it
+    leaves out may be anything. ``<=`` means "no better than" on any scale, and ``>=``, ``<``, ``>``, ``!=``,
+    ``low;high`` and ``low:high`` work too. ``then`` may be several values.
     """
     part, grid = table_of(draft, attribute)
     _enter(draft, part, grid, covered(draft, part, when), _result(part, then), derive)
@@ -79,8 +83,12 @@ def with_filling(
 ) -> None:
     """Derive all rules that were not entered, now and after each later entry. What is not given stays as it was.
 
-    ``weights`` are the children's, per step; an empty list turns them off. ``rounding`` is -1 or 1: whether a
-    result halfway between two values is the worse or the better.
+    ``weights`` are the children's, per step; an empty list turns them off. ``rounding`` is -1 or 1: whether a result
+    halfway between two values is the worse or the better.
+
+    By ``dominance``, which is on at first, a derived rule is no worse than any entered rule with worse arguments, and
+    no better than any with better ones. By weights, it is the value on the straight line that best fits the entered
+    rules to the weighted sum of the arguments. Descending scales are filled correctly, which DEXi does not do.
     """
     part, grid = table_of(draft, attribute)
     filling = grid.filling._replace(held=False)

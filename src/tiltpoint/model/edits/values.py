@@ -28,7 +28,10 @@ def scale_from(source: ScaleSource, order: str | None, unit: str) -> Scale | Con
 
 @edit
 def with_scale(draft: Draft, attribute: str, values: ScaleSource, *, order: str | None = None, unit: str = "") -> None:
-    """Replace a scale. Values keep their rules by name. A new name in the very place of an old one renames it."""
+    """Replace a scale. Values keep their rules by name. A new name in the very place of an old one renames it.
+
+    ``values`` are names, or "number" for a continuous input.
+    """
     part = draft.find(attribute)
     old, new = part.scale, scale_from(values, order, unit)
     if isinstance(old, Scale) and isinstance(new, Scale):

@@ -42,11 +42,36 @@ def programme(
     """At most one plan for each row of a polars or pandas frame, for the greatest sure gain within ``budget``.
 
     The gain is the classes risen, or 1 for coming to meet a named target. Ties go to the least spending. The column
-    ``size`` multiplies gains and costs, except an action's ``fixed_cost``. With ``share`` in place of a budget, it
-    is the cheapest programme that brings that share of the rows, or of their size, to the target.
+    ``size`` multiplies gains and costs, except an action's ``fixed_cost``. With ``share`` in place of a budget, it is
+    the cheapest programme that brings that share of the rows, or of their size, to the target.
 
     No row gets more than ``cap``. Each group in the column ``by`` gets from ``min_share`` to ``max_share`` of the
     budget. With ``offer``, only so many of the scenario's actions are used. ``language`` is that of the ``table``.
+
+    Shares are fractions, or dicts of them by group. Each size must be above 0. For a ``share``, the rows that already
+    meet the target count, the target "better" means one class up or the best, and ties go to the most gain. With
+    ``offer``, inputs that have prices of their own still move.
+
+    An alternative gets nothing, or its cheapest plan for some gain, so a ``min_share`` is never met by buying a dearer
+    plan for the same gain. With a ``fixed_cost``, the cheapest plan depends on the size. Savings are taken off the
+    spending, for the budget, the cap and the shares alike. A plan that saves money and gains nothing is no part of a
+    programme.
+
+    Money is added in whole numbers, and a cost with more digits than a sum can hold is rounded up. Sizes with over six
+    significant digits are optimised to a millionth of the largest. When one row's plans are compared, a fixed cost is
+    spread over its size to seven decimals.
+
+    ``time_limit`` holds for each row's plans, and again for the choice among them and for the choice of actions. Past
+    it, or where groups' shares leave too many totals to list, the status is "best found", with a ``bound``. The whole
+    table is held in memory.
+
+    Examples:
+        >>> district, terms = pl.read_csv("district.csv"), {"size": "Area", "by": "Region", "max_share": 0.35}
+        >>> found = tiltpoint.programme(model, district, budget=50_000, scenario="measures.toml", **terms)
+        >>> found.gain, found.cost, found.proven
+        (903.6, 48296.5, True)
+        >>> found.table.select("alternative", "decision", "cost").row(0)
+        ('Ashby Grange', 'gets a plan', 12600.0)
     """
     terms = Provisions(budget=budget, share=share, cap=cap, min_share=min_share, max_share=max_share, offer=offer)
     question, effort = read_keywords(model, options)

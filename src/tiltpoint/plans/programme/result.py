@@ -24,15 +24,25 @@ class Decision(StrEnum):
     """That a row gets a plan, or why it does not."""
 
     FUNDED = "funded"
+    """It gets a plan."""
     MET = "met"
+    """It needs no plan."""
     BLOCKED = "blocked"
+    """No plan on offer gains anything."""
     NOT_SURE = "not sure"
+    """No gain is sure, given what is unknown."""
     UNDECIDED = "undecided"
+    """No plan was found in time."""
     OVER_CAP = "over cap"
+    """Its cheapest plan is over the cap."""
     OVER_BUDGET = "over budget"
+    """Its cheapest plan is over the whole budget."""
     GROUP_SHARE = "group share"
+    """It was left out to meet the groups' shares."""
     OUTBID = "outbid"
+    """The money gains at least as much elsewhere."""
     NOT_NEEDED = "not needed"
+    """The share is reached without it."""
 
 
 class Total(NamedTuple):
@@ -95,19 +105,22 @@ class Programme:
 
     @cached_property
     def gains(self) -> Numbers:
+        """Each row's gain, for its whole size."""
         return self.rises * self.candidates.asked.sizes
 
     @cached_property
     def costs(self) -> Numbers:
+        """What is spent on each row, for its whole size."""
         return self.candidates.costs[np.arange(len(self.rises)), self.rises]
 
     @property
     def gain(self) -> float:
+        """The gain of all rows together."""
         return total(self.gains)
 
     @property
     def cost(self) -> float:
-        """Less any savings."""
+        """What is spent in all, less any savings."""
         return min(total(self.costs), self.candidates.money.amount(self.choice.cost))
 
     @property
@@ -128,10 +141,12 @@ class Programme:
 
     @property
     def proven(self) -> bool:
+        """Whether no programme on these terms does better."""
         return self.choice.proven and self.candidates.exact and (self.offer is None or self.offer.proven)
 
     @property
     def status(self) -> Status:
+        """It is "optimal" if it is ``proven``, and otherwise "best found"."""
         return Status.OPTIMAL if self.proven else Status.BEST_FOUND
 
     @cached_property
@@ -180,6 +195,7 @@ class Programme:
 
     @cached_property
     def decisions(self) -> list[Decision]:
+        """For each row, that it gets a plan, or why it does not."""
         own, terms = self.candidates, self.terms
         answers, cheapest = own.levels[0].answers, own.costs[:, 1]
         facts = np.array([(not each.proven, each.cause is Cause.NOT_SURE) for each in answers.kinds])
@@ -201,6 +217,7 @@ class Programme:
 
     @cached_property
     def by_group(self) -> tuple[Total, ...]:
+        """The totals of each group in the column ``by``."""
         grouping = self.candidates.grouping
         names = enumerate(grouping.names if grouping.by else ())
         return tuple(
@@ -209,7 +226,7 @@ class Programme:
 
     @cached_property
     def by_action(self) -> tuple[Total, ...]:
-        """Dearest first. The costs add up to the programme's."""
+        """The totals of each action, dearest first. The costs add up to the programme's."""
         asked, rest = self.candidates.asked, self.costs.copy()
         taken = np.zeros(asked.prices.shape, bool)
         for gain, level in enumerate(self.candidates.levels, 1):
@@ -230,7 +247,11 @@ class Programme:
 
     @cached_property
     def curve(self) -> tuple[Point, ...]:
-        """At round budgets up to three times this one, or until more buys nothing, and at this one."""
+        """The best programme at round budgets up to three times this one, or until more buys nothing, and at this one.
+
+        With ``offer`` it keeps the actions chosen for this budget. Budgets at which the groups' shares cannot be met
+        are left out.
+        """
         enough = self.candidates.enough
         return curve(self.candidates, self.terms, [*round_budgets(min(enough, 3 * self.budget or enough)), self.budget])
 

@@ -35,9 +35,20 @@ def report(
     """Write a report to an ``.html`` file, or one for each alternative to a ``.zip`` file.
 
     ``alternatives`` is one alternative's dict (headed by ``name``), a polars or pandas frame, or by default those
-    stored in the model. A report on several sums them all up and gives the first ``pages`` (50) a page each.
-    A page shows the ``plans`` cheapest, or by default three that differ in substance. The other keywords are
-    those of ``reach``.
+    stored in the model. A report on several sums them all up and gives the first ``pages`` (50) a page each. A page
+    shows the ``plans`` cheapest, or by default three that differ in substance. The other keywords are those of
+    ``reach``.
+
+    A page has today's outcome and the two levels of attributes below the goal; the weak points, with the six aggregates
+    and six inputs of the greatest weight in full; the plans; a smallest set of limits to lift, if the target is
+    blocked; the other choices; and the assumptions. Each question that a page asks has the whole ``time_limit``.
+
+    Files in a ``.zip`` are named after their alternatives. Characters that Windows refuses become ``_``, long names are
+    shortened, and names that would clash, even by case alone, are numbered.
+
+    Examples:
+        >>> tiltpoint.report(model, farm, output="ashby.html", name="Ashby Grange, spring", to="good")
+        >>> tiltpoint.report(model, farms, output="portfolio.html", scenario="scenario.toml", language="fr", pages=0)
     """
     path = Path(output)
     if path.suffix.lower() not in (".html", ".zip"):
