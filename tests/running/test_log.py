@@ -66,3 +66,18 @@ def test_other_files_are_refused_and_left_alone(path, spoil, message):
 def test_a_second_writer_is_refused(path):
     with opened(path), pytest.raises(InputError, match="another run is writing"), opened(path):
         pass
+
+
+def test_an_older_log_takes_the_new_version_with_its_next_record(tmp_path):
+    path = tmp_path / "log"
+    with open_log(path, kind="k", run={}) as log:
+        log.append({"n": 1})
+    old = path.read_bytes()
+    with open_log(path, kind="k", run={}, version=2) as log:
+        log.append()
+    assert path.read_bytes() == old
+    with open_log(path, kind="k", run={}, version=2) as log:
+        log.append({"n": 2})
+    assert path.read_bytes() == old.replace(b'"version": 1', b'"version": 2') + b'{"n": 2}\n'
+    with pytest.raises(InputError, match="a later release"), open_log(path, kind="k", run={}):
+        pass

@@ -1,13 +1,18 @@
 import json
+import os
+import shutil
 import subprocess
 import sys
+import time
 from concurrent.futures import CancelledError
 
+import psutil
 import pytest
 
 from tests.running.waiting import is_gone, lines, wait_until
 from tiltpoint.base.errors import InputError
-from tiltpoint.running.process import Template, run_process
+from tiltpoint.running.command import Template
+from tiltpoint.running.process import FloodError, run_process, tail
 
 PYTHON = [sys.executable, "-S", "-c"]
 FAMILY = """
@@ -91,7 +96,6 @@ def test_cancelling_ends_the_whole_tree(tmp_path):
     wait_until(lambda: all(map(is_gone, lines(pids))))
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no process groups to end")
 def test_a_program_leaves_nothing_running(tmp_path):
     assert run_process([*PYTHON, FAMILY.format(False, 0)], stdout=tmp_path / "pids").exit_code == 0
     wait_until(lambda: is_gone(lines(tmp_path / "pids")[1]))
@@ -107,3 +111,59 @@ def test_programs_end_when_their_runner_is_killed(tmp_path):
         wait_until(lambda: len(lines(pids)) == 2)
         process.kill()
     wait_until(lambda: all(map(is_gone, lines(pids))))
+
+
+def test_a_flood_ends_the_program_and_only_its_end_is_read(tmp_path):
+    out = tmp_path / "out"
+    endless = "import time\nwhile True: print('x' * 10**5, 'end', flush=True); time.sleep(0.001)"
+    with pytest.raises(FloodError, match="more than 1 MB"):
+        run_process([*PYTHON, endless], stdout=out, size_limits={out: 10**6})
+    with pytest.raises(FloodError):
+        run_process([*PYTHON, "print('a brief end', end='')"], stdout=out, size_limits={out: 5})
+    assert (tail(out, 3), tail(out, 99)) == (b"end", b"a brief end")
+
+
+def test_cpu_time_counts_descendants_and_no_waiting():
+    burn = "import time\nwhile time.process_time() < 0.3: pass"
+    parent = f"import subprocess, time; subprocess.run({[*PYTHON, burn]!r}); time.sleep(0.5)"
+    finished = run_process([*PYTHON, parent])
+    assert 0.25 < finished.cpu < finished.seconds - 0.4
+
+
+def test_peak_memory_is_the_programs_and_not_that_of_its_runner():
+    ballast = b"x" * 150_000_000
+    codes = ["raise SystemExit(3)", "import time; data = b'x' * 80_000_000; time.sleep(0.3)"]
+    small, large = (run_process([*PYTHON, code], memory=True) for code in codes)
+    assert (small.exit_code, large.exit_code) == (3, 0)
+    assert 10**6 < small.memory < 60_000_000 < 80_000_000 < large.memory < len(ballast)
+
+
+def test_time_that_passes_while_the_runner_is_stopped_is_known(tmp_path):
+    out, go = tmp_path / "out", tmp_path / "go"
+    program = f"import os, time; print(flush=True)\nwhile not os.path.exists({str(go)!r}): time.sleep(0.01)"
+    runner = (
+        "import pathlib, sys; from tiltpoint.running.process import run_process;"
+        "print(run_process(sys.argv[2:], stdout=pathlib.Path(sys.argv[1])).absent)"
+    )
+    with subprocess.Popen([sys.executable, "-c", runner, out, *PYTHON, program], stdout=subprocess.PIPE) as process:
+        wait_until(lambda: lines(out))
+        psutil.Process(process.pid).suspend()
+        go.touch()
+        time.sleep(0.9)
+        psutil.Process(process.pid).resume()
+        assert float(process.stdout.read()) > 0.7
+
+
+def test_the_program_that_is_checked_is_the_one_that_runs(tmp_path, monkeypatch):
+    """Windows would start the python.exe beside the running one, whatever PATH says."""
+    windows = sys.platform == "win32"
+    program = tmp_path / ("python.bat" if windows else "python")
+    program.write_text("@exit 7" if windows else "#!/bin/sh\nexit 7")
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    assert program.samefile(shutil.which("python"))
+    assert run_process(["python", "-V"]).exit_code == 7
+    assert run_process([f".{os.sep}{program.name}"], cwd=tmp_path).exit_code == 7
+    before = Template(("python",)).digests()
+    program.write_text("edited")
+    assert Template(("python",)).digests() != before

@@ -1,4 +1,4 @@
-"""Ending process trees, also after the process that started them has been killed.
+"""Ending process trees on Unix, also after the process that started them has been killed.
 
 A killed process clears nothing up, so its programs would run on past their time limit, and beside their
 own repeats when the run resumes. Run as a script, this module prevents that. It reads ``+PID`` and
@@ -16,9 +16,6 @@ from typing import IO
 
 import psutil
 
-OWN_GROUP: int = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
-"""The Windows counterpart of ``start_new_session``."""
-
 
 def end_tree(pid: int) -> None:
     """End a running process and its descendants, even those that have left its group."""
@@ -32,9 +29,8 @@ def end_tree(pid: int) -> None:
 
 def end_group(pid: int) -> None:
     """End what remains of the group that ``pid`` led: those whose parent has gone."""
-    if sys.platform != "win32":
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(pid, signal.SIGKILL)
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(pid, signal.SIGKILL)
 
 
 class Guardian:
@@ -55,7 +51,6 @@ class Guardian:
                     stdout=subprocess.PIPE,
                     stderr=subprocess.DEVNULL,
                     start_new_session=True,
-                    creationflags=OWN_GROUP,
                 )
                 assert script.stdout is not None
                 script.stdout.readline()

@@ -5,12 +5,13 @@ A log is UTF-8 text with one JSON object a line. The first says what the log bel
     {"format": "tiltpoint log", "version": 1, "kind": "search", "run": {...}}
 
 Each further line is a record, whose fields the ``kind`` defines. Readers ignore fields that they do
-not know, so the version rises only when old readers would go wrong. A last line that a kill cut short
-is no record; damage anywhere else is refused.
+not know, so a kind's version rises only when old readers would go wrong. An older log is read as it is, and takes
+the new version with its next record. A last line that a kill cut short is no record; damage anywhere else is refused.
 """
 
 import json
 import os
+import re
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -24,7 +25,6 @@ from tiltpoint.base.names import listing
 Record = dict[str, Any]
 
 _FORMAT = "tiltpoint log"
-_VERSION = 1
 _SYNC_SECONDS = 1.0
 
 
@@ -36,14 +36,14 @@ class LogContents(NamedTuple):
     """The number of bytes that they take, without a last line that is cut short."""
 
 
-def read_log(stream: BinaryIO, source: str, *, kind: str) -> LogContents:
-    """What a log holds so far. Another process may still be writing it."""
+def read_log(stream: BinaryIO, source: str, *, kind: str, version: int = 1) -> LogContents:
+    """What a log of this ``version``, or an earlier one, holds so far. Another process may still be writing it."""
     first = stream.readline()
     header, records, size = _decode(first) or {}, [], len(first)
-    if header.get("format") == _FORMAT and header.get("version") != _VERSION:
-        raise InputError(f"{source}: a later release wrote this log. Upgrade Tiltpoint to read it.")
     if header.get("format") != _FORMAT or header.get("kind") != kind or not isinstance(header.get("run"), dict):
         raise InputError(f'{source}: this is not a Tiltpoint "{kind}" log. Choose another file.')
+    if header.get("version") not in range(1, version + 1):
+        raise InputError(f"{source}: a later release wrote this log. Upgrade Tiltpoint to read it.")
     for number, line in enumerate(stream, 2):
         if (record := _decode(line)) is not None:
             records.append(record)
@@ -61,15 +61,19 @@ def read_log(stream: BinaryIO, source: str, *, kind: str) -> LogContents:
 class Log:
     """A log open for appending; see :func:`open_log`."""
 
-    def __init__(self, stream: BinaryIO, earlier: list[Record]) -> None:
+    def __init__(self, stream: BinaryIO, earlier: list[Record], version: int) -> None:
         self.earlier = tuple(earlier)
         """The records that it held when opened."""
         self._stream = stream
+        self._version: int | None = version
         self._markable = False
         self._synced = time.monotonic()
 
     def append(self, *records: Mapping[str, Any]) -> None:
         """Add records. On return they survive a kill; a power cut can take the last few."""
+        if records and self._version is not None:
+            self._set_version(self._version)
+            self._version = None
         # A write that fails may leave half a line, which must not be marked.
         markable, self._markable = self._markable or bool(records), False
         self._stream.write(b"".join(map(_encode, records)))
@@ -87,9 +91,16 @@ class Log:
             self._stream.seek(-len(b"}\n"), os.SEEK_END)
             self._stream.write(b", " + _encode({field: True})[1:])
 
+    def _set_version(self, version: int) -> None:
+        self._stream.seek(0)
+        if digit := re.search(rb'"version":\s*(\d)', self._stream.readline()):
+            self._stream.seek(digit.start(1))
+            self._stream.write(b"%d" % version)
+        self._stream.seek(0, os.SEEK_END)
+
 
 @contextmanager
-def open_log(path: Path, *, kind: str, run: Mapping[str, Any]) -> Iterator[Log]:
+def open_log(path: Path, *, kind: str, run: Mapping[str, Any], version: int = 1) -> Iterator[Log]:
     """Start a log, or continue it, as its only writer.
 
     ``run`` holds, as JSON values under names that users understand, all that must stay the same for old
@@ -106,16 +117,16 @@ def open_log(path: Path, *, kind: str, run: Mapping[str, Any]) -> Iterator[Log]:
     with lock:
         if not path.exists() or not path.stat().st_size:
             with atomic_write(path) as stream:
-                stream.write(_encode({"format": _FORMAT, "version": _VERSION, "kind": kind, "run": run}))
+                stream.write(_encode({"format": _FORMAT, "version": version, "kind": kind, "run": run}))
         with path.open("r+b") as stream:
-            logged, earlier, size = read_log(stream, str(path), kind=kind)
+            logged, earlier, size = read_log(stream, str(path), kind=kind, version=version)
             _check_same_run(path, logged, json.loads(_encode(run)))
             stream.truncate(size)
             stream.seek(size - 1)
             if stream.read(1) != b"\n":
                 stream.write(b"\n")
             try:
-                yield Log(stream, earlier)
+                yield Log(stream, earlier, version)
             finally:
                 # What an append could not write is still in the buffer, and fails again here.
                 with naming(path), stream:

@@ -1,121 +1,28 @@
-"""Running other people's programs: command templates, and time limits that end the whole process tree."""
+"""Running other people's programs: what they take, and limits that end the whole process tree."""
 
-import re
-import shlex
-import shutil
+import errno
+import os
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Collection, Mapping, Sequence
-from concurrent.futures import CancelledError
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack
 from dataclasses import dataclass
-from pathlib import Path, PurePath
-from typing import Self
+from pathlib import Path
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.base.names import NameIndex
-from tiltpoint.running.guardian import OWN_GROUP, Guardian, end_group, end_tree
+from tiltpoint.running.command import find_program
 
-Word = str | PurePath
+if sys.platform == "win32":
+    from tiltpoint.running.windows import Family
+else:
+    from tiltpoint.running.unix import Family
 
-_PLACEHOLDER = re.compile(r"(?<!\$)\{(\w+)\}")
-_SHELL_OPERATORS = {"|", "||", "&", "&&", ";", "<", ">", ">>", "2>", "2>&1"}
-_SHELLS = {"sh", "ash", "bash", "dash", "ksh", "zsh"}
-_WINDOWS_SHELLS = {"cmd", "powershell", "pwsh"}
-_READ_BY_WINDOWS_SHELLS = re.compile(r"""[&|<>^%!"();$`'\r\n]""")
 _POLL_SECONDS = 0.1
-_GUARDIAN = Guardian()
-
-
-@dataclass(frozen=True)
-class Template:
-    """A command's words, some holding placeholders such as ``{instance}``. No shell reads them."""
-
-    words: tuple[str, ...]
-
-    @classmethod
-    def parse(
-        cls, command: str | Sequence[Word], *, required: Collection[str] = (), optional: Collection[str] = ()
-    ) -> Self:
-        """Check a command, given as one line or as its words. Braces that name no placeholder stay."""
-        template = cls(tuple(_split(command) if isinstance(command, str) else map(str, command)))
-        if not template.words:
-            raise InputError("A command is empty. Give a program and its arguments.")
-        known = NameIndex([*required, *optional])
-        for name in _PLACEHOLDER.findall(" ".join(template.words)):
-            if name not in known.names and (nearest := known.nearest(name)):
-                raise InputError(f"{template}: {{{name}}} is no placeholder. Did you mean {{{nearest}}}?")
-        for name in required:
-            if not template.uses(name):
-                raise InputError(f"{template}: the command lacks {{{name}}}. Add it where it belongs.")
-        template._refuse_placeholders_in_scripts(known.names)
-        return template
-
-    def __str__(self) -> str:
-        return " ".join(f'"{word}"' if not word or " " in word else word for word in self.words)
-
-    def uses(self, name: str) -> bool:
-        """Whether the placeholder ``name`` occurs."""
-        return any(name in _PLACEHOLDER.findall(word) for word in self.words)
-
-    def check_program(self) -> None:
-        """Refuse a program that this machine cannot start."""
-        if shutil.which(self.words[0]) is None:
-            raise InputError(
-                f'{self}: the program "{self.words[0]}" was not found, or may not be run. Give its path, '
-                "in quotes if that holds spaces; for a script, put its interpreter first."
-            )
-
-    def fill(self, values: Mapping[str, Word]) -> list[str]:
-        """The arguments. Whatever a value holds, it stays within its word and is not read again."""
-        program = PurePath((shutil.which(self.words[0]) or self.words[0]).lower())
-        reread = program.suffix in (".bat", ".cmd") or program.stem in _WINDOWS_SHELLS
-
-        def value(match: re.Match[str]) -> str:
-            if match[1] not in values:
-                return match[0]
-            text = str(values[match[1]])
-            if reread and (special := _READ_BY_WINDOWS_SHELLS.search(text)):
-                raise InputError(
-                    f'{self}: the shell would take the {special[0]} in "{text}" for an instruction. '
-                    "Rename it, or call the program itself."
-                )
-            return text
-
-        return [_PLACEHOLDER.sub(value, word) for word in self.words]
-
-    def _refuse_placeholders_in_scripts(self, names: Collection[str]) -> None:
-        in_shell = False
-        for word, following in zip(self.words, self.words[1:], strict=False):
-            in_shell = in_shell or PurePath(word).stem in _SHELLS
-            if in_shell and re.fullmatch(r"-[a-z]*c", word):
-                for name in names:
-                    if name in _PLACEHOLDER.findall(following):
-                        raise InputError(
-                            f"{self}: the shell would read {{{name}}} as part of its script. "
-                            f"Pass it as an argument: sh -c 'program \"$1\"' sh {{{name}}}"
-                        )
-                return
-
-
-def _split(command: str) -> list[str]:
-    lexer = shlex.shlex(command, posix=True)
-    lexer.whitespace_split = True
-    lexer.commenters = ""
-    if sys.platform == "win32":
-        lexer.escape = ""  # Backslashes separate folders.
-    try:
-        words = list(lexer)
-    except ValueError as error:
-        raise InputError(f"{command}: a quote is not closed. Close it, or put it in other quotes.") from error
-    if operators := _SHELL_OPERATORS.intersection(words, command.split()):
-        raise InputError(
-            f"{command}: {min(operators)} needs a shell, and commands run without one. "
-            "Put the line in a script and run that."
-        )
-    return words
+_ABSENT_SECONDS = 0.5
+"""Waking later than this is no scheduler's delay: the process was stopped, or the machine slept."""
 
 
 @dataclass(frozen=True)
@@ -125,10 +32,20 @@ class Finished:
     exit_code: int | None
     """``None`` if the time limit ended it; negative if a signal did."""
     seconds: float
+    cpu: float | None = None
+    """The seconds of processor time that it and its descendants took, if it ended by itself."""
+    memory: int | None = None
+    """The most bytes that any one of them held, if that was asked for too."""
+    absent: float = 0.0
+    """How many of the ``seconds`` passed while this process was stopped, as by Ctrl-Z, or the machine slept."""
 
     @property
     def timed_out(self) -> bool:
         return self.exit_code is None
+
+
+class FloodError(InputError):
+    """A program wrote more to a file than it may."""
 
 
 def run_process(
@@ -139,53 +56,68 @@ def run_process(
     stderr: Path | None = None,
     cwd: Path | None = None,
     time_limit: float | None = None,
+    size_limits: Mapping[Path, int] | None = None,
+    memory: bool = False,
     cancelled: Callable[[], bool] = lambda: False,
 ) -> Finished:
-    """Run a program with its streams tied to files, or to nothing.
+    """Run a program with its streams tied to files, or to nothing, so that its output takes no memory here.
 
-    Its process tree ends with it: at the time limit, on Ctrl-C, when this process is killed, or once
-    ``cancelled()`` is true, which raises ``CancelledError``. A program that cannot start raises ``OSError``.
+    Its process tree ends with it: at the time limit, on Ctrl-C, when this process is killed, once
+    ``cancelled()`` is true, which raises ``CancelledError``, or when a file outgrows its bytes in ``size_limits``,
+    which raises ``FloodError``. A program that cannot start raises ``OSError``. On Unix, measuring its ``memory``
+    adds the start of a small Python to its time.
     """
-    _GUARDIAN.start()
+    if (program := find_program(arguments[0], cwd)) is None:
+        raise FileNotFoundError(errno.ENOENT, "No such program, or it may not be run", arguments[0])
     with ExitStack() as files:
         source, out, err = (
             subprocess.DEVNULL if path is None else files.enter_context(path.open(mode))
             for path, mode in ((stdin, "rb"), (stdout, "wb"), (stderr, "wb"))
         )
-        started = time.perf_counter()
-        # In a group of its own the program misses our Ctrl-C, which would pass for a failure of its own.
-        process = subprocess.Popen(
-            arguments,
-            stdin=source,
-            stdout=out,
-            stderr=err,
-            cwd=cwd,
-            start_new_session=True,
-            creationflags=OWN_GROUP,
-        )
-        _GUARDIAN.watch(process.pid)
-    ended = started
-    over = threading.Event()
+        family = Family([program, *arguments[1:]], memory=memory, stdin=source, stdout=out, stderr=err, cwd=cwd)
+
+    def check() -> None:
+        if cancelled():
+            raise CancelledError
+        for path, limit in (size_limits or {}).items():
+            if path.exists() and path.stat().st_size > limit:
+                raise FloodError(f"{arguments[0]} wrote more than {limit / 10**6:,.3g} MB. Check what it writes.")
+
+    try:
+        return _watch(family, float("inf") if time_limit is None else time_limit, check)
+    finally:
+        family.end()
+
+
+def _watch(family: Family, time_limit: float, check: Callable[[], None]) -> Finished:
+    ending: Future[tuple[int, float]] = Future()
 
     def wait() -> None:
         # Waiting with a timeout polls, which would blur the time by up to 50 ms.
-        nonlocal ended
-        process.wait()
-        ended = time.perf_counter()
-        over.set()
+        try:
+            ending.set_result((family.wait(), time.perf_counter() - family.started))
+        except OSError as error:
+            ending.set_exception(error)
 
-    try:
-        threading.Thread(target=wait, daemon=True).start()
-        deadline = started + (float("inf") if time_limit is None else time_limit)
-        while not over.wait(min(_POLL_SECONDS, deadline - time.perf_counter())):
-            if cancelled():
-                raise CancelledError
-            if time.perf_counter() >= deadline:
-                return Finished(None, time.perf_counter() - started)
-        return Finished(process.returncode, ended - started)
-    finally:
-        if not over.is_set():
-            end_tree(process.pid)
-        end_group(process.pid)
-        _GUARDIAN.release(process.pid)
-        process.wait()
+    threading.Thread(target=wait, daemon=True).start()
+    seen = absent = 0.0
+    while True:
+        try:
+            code, seconds = ending.result(min(_POLL_SECONDS, time_limit - (time.perf_counter() - family.started)))
+        except TimeoutError:
+            code, seconds = None, time.perf_counter() - family.started
+        if seconds - seen > _POLL_SECONDS + _ABSENT_SECONDS:
+            absent += seconds - seen - _POLL_SECONDS
+        seen = seconds
+        check()
+        if code is not None:
+            return Finished(code, seconds, family.cpu, family.memory, absent)
+        if seconds >= time_limit:
+            return Finished(None, seconds, absent=absent)
+
+
+def tail(path: Path, size: int) -> bytes:
+    """The last ``size`` bytes of a file that may be huge."""
+    with path.open("rb") as stream:
+        stream.seek(max(0, stream.seek(0, os.SEEK_END) - size))
+        return stream.read(size)

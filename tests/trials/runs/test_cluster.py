@@ -14,7 +14,7 @@ from tests.running.waiting import is_gone, lines, wait_until
 from tiltpoint import trials
 from tiltpoint.base.errors import InputError
 from tiltpoint.running import executor
-from tiltpoint.running.process import Template
+from tiltpoint.running.command import Template
 from tiltpoint.trials.runs.bench import Bench
 from tiltpoint.trials.runs.inputs import Job
 

@@ -19,7 +19,8 @@ from tiltpoint.blackbox.settings import SearchSettings
 from tiltpoint.blackbox.task import Task, box_task
 from tiltpoint.blackbox.wanted import Wanted
 from tiltpoint.problem.scenario import Scenario
-from tiltpoint.running.process import Template, run_process
+from tiltpoint.running.command import Template
+from tiltpoint.running.process import run_process
 from tiltpoint.tables.cells import cell_text, read_number, read_texts
 from tiltpoint.tables.files import read_table
 from tiltpoint.tables.table import Column, Table

@@ -12,8 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.running.process import Finished, Template, run_process
-from tiltpoint.trials.runs.inputs import Job, file_digest, text_digest
+from tiltpoint.running.command import Template, file_digest
+from tiltpoint.running.process import Finished, run_process
+from tiltpoint.trials.runs.inputs import Job, text_digest
 from tiltpoint.trials.runs.records import LoggedRun, read_run, run_record
 
 _UNFINISHED = ".unfinished"

@@ -3,23 +3,19 @@
 import glob
 import hashlib
 import os
-import shutil
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.settings import setting
-from tiltpoint.running.process import Template, Word
+from tiltpoint.running.command import Template, Word
 
 Command = str | Sequence[Word]
 
 MAX_COMMANDS = 200
 MAX_JOBS = 200_000
-
-_SCRIPTS = {".bat", ".cmd", ".jar", ".jl", ".js", ".pl", ".ps1", ".py", ".r", ".rb", ".sh"}
 
 
 class Job(NamedTuple):
@@ -112,18 +108,3 @@ def shuffled_jobs(instances: Sequence[str], *, repeats: int, seed: int) -> list[
 def text_digest(text: str) -> str:
     """A hash that is the same in every process."""
     return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
-
-
-def file_digest(path: Path) -> str | None:
-    """A hash of the contents, or ``None`` if ``path`` is no readable file."""
-    with suppress(OSError):
-        if path.is_file():
-            with path.open("rb") as stream:
-                return hashlib.file_digest(stream, "sha256").hexdigest()[:16]
-    return None
-
-
-def program_digests(template: Template) -> list[str | None]:
-    """Hashes of a command's program, and of the script that it is given, if any."""
-    scripts = [word for word in template.words[1:] if PurePath(word).suffix.lower() in _SCRIPTS]
-    return [file_digest(Path(file)) for file in (shutil.which(template.words[0]) or "", *scripts[:1])]

@@ -9,9 +9,9 @@ from pathlib import Path
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.progress import Progress
 from tiltpoint.base.settings import setting
+from tiltpoint.running.command import Template, file_digest
 from tiltpoint.running.executor import Pool, open_executor
 from tiltpoint.running.log import Log, Record, open_log
-from tiltpoint.running.process import Template
 from tiltpoint.trials.runs import DEFAULT_LOG, inputs
 from tiltpoint.trials.runs.bench import Bench, left_behind, open_bench
 from tiltpoint.trials.runs.dispatch import Dispatcher
@@ -114,7 +114,7 @@ def _identity(templates: Mapping[str, Template], log: Path, *, choosing: bool, t
     }
     if choosing:
         # A job stays done when a program is rebuilt, but its times no longer describe it.
-        identity["contents of the programs"] = {name: inputs.program_digests(t) for name, t in templates.items()}
+        identity["contents of the programs"] = {name: t.digests() for name, t in templates.items()}
     return identity
 
 
@@ -138,7 +138,7 @@ def _resume(
     """Enter the logged runs that still count, and return the jobs that start afresh."""
     history = read_history(records, board.commands, source=source)
     listed = {job: list(runs.values()) for job, runs in history.items() if job in jobs}
-    digests = {instance: inputs.file_digest(Path(instance)) for instance in {job.instance for job in listed}}
+    digests = {instance: file_digest(Path(instance)) for instance in {job.instance for job in listed}}
     latest = {record["instance"]: record["digest"] for record in records if record["event"] == "run"}
     changed = {instance for instance, digest in digests.items() if digest not in (None, latest[instance])}
     # Repeats that are not wanted today are as stale as the rest.
