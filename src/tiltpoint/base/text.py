@@ -6,7 +6,6 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import BinaryIO
 
 from tiltpoint.base.errors import InputError
@@ -27,15 +26,20 @@ _PLAIN_WORDS = re.compile(rb"[\t\n\r -/:-@][\t\n\r -~]+[\t\n\r -/:-@]")
 def open_input(path: FilePath) -> BinaryIO:
     """A file's bytes, as a stream."""
     try:
-        return Path(path).open("rb")
+        return open(path, "rb")  # noqa: PTH123 (making a Path takes a tenth of a small model's load)
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check its name and folder.") from error
 
 
+def read_up_to(stream: BinaryIO, size: int) -> bytes:
+    """``stream.read(size)``, without setting that much memory aside for a small file."""
+    start = stream.read(min(size, _BLOCK))
+    return start + stream.read(size - _BLOCK) if len(start) == _BLOCK else start
+
+
 def read_limited(stream: BinaryIO, source: str, limit: int, kind: str) -> bytes:
     """All of ``stream``, unless it is larger than a file of this ``kind`` may be."""
-    data = stream.read(limit + 1)
-    if len(data) > limit:
+    if len(data := read_up_to(stream, limit + 1)) > limit:
         raise InputError(f"{source}: {kind} may take {limit // 10**6} MB at most. Split it, or check the file's name.")
     return data
 

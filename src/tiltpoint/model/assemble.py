@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tiltpoint.base.errors import InputError
+from tiltpoint.base.frozen import quick
 from tiltpoint.base.names import unique_names
 from tiltpoint.model.attribute import Attribute, Node
 from tiltpoint.model.links import Namesake, links_among
@@ -16,6 +17,7 @@ from tiltpoint.model.thresholds import Cut, check_cuts
 MAX_ATTRIBUTES = 100_000
 MAX_DEPTH = 200
 TOO_LARGE = f"A model may have {MAX_ATTRIBUTES:,} attributes in {MAX_DEPTH} levels. Split this one."
+_node = quick(Node)
 
 
 @dataclass(slots=True)
@@ -37,7 +39,7 @@ def assemble(roots: Sequence[Attribute], *, linking: bool) -> tuple[Node, ...]:
     names = _unique_names(places)
     cuts: dict[int, set[Cut]] = defaultdict(set)
     for place in places:
-        if isinstance(place.attribute.rules, Discretise) and place.children:
+        if place.children and isinstance(place.attribute.rules, Discretise):
             cuts[targets[place.children[0]]].update(_cuts(place.attribute.rules))
 
     numbers = [place.scale if isinstance(place.scale, Continuous) else None for place in places]
@@ -48,12 +50,12 @@ def assemble(roots: Sequence[Attribute], *, linking: bool) -> tuple[Node, ...]:
             if number is not None and not places[index].children:
                 scales[index] = number.intervals(sorted(cuts[targets[index]]))
         for index, (place, target) in enumerate(zip(places, targets, strict=True)):
-            attribute, arguments = place.attribute, tuple([targets[child] for child in place.children])
+            attribute, arguments = place.attribute, tuple(map(targets.__getitem__, place.children))
             rules, bands = (
                 _rules(attribute, [scales[a] for a in arguments], scales[index]) if arguments else (None, None)
             )
             nodes.append(
-                Node(
+                _node(
                     index=index,
                     name=names[target],
                     written_name=attribute.name,
@@ -160,6 +162,9 @@ def _rules(
         raise InputError("Thresholds need exactly one child, with a continuous scale.")
     cuts = _cuts(source)
     check_cuts(cuts, len(source.results.weights if isinstance(source.results, Rules) else source.results))
+    if len(cuts) == len(thresholds.cuts):
+        own = tabulate(source.results, scales, result)
+        return own, (tuple(cuts), own)
     own = tabulate(source.results, [Continuous().intervals(cuts)], result)
     # The input's intervals are finer than these rules' own where another parent cuts it too.
     rows = [0, *(bisect_right(cuts, cut) for cut in thresholds.cuts)]

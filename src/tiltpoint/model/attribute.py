@@ -47,7 +47,7 @@ class Attribute:
         return f"Attribute({self.name!r})"
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(frozen=True, eq=False)
 class Node:
     """One place in a model's tree. Other places are referred to by their index in file order."""
 

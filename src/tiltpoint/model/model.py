@@ -43,6 +43,16 @@ class Model:
         "Erosion risk" loses 9 of its rules, for values that "Slope" no longer has.
     """
 
+    name: str
+    description: str
+    nodes: tuple[Node, ...]
+    linking: bool
+    roots: tuple[Node, ...]
+    inputs: tuple[Node, ...]
+    position: dict[int, int]
+    """Each input's position in ``inputs``, by its index in ``nodes``."""
+    alternatives: tuple[tuple[str, Mapping[str, Value]], ...]
+    _memo: dict[Hashable, Any]
     file: ModelFile | None = None
     notes: tuple[str, ...] = ()
     """What the edit that made this model could not keep, and any conflict that it made among the rules."""
@@ -82,24 +92,28 @@ class Model:
         linking: bool = False,
         alternatives: Iterable[tuple[str, Mapping[str, Value]]] = (),
     ) -> None:
-        self.name = name
-        self.description = description
-        self.nodes = assemble([roots] if isinstance(roots, Attribute) else roots, linking=linking)
-        self.linking = linking or any(node.link is not None for node in self.nodes)
-        self.roots = tuple(node for node in self.nodes if node.parent is None)
-        self.inputs = tuple(node for node in self.nodes if node.is_input)
-        self.position = {node.index: position for position, node in enumerate(self.inputs)}
-        """Each input's position in ``inputs``, by its index in ``nodes``."""
-        self.order = self._sorted()
-        """The nodes that are not links, each after its arguments."""
-        self.alternatives = tuple(alternatives)
-        self._memo: dict[Hashable, Any] = {}
+        nodes = assemble([roots] if isinstance(roots, Attribute) else roots, linking=linking)
+        linked = [node for node in nodes if node.link is not None]
+        inputs = tuple([node for node in nodes if node.is_input])
+        vars(self).update(
+            name=name,
+            description=description,
+            nodes=nodes,
+            linking=linking or bool(linked),
+            roots=tuple([node for node in nodes if node.parent is None]),
+            inputs=inputs,
+            position={node.index: position for position, node in enumerate(inputs)},
+            alternatives=tuple(alternatives),
+            _memo={},
+        )
+        if linked:
+            _ = self.order  # Links may form a cycle, which is refused now.
 
     def __repr__(self) -> str:
         return f"<Model {self.name!r}: {len(self.inputs)} inputs, {len(self.order) - len(self.inputs)} aggregates>"
 
     def __setattr__(self, name: str, value: object) -> None:
-        if name in _FIXED and name in self.__dict__:
+        if name in _FIXED:
             raise AttributeError(
                 f'The "{name}" of a model cannot be replaced. Edits such as with_rule give a new model.'
             )
@@ -118,7 +132,9 @@ class Model:
         self._memo[key] = value
         return value
 
-    def _sorted(self) -> tuple[Node, ...]:
+    @cached_property
+    def order(self) -> tuple[Node, ...]:
+        """The nodes that are not links, each after its arguments."""
         graph = {node.index: node.arguments for node in self.nodes if node.link is None}
         try:
             return tuple(self.nodes[index] for index in TopologicalSorter(graph).static_order())

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiltpoint.base.errors import InputError
+from tiltpoint.base.frozen import quick
 from tiltpoint.model.cells import Value, read_value
 from tiltpoint.model.scale import Scale
 from tiltpoint.model.thresholds import Cut
@@ -106,6 +107,10 @@ class Rules:
         return read_only(shared)
 
 
+quick_rules = quick(Rules)
+"""For weights that are read-only already."""
+
+
 def marks_of(entered: NDArray[np.bool_]) -> str:
     """``Rules.marks`` for these rows."""
     return "" if entered.all() else np.where(entered, ord("+"), ord("-")).astype(np.uint8).tobytes().decode()
@@ -121,14 +126,13 @@ def count_rules(arguments: Sequence[int]) -> int:
 
 def tabulate(source: RuleSource | Rules, arguments: Sequence[Scale], result: Scale) -> Rules:
     """Rules from a function of value names, a mapping from their tuples, or the results in row order."""
-    shape = tuple(map(len, arguments))
+    shape = tuple([len(scale.values) for scale in arguments])
     count_rules(shape)
     if isinstance(source, Rules):
         _check_count(len(source.weights), shape)
         fits = len(source.filling.weights) in (0, len(shape))
-        return Rules(
-            shape, source.weights, source.marks, source.filling if fits else source.filling._replace(weights=())
-        )
+        filling = source.filling if fits else source.filling._replace(weights=())
+        return quick_rules(shape=shape, weights=source.weights, marks=source.marks, filling=filling)
     combinations, marks = product(*(scale.values for scale in arguments)), ""
     if callable(source):
         source = [source(*names) for names in combinations]

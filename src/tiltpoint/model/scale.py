@@ -1,7 +1,7 @@
 """The values that an attribute can take."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from itertools import pairwise
@@ -35,39 +35,52 @@ class ScaleLabel(NamedTuple):
     """Where a number's bad and good values begin."""
 
 
-_UNLABELLED = ScaleLabel()
+UNLABELLED = ScaleLabel()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Scale:
     """Named values, worst first unless ``order`` says otherwise."""
 
     values: Sequence[str]
-    order: Order = Order.ASCENDING
-    _: KW_ONLY
-    descriptions: Sequence[str] = ()
+    order: Order
+    descriptions: Sequence[str]
     """A text for each value, which reports and the workbench show."""
-    groups: Sequence[str] = ()
+    groups: Sequence[str]
     """For each value "bad", "good" or "" (neutral)."""
-    thresholds: Thresholds | None = None
+    thresholds: Thresholds | None
     """Present where the values are the intervals of a continuous input."""
-    label: ScaleLabel = field(default=_UNLABELLED, repr=False)
+    label: ScaleLabel = field(repr=False)
 
-    def __post_init__(self) -> None:
-        if isinstance(self.values, str) or not all(isinstance(value, str) for value in self.values):
-            raise InputError(f"A scale is a list of names, not {self.values!r}.")
-        size = len(self.values)
-        if not 0 < size <= MAX_VALUES:
+    def __init__(
+        self,
+        values: Sequence[str],
+        order: Order = Order.ASCENDING,
+        *,
+        descriptions: Sequence[str] = (),
+        groups: Sequence[str] = (),
+        thresholds: Thresholds | None = None,
+        label: ScaleLabel = UNLABELLED,
+    ) -> None:
+        if isinstance(values, str) or not all(map(str.__instancecheck__, values)):
+            raise InputError(f"A scale is a list of names, not {values!r}.")
+        if not 0 < (size := len(values)) <= MAX_VALUES:
             raise InputError(f"A scale has 1 to {MAX_VALUES} values, not {size}.")
-        if not isinstance(self.order, Order):
-            if self.order not in tuple(Order):
-                raise InputError(f'A scale\'s order is one of {", ".join(Order)}, not "{self.order}".')
-            object.__setattr__(self, "order", Order(self.order))
-        object.__setattr__(self, "values", tuple(self.values))
-        for key in ("descriptions", "groups"):
-            object.__setattr__(self, key, given := tuple(getattr(self, key)) or ("",) * size)
-            if len(given) != size:
-                raise InputError(f"A scale of {size} values needs {size} {key}.")
+        if not isinstance(order, Order):
+            if order not in tuple(Order):
+                raise InputError(f'A scale\'s order is one of {", ".join(Order)}, not "{order}".')
+            order = Order(order)
+        descriptions, groups = tuple(descriptions) or ("",) * size, tuple(groups) or ("",) * size
+        if not len(descriptions) == len(groups) == size:
+            raise InputError(f"A scale of {size} values needs {size} descriptions and groups, or none.")
+        vars(self).update(
+            values=tuple(values),
+            order=order,
+            descriptions=descriptions,
+            groups=groups,
+            thresholds=thresholds,
+            label=label,
+        )
 
     def __len__(self) -> int:
         return len(self.values)
@@ -124,7 +137,7 @@ class Continuous:
 
     order: Order = Order.ASCENDING
     unit: str = ""
-    label: ScaleLabel = field(default=_UNLABELLED, repr=False, kw_only=True)
+    label: ScaleLabel = field(default=UNLABELLED, repr=False, kw_only=True)
 
     def intervals(self, cuts: Sequence[Cut]) -> Scale:
         """The scale whose values are the intervals between ``cuts``."""

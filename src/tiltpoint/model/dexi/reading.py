@@ -2,25 +2,26 @@
 
 import math
 import operator
+import os
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 from lxml import etree
 from numpy.typing import NDArray
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.base.text import FilePath, open_input
+from tiltpoint.base.frozen import quick
+from tiltpoint.base.text import FilePath, open_input, read_up_to
 from tiltpoint.model.assemble import MAX_ATTRIBUTES, TOO_LARGE
-from tiltpoint.model.attribute import Attribute, Node
+from tiltpoint.model.attribute import Attribute
 from tiltpoint.model.cells import Value
 from tiltpoint.model.dexi.source import DataSettings, ModelFile, StoredRange
 from tiltpoint.model.model import Model
-from tiltpoint.model.rules import Discretise, Filling, Rules, count_rules
-from tiltpoint.model.scale import Continuous, Order, Scale, ScaleLabel
+from tiltpoint.model.rules import Discretise, Filling, Rules, count_rules, quick_rules, read_only
+from tiltpoint.model.scale import UNLABELLED, Continuous, Order, Scale, ScaleLabel
 from tiltpoint.model.thresholds import Cut
 
 MAX_MODEL_BYTES = 50_000_000
@@ -28,12 +29,16 @@ MAX_RULE_WEIGHTS = 30_000_000
 OWN_MARKS = "TILTPOINT"
 """The element for marks that DEXi would misread. It skips what it does not know."""
 _ORDERS = {"": Order.ASCENDING, "ASC": Order.ASCENDING, "DESC": Order.DESCENDING, "NONE": Order.UNORDERED}
+_GROUPS = {"BAD": "bad", "GOOD": "good"}
 _TRUE = ("TRUE", "1", "T", "YES")
 _ZERO = ord("0")
+_DIGITS = "".join(map(chr, range(_ZERO, 256)))
 _FROM_ZERO = bytes((code - _ZERO) % 256 for code in range(256))
+_attribute = quick(Attribute)
 
 Element = etree._Element
-_Parts = dict[object, Element]
+_Texts = dict[object, str]
+_STORED = ("OPTION", "ALTERNATIVE")
 
 
 def data_settings(model: Model) -> DataSettings:
@@ -44,25 +49,25 @@ def data_settings(model: Model) -> DataSettings:
 def load(path: FilePath) -> Model:
     """Read a model, with its stored alternatives, from a ``.dxi`` file."""
     with open_input(path) as stream:
-        return parse_model(stream.read(MAX_MODEL_BYTES + 1), str(path))
+        return parse_model(read_up_to(stream, MAX_MODEL_BYTES + 1), str(path))
 
 
 def parse_model(data: bytes, source: str) -> Model:
     """Read a model from the bytes of the file called ``source``."""
     document = parse_document(data, source)
     try:
-        parts = _parts(document)
-        settings = _parts(parts["SETTINGS"]) if "SETTINGS" in parts else {}
-        linking = _text(settings, "LINKING") or _text(parts, "LINKING")
+        texts, parts, roots, stored = _sorted(document)
+        settings = _texts(parts["SETTINGS"]) if "SETTINGS" in parts else {}
         reader = _AttributeReader()
         model = Model(
-            [reader.read(element) for element in document.iterchildren("ATTRIBUTE")],
-            name=_text(parts, "NAME") or Path(source).stem,
-            description=_description(parts),
-            linking=linking.upper() in _TRUE,
+            [reader.read(element) for element in roots],
+            name=texts.get("NAME", "").strip() or os.path.splitext(os.path.basename(source))[0],  # noqa: PTH119, PTH122
+            description=texts.get("DESCRIPTION", ""),
+            linking=(settings.get("LINKING") or texts.get("LINKING", "")).upper() in _TRUE,
         )
-        model.alternatives = _alternatives(document, reader.elements, model)
-        model.file = ModelFile(data, source, _settings(settings))
+        if stored:
+            model.alternatives = _alternatives(stored, reader.stored, model)
+        model.file = ModelFile(data, source, _settings(settings) if settings else DataSettings())
     except InputError as error:
         raise InputError(f"{source}: {error.text}") from None
     return model
@@ -72,16 +77,9 @@ def parse_document(data: bytes, source: str, *, comments: bool = False) -> Eleme
     """The root element of a model file. Entities are never expanded, and nothing is fetched."""
     if len(data) > MAX_MODEL_BYTES:
         raise InputError(f"{source}: a model may take {MAX_MODEL_BYTES // 10**6} MB at most. Is this one?")
-    parser = etree.XMLParser(
-        resolve_entities=False,
-        no_network=True,
-        remove_comments=not comments,
-        remove_pis=not comments,
-        remove_blank_text=not comments,
-    )
     way_out = "Give a .dxi file saved by DEXi or DEXiWin."
     try:
-        document = etree.fromstring(data.lstrip(b" \t\r\n"), parser)
+        document = etree.fromstring(data.lstrip(b" \t\r\n"), _parser(comments))
     except etree.XMLSyntaxError as error:
         if "Excessive depth" in str(error):
             raise InputError(f"{source}: {TOO_LARGE}") from None
@@ -94,6 +92,18 @@ def parse_document(data: bytes, source: str, *, comments: bool = False) -> Eleme
     return document
 
 
+@cache
+def _parser(comments: bool) -> "etree.XMLParser[Element]":
+    """lxml lets threads take turns with one parser."""
+    return etree.XMLParser(
+        resolve_entities=False,
+        no_network=True,
+        remove_comments=not comments,
+        remove_pis=not comments,
+        remove_blank_text=not comments,
+    )
+
+
 def attribute_elements(parent: Element) -> Iterator[Element]:
     """The attributes below ``parent`` in file order, which is the order of ``Model.nodes``."""
     for element in parent.iterchildren("ATTRIBUTE"):
@@ -103,32 +113,48 @@ def attribute_elements(parent: Element) -> Iterator[Element]:
 
 def stored_elements(parent: Element) -> list[Element]:
     """An attribute's stored values, or under the root the alternatives' names."""
-    return list(parent.iterchildren("OPTION", "ALTERNATIVE"))
+    return list(parent.iterchildren(*_STORED))
 
 
-def _parts(element: Element) -> _Parts:
-    """The first child with each tag. One pass over the children takes less time than one ``find``."""
-    return {child.tag: child for child in reversed(element)}
+def _text(element: Element) -> str:
+    """A description's lines come joined."""
+    if len(element) and (lines := "\n".join([line.text or "" for line in element if line.tag == "LINE"]).strip()):
+        return lines
+    return (element.text or "").strip()
 
 
-def _text(parts: _Parts, tag: str) -> str:
-    return (parts[tag].text or "").strip() if tag in parts else ""
+def _texts(element: Element) -> _Texts:
+    """The text of the first child with each tag. One pass over the children takes less time than one ``find``."""
+    texts: _Texts = {}
+    for child in element[::-1]:
+        texts[child.tag] = _text(child) if len(child) else (child.text or "").strip()
+    return texts
 
 
-def _description(parts: _Parts) -> str:
-    if "DESCRIPTION" not in parts:
-        return ""
-    if not len(parts["DESCRIPTION"]):
-        return _text(parts, "DESCRIPTION")
-    lines = [line.text or "" for line in parts["DESCRIPTION"] if line.tag == "LINE"]
-    return "\n".join(lines).strip() or _text(parts, "DESCRIPTION")
+def _sorted(element: Element) -> tuple[_Texts, dict[object, Element], list[Element], list[Element]]:
+    """What the root or an attribute holds: its texts, other parts, attributes and stored values."""
+    texts: _Texts = {}
+    parts: dict[object, Element] = {}
+    attributes, stored = [], []
+    for child in element[:]:  # A slice is made in one go, which is quicker than iterating.
+        if (tag := child.tag) in _STORED:
+            stored.append(child)
+        elif tag == "ATTRIBUTE":
+            attributes.append(child)
+        elif tag == "NAME":
+            texts.setdefault(tag, child.text or "")
+        elif tag in ("DESCRIPTION", "LINKING"):
+            texts.setdefault(tag, _text(child))
+        else:
+            parts.setdefault(tag, child)
+    return texts, parts, attributes, stored
 
 
-def _settings(parts: _Parts) -> DataSettings:
+def _settings(texts: _Texts) -> DataSettings:
     def setting(name: str, default: str) -> str:
-        return (_text(parts, f"ALT{name}") or _text(parts, f"OPT{name}") or default).upper()
+        return (texts.get(f"ALT{name}") or texts.get(f"OPT{name}") or default).upper()
 
-    strings = _text(parts, "DEXISTRINGS").upper() in _TRUE
+    strings = texts.get("DEXISTRINGS", "").upper() in _TRUE
     return DataSettings(
         0 if strings else {"ZERO": 0, "TEXT": None}.get(setting("DATATYPE", "One"), 1),
         setting("DATAALL", "True") in _TRUE,
@@ -139,38 +165,33 @@ def _settings(parts: _Parts) -> DataSettings:
 
 
 def _placed(element: Element, error: InputError) -> InputError:
-    return InputError(f'line {element.sourceline}, attribute "{_text(_parts(element), "NAME")}": {error.text}')
+    return InputError(f'line {element.sourceline}, attribute "{_texts(element).get("NAME", "")}": {error.text}')
 
 
 class _AttributeReader:
     """Reads the attributes of one file, within the limits on its size."""
 
     def __init__(self) -> None:
-        self.elements: list[Element] = []
-        """Those read so far, in file order."""
+        self.stored: list[tuple[Element, list[Element]]] = []
+        """The attributes read so far, in file order, each with its stored values."""
         self._weights = 0
         self._scales: dict[bytes, Scale | Continuous | None] = {}
 
     def read(self, element: Element) -> Attribute:
-        origin = len(self.elements)
-        self.elements.append(element)
-        self._check_size()
-        parts = _parts(element)
-        children = [self.read(child) for child in element.iterchildren("ATTRIBUTE")] if "ATTRIBUTE" in parts else []
+        texts, parts, below, stored = _sorted(element)
+        if (origin := len(self.stored)) >= MAX_ATTRIBUTES:
+            raise _too_large()
+        self.stored.append((element, stored))
+        children = list(map(self.read, below))
         try:
             scale = self._scale(parts["SCALE"]) if "SCALE" in parts else None
-            rules = None
-            if children and isinstance(scale, Scale):
-                function = _parts(parts["FUNCTION"]) if "FUNCTION" in parts else {}
-                listed = sum(len(parts[tag]) for tag in ("TABLE", "DISCRETIZE") if tag in parts)
-                # A rule takes one character in the file, but a weight for each of its attribute's values in memory.
-                self._weights += (len(_text(function, "LOW")) + listed) * len(scale)
-                self._check_size()
-                rules = _rules(parts, function, scale)
+            rules = self._rules(parts, scale) if children and isinstance(scale, Scale) else None
         except InputError as error:
             raise _placed(element, error) from None
-        name = parts["NAME"].text or "" if "NAME" in parts else ""
-        return Attribute(name, scale, children, rules, description=_description(parts), origin=origin)
+        name, description = texts.get("NAME", ""), texts.get("DESCRIPTION", "")
+        return _attribute(
+            name=name, scale=scale, children=children, rules=rules, description=description, link=None, origin=origin
+        )
 
     def _scale(self, element: Element) -> Scale | Continuous | None:
         """Most scales repeat, and writing one out takes a fraction of the time that reading it does."""
@@ -179,29 +200,71 @@ class _AttributeReader:
             self._scales[key] = _scale(element)
         return self._scales[key]
 
-    def _check_size(self) -> None:
-        if self._weights > MAX_RULE_WEIGHTS or len(self.elements) > MAX_ATTRIBUTES:
-            raise InputError(
-                f"A model may have {MAX_ATTRIBUTES:,} attributes, and {MAX_RULE_WEIGHTS:,} rules times values. "
-                "Split this one."
-            )
+    def _rules(self, parts: dict[object, Element], scale: Scale) -> Rules | Discretise | None:
+        size = len(scale.values)
+        if "FUNCTION" in parts and (texts := _texts(parts["FUNCTION"])).get("LOW"):
+            self._count(len(texts["LOW"]), size)
+            return _marked(_intervals(texts, size), texts.get("ENTERED", ""), texts, parts["FUNCTION"])
+        if (table := parts.get("TABLE", parts.get("DISCRETIZE"))) is None:
+            return None
+        found = list(table.iterchildren("RULE" if "TABLE" in parts else "VALUE"))
+        self._count(len(found), size)
+        written = [rule.text or "" for rule in found]
+        meant = {text: _weights(text, size) for text in dict.fromkeys(written)}
+        weights = np.array([meant[text] for text in written]).reshape(-1, size)
+        marks = "".join(["+" if rule.get("Entered", "True").upper() in _TRUE else "-" for rule in found])
+        rules = _marked(weights, marks, _texts(table) if len(table) > len(found) else {}, table)
+        if "TABLE" in parts:
+            return rules
+        cuts = [
+            Cut(_number(bound.text or ""), bound.get("Associate", "").lower() != "up")
+            for bound in table.iterchildren("BOUND")
+        ]
+        return Discretise(cuts, rules)
+
+    def _count(self, rules: int, values: int) -> None:
+        """A rule takes one character in the file, but a weight for each of its attribute's values in memory."""
+        self._weights += rules * values
+        if self._weights > MAX_RULE_WEIGHTS:
+            raise _too_large()
+        count_rules([rules])
+
+
+def _too_large() -> InputError:
+    return InputError(
+        f"A model may have {MAX_ATTRIBUTES:,} attributes, and {MAX_RULE_WEIGHTS:,} rules times values. Split this one."
+    )
 
 
 def _scale(element: Element) -> Scale | Continuous | None:
-    parts = _parts(element)
-    order = _ORDERS.get(_text(parts, "ORDER").upper())
-    if order is None:
-        raise InputError(f'The order "{_text(parts, "ORDER")}" is not ASC, DESC or NONE. Set it in DEXi.')
-    label = ScaleLabel(_text(parts, "NAME"), _description(parts), _text(parts, "UNIT"))
-    if "CONTINUOUS" in parts:
-        low, high = (_text(_parts(parts["CONTINUOUS"]), tag) for tag in ("LOW", "HIGH"))
-        bounds = _number(low) if low else None, _number(high) if high else None
-        return Continuous(order, label.unit, label=label._replace(unit="", bounds=bounds))
     names, descriptions, groups = [], [], []
-    for value in map(_parts, element.iterchildren("SCALEVALUE")):
-        names.append(_text(value, "NAME"))
-        descriptions.append(_description(value))
-        groups.append(group if (group := _text(value, "GROUP").lower()) in ("bad", "good") else "")
+    texts: _Texts = {}
+    bounds = None
+    for child in element[:]:
+        if (tag := child.tag) == "SCALEVALUE":
+            name = description = group = ""
+            for part in child[::-1]:
+                if (tag := part.tag) == "NAME":
+                    name = (part.text or "").strip()
+                elif tag == "GROUP":
+                    group = _GROUPS.get((part.text or "").strip().upper(), "")
+                elif tag == "DESCRIPTION":
+                    description = _text(part)
+            names.append(name)
+            descriptions.append(description)
+            groups.append(group)
+        elif tag == "CONTINUOUS" and bounds is None:
+            bounds = _texts(child)
+        else:
+            texts.setdefault(tag, _text(child))
+    order, label = _ORDERS.get(texts.get("ORDER", "").upper()), UNLABELLED
+    if order is None:
+        raise InputError(f'The order "{texts["ORDER"]}" is not ASC, DESC or NONE. Set it in DEXi.')
+    if texts:
+        label = ScaleLabel(texts.get("NAME", ""), texts.get("DESCRIPTION", ""), texts.get("UNIT", ""))
+    if bounds is not None:
+        low, high = (_number(bounds[tag]) if bounds.get(tag) else None for tag in ("LOW", "HIGH"))
+        return Continuous(order, label.unit, label=ScaleLabel(label.name, label.description, "", (low, high)))
     return Scale(_told_apart(names), order, descriptions=descriptions, groups=groups, label=label) if names else None
 
 
@@ -213,36 +276,17 @@ def _told_apart(names: list[str]) -> list[str]:
     return [name if name and counts[name] == 1 else f"{name} #{number}".strip() for number, name in enumerate(names, 1)]
 
 
-def _rules(parts: _Parts, function: _Parts, scale: Scale) -> Rules | Discretise | None:
-    def rows(parent: Element, tag: str) -> Rules:
-        found = parent.findall(tag)
-        count_rules([len(found)])
-        weights = np.array([_weights(rule.text or "", len(scale)) for rule in found]).reshape(-1, len(scale))
-        marks = "".join("+" if rule.get("Entered", "True").upper() in _TRUE else "-" for rule in found)
-        return _marked(weights, marks, _parts(parent))
-
-    if low_text := _text(function, "LOW"):
-        count_rules([len(low_text)])
-        low = _indices(low_text, len(scale))
-        if not (high_text := _text(function, "HIGH")):
-            return _marked(
-                _certain(len(scale)).take(np.frombuffer(low, np.uint8), axis=0), _text(function, "ENTERED"), function
-            )
-        high = _indices(high_text, len(scale))
-        if len(low) != len(high) or any(map(operator.gt, low, high)):
-            raise InputError("The low and high ends of its rules do not match. Save the model again in DEXi.")
-        values = np.arange(len(scale))
-        first, last = (np.frombuffer(ends, np.uint8)[:, None] for ends in (low, high))
-        return _marked(((first <= values) & (values <= last)).astype(np.float64), _text(function, "ENTERED"), function)
-    if (table := parts.get("TABLE")) is not None:
-        return rows(table, "RULE")
-    if (discretise := parts.get("DISCRETIZE")) is not None:
-        cuts = [
-            Cut(_number(bound.text or ""), bound.get("Associate", "").lower() != "up")
-            for bound in discretise.iterchildren("BOUND")
-        ]
-        return Discretise(cuts, rows(discretise, "VALUE"))
-    return None
+def _intervals(texts: _Texts, size: int) -> NDArray[np.float64]:
+    """The weights of classic DEXi's rules."""
+    low = _indices(texts["LOW"], size)
+    if not texts.get("HIGH"):
+        return _certain(size).take(np.frombuffer(low, np.uint8), 0)
+    high = _indices(texts["HIGH"], size)
+    if len(low) != len(high) or any(map(operator.gt, low, high)):
+        raise InputError("The low and high ends of its rules do not match. Save the model again in DEXi.")
+    values = np.arange(size)
+    first, last = (np.frombuffer(ends, np.uint8)[:, None] for ends in (low, high))
+    return ((first <= values) & (values <= last)).astype(np.float64)
 
 
 @cache
@@ -250,27 +294,26 @@ def _certain(size: int) -> NDArray[np.float64]:
     return np.eye(size)
 
 
-def _marked(weights: NDArray[np.float64], marks: str, parts: _Parts) -> Rules:
+def _marked(weights: NDArray[np.float64], marks: str, texts: _Texts, table: Element) -> Rules:
     """Rules with their author's marks. Those only guide editing, so any that make no sense are passed over."""
-    dominance, held, shares, rounding = _text(parts, "CONSIST") or "T", True, [], _text(parts, "ROUNDING")
-    if (ours := parts.get(OWN_MARKS)) is not None and ours.get("Version") == "1":
+    dominance, held = texts.get("CONSIST") or "T", True
+    shares: tuple[float, ...] = ()
+    if OWN_MARKS in texts and (ours := next(table.iterchildren(OWN_MARKS))).get("Version") == "1":
         marks, dominance, held = ours.get("Entered", ""), ours.get("Consist", "T"), ours.get("Held") == "True"
-    if "WEIGHTS" in parts:
+    if "WEIGHTS" in texts:
         with suppress(ValueError):
-            shares = [float(share) for share in _text(parts, "WEIGHTS").replace(",", ".").split(";")]
-    usable = 0 < sum(shares) < math.inf and min(shares) >= 0
-    filling = Filling(
-        dominance.upper() in _TRUE, tuple(shares) if usable else (), -1 if rounding[:1] == "-" else 1, held
-    )
+            given = tuple(map(float, texts["WEIGHTS"].replace(",", ".").split(";")))
+            shares = given if 0 < sum(given) < math.inf and min(given) >= 0 else ()
+    filling = Filling(dominance.upper() in _TRUE, shares, -1 if texts.get("ROUNDING", "")[:1] == "-" else 1, held)
     fits = "-" in marks and len(marks) == len(weights) and marks.isascii()
-    return Rules((len(weights),), weights, marks if fits else "", filling)
+    return quick_rules(shape=(len(weights),), weights=read_only(weights), marks=marks if fits else "", filling=filling)
 
 
 def _indices(text: str, size: int) -> bytes:
     """Classic DEXi writes each index as one character, counted from "0"."""
     characters = "".join(text.split())
-    if strays := [character for character in set(characters) if not 0 <= ord(character) - _ZERO < size]:
-        raise _outside(min(strays, key=characters.index), size)
+    if characters.strip(_DIGITS[:size]):
+        raise _outside(next(each for each in characters if not 0 <= ord(each) - _ZERO < size), size)
     return characters.encode("latin-1").translate(_FROM_ZERO)
 
 
@@ -294,12 +337,15 @@ def _weights(text: str, size: int) -> list[float]:
 
     def index(word: str) -> int:
         number = _number(word)
-        if number not in range(size):
+        if not (0 <= number < size and number.is_integer()):
             raise _outside(word, size)
         return int(number)
 
     weights = [0.0] * size
     text = text.strip()
+    if text.isdecimal():
+        weights[index(text)] = 1.0
+        return weights
     for part in [] if _undefined(text) else filter(None, text.strip("{}<>").split(";")):
         first, _, second = part.partition(":")
         if text.startswith("<"):
@@ -327,12 +373,12 @@ def _stored_number(text: str, scale: Scale) -> Value:
     return weights or None
 
 
-def _stored_value(element: Element, node: Node) -> Value:
-    text, scale = (element.text or "").strip(), node.scale
+def _stored_value(element: Element, scale: Scale) -> Value:
+    text = (element.text or "").strip()
     if scale.thresholds is not None:
         return None if element.tag == "OPTION" or _undefined(text) else _stored_number(text, scale)
-    if len(text) == 1 and text.isdecimal() and int(text) < len(scale):
-        return scale.values[int(text)]
+    if len(text) == 1 and 0 <= (index := ord(text) - _ZERO) < min(len(scale.values), 10):
+        return scale.values[index]
     if text in ("", "*"):
         return None
     if element.tag == "OPTION":
@@ -344,22 +390,21 @@ def _stored_value(element: Element, node: Node) -> Value:
     return next(iter(named)) if len(named) == 1 else tuple(named)
 
 
-def _alternatives(document: Element, elements: list[Element], model: Model) -> tuple[tuple[str, dict[str, Value]], ...]:
+def _alternatives(
+    named: list[Element], stored: list[tuple[Element, list[Element]]], model: Model
+) -> tuple[tuple[str, dict[str, Value]], ...]:
     """Only inputs are read: the stored values of aggregates and links may be out of date."""
-    names = [
-        _text(_parts(element), "NAME") if element.tag == "ALTERNATIVE" else (element.text or "").strip()
-        for element in stored_elements(document)
-    ]
+    names = [_texts(each).get("NAME", "") if each.tag == "ALTERNATIVE" else _text(each) for each in named]
     if len(names) * len(model.inputs) > MAX_MODEL_BYTES // 5:
         raise InputError("This model stores too many alternatives. Keep them in a table instead.")
     rows: list[dict[str, Value]] = [{} for _ in names]
-    for node in model.inputs if rows else ():
-        if node.declared_scale is None:
+    for node in model.inputs:
+        if (scale := node.declared_scale) is None:
             continue
-        stored = stored_elements(elements[node.index])
+        attribute, values = stored[node.index]
         try:
             for number, row in enumerate(rows):
-                row[node.name] = _stored_value(stored[number], node) if number < len(stored) else None
+                row[node.name] = _stored_value(values[number], scale) if number < len(values) else None
         except InputError as error:
-            raise _placed(elements[node.index], error) from None
+            raise _placed(attribute, error) from None
     return tuple(zip(names, rows, strict=True))
