@@ -8,7 +8,7 @@ from tiltpoint.cli import build_parser
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("shell", choices=shtab.SUPPORTED_SHELLS)
+    parser.add_argument("shell", choices=shtab.SUPPORTED_SHELLS, help="the shell that will load the script")
 
 
 def run(args: argparse.Namespace) -> None:
