@@ -11,7 +11,7 @@ _OPEN, _VALUE, _CLOSE = "\ufdd0", "\ufdd1", "\ufdd2"
 _SETTING = re.compile(f"{_OPEN}(\\w+){_VALUE}(.*?){_CLOSE}")
 _SENTENCE = re.compile(r"(?:(?<=[.?]) )?.+?(?:[.?](?= |$)|$)", re.MULTILINE)
 
-_SWITCHES = {"from_scratch", "like_dexi", "retry_failed", "trials_count"}
+_SWITCHES = {"from_scratch", "like_dexi", "lower_is_better", "redo_missing", "retry_failed", "trials_count"}
 _KEYWORDS = {f"{role}_column": role for role in ("alternative", "instance", "outcome")}
 _NOT_KEYWORDS = {"all", "alternative", "format", "instances_from", "output", "overwrite", "tree", "values"}
 _NOT_KEYWORDS |= {"at_least", "at_most", "program"}
@@ -37,6 +37,8 @@ def keyword(name: str, value: str) -> str | None:
     """As in Python: ``goal=``."""
     if name in _NOT_KEYWORDS:
         return None
+    if name == "no_cut":
+        return "cut=False"
     return f"{_KEYWORDS.get(name, name)}={True if name in _SWITCHES else value and repr(value)}"
 
 

@@ -3,8 +3,9 @@
 import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from tiltpoint.base.errors import InputError, require_extra
@@ -15,6 +16,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _CONNECT_SECONDS = 10
+_DASK_LOGGERS = ("distributed.client", "distributed.batched", "distributed.core", "tornado.application")
 
 
 class InlineExecutor(Executor):
@@ -46,8 +48,8 @@ def open_executor(*, workers: int | None = None, scheduler: str | None = None) -
     if workers is not None and workers < 1:
         raise InputError(f"{setting('workers')} is {workers}. Give 1 or more.")
     if scheduler is not None:
-        with _cluster(scheduler) as pool:
-            yield Pool(pool.executor, workers or pool.slots)
+        with _cluster(scheduler, workers) as pool:
+            yield pool
     elif workers is None or workers == 1:
         yield Pool(InlineExecutor(), 1)
     else:
@@ -59,7 +61,7 @@ def open_executor(*, workers: int | None = None, scheduler: str | None = None) -
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator[Pool]:
+def _cluster(address: str, workers: int | None) -> Iterator[Pool]:
     require_extra("dask", "Working on a cluster", "distributed")
     from distributed import Client
     from distributed.comm.addressing import get_address_host_port
@@ -74,22 +76,52 @@ def _cluster(address: str) -> Iterator[Pool]:
             'Start one with "dask scheduler" and give the address that it prints, such as tcp://HOST:8786.'
         ) from error
     with ExitStack() as stack:
-        logger = logging.getLogger("distributed.client")
-        logger.addFilter(_has_no_traceback)
-        stack.callback(logger.removeFilter, _has_no_traceback)
+        # A client that loses its scheduler logs pages of its own internals; its tasks report the loss.
+        for logger in map(logging.getLogger, _DASK_LOGGERS):
+            logger.addFilter(is_mild := lambda record: record.levelno < logging.ERROR and not record.exc_info)
+            stack.callback(logger.removeFilter, is_mild)
         stack.enter_context(client)
-        threads = sum(client.nthreads().values())
+        with _in_contact(client, address):
+            threads = sum(client.nthreads().values())
         if not threads:
             raise InputError(
                 f'The Dask scheduler at {address} has no workers. Start some with "dask worker {address}".'
             )
-        # Dask would otherwise answer a repeated task from memory, and a trial must really be repeated.
-        yield Pool(client.get_executor(pure=False), threads)
+        executor = _ClusterExecutor(client, address, workers or threads)
+        stack.callback(executor.shutdown, wait=False, cancel_futures=True)
+        yield Pool(executor, workers or threads)
 
 
-def _has_no_traceback(record: logging.LogRecord) -> bool:
-    """A client that loses its scheduler logs a page of its own internals; its tasks report the loss."""
-    return not record.exc_info
+class _ClusterExecutor(ThreadPoolExecutor):
+    """A thread waits for each task. Dask's own executor never ends a task whose result it fails to fetch."""
+
+    def __init__(self, client: Any, address: str, slots: int) -> None:
+        super().__init__(2 * slots)
+        self._client, self._address = client, address
+
+    def submit(self, task: Callable[P, Result], /, *args: P.args, **kwargs: P.kwargs) -> Future[Result]:
+        return super().submit(self._carry_out, partial(task, *args, **kwargs))
+
+    def _carry_out(self, task: Callable[[], Result]) -> Result:
+        with _in_contact(self._client, self._address):
+            # Dask would otherwise answer a repeated task from memory, and a trial must really be repeated.
+            result: Result = self._client.submit(task, pure=False).result()
+        return result
+
+
+@contextmanager
+def _in_contact(client: Any, address: str) -> Iterator[None]:
+    """Turn the many ways in which the loss of a scheduler shows into one message."""
+    from distributed.comm.core import CommClosedError
+
+    try:
+        yield
+    except Exception as error:
+        if client.status == "running" and not isinstance(error, CancelledError | CommClosedError):
+            raise
+        raise InputError(
+            f"The Dask scheduler at {address} no longer answers. Start it again, then repeat the command."
+        ) from error
 
 
 def ordered_map(

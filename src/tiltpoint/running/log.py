@@ -61,8 +61,12 @@ def read_log(stream: BinaryIO, source: str, *, kind: str, version: int = 1) -> L
 class Log:
     """A log open for appending; see :func:`open_log`."""
 
-    def __init__(self, stream: BinaryIO, earlier: list[Record], version: int) -> None:
-        self.earlier = tuple(earlier)
+    def __init__(self, stream: BinaryIO, held: LogContents, version: int, *, fresh: bool) -> None:
+        self.fresh = fresh
+        """Whether it was started just now."""
+        self.run = held.run
+        """What it belongs to, as the release that started it put that."""
+        self.earlier = tuple(held.records)
         """The records that it held when opened."""
         self._stream = stream
         self._version: int | None = version
@@ -104,7 +108,7 @@ def open_log(path: Path, *, kind: str, run: Mapping[str, Any], version: int = 1)
     """Start a log, or continue it, as its only writer.
 
     ``run`` holds, as JSON values under names that users understand, all that must stay the same for old
-    records to stay true. A file that is anything but this run's log is refused and left as it is.
+    records to stay true. Any file but this run's log, or one without records, is refused and left as it is.
     """
     from filelock import FileLock, Timeout
 
@@ -115,23 +119,31 @@ def open_log(path: Path, *, kind: str, run: Mapping[str, Any], version: int = 1)
     except Timeout as error:
         raise InputError(f"{path}: another run is writing this log. Wait for it, or choose another.") from error
     with lock:
-        if not path.exists() or not path.stat().st_size:
+        if fresh := not path.exists() or not path.stat().st_size or _is_unused(path, kind, run):
             with atomic_write(path) as stream:
                 stream.write(_encode({"format": _FORMAT, "version": version, "kind": kind, "run": run}))
         with path.open("r+b") as stream:
-            logged, earlier, size = read_log(stream, str(path), kind=kind, version=version)
-            _check_same_run(path, logged, json.loads(_encode(run)))
-            stream.truncate(size)
-            stream.seek(size - 1)
+            held = read_log(stream, str(path), kind=kind, version=version)
+            _check_same_run(path, held.run, json.loads(_encode(run)))
+            stream.truncate(held.size)
+            stream.seek(held.size - 1)
             if stream.read(1) != b"\n":
                 stream.write(b"\n")
             try:
-                yield Log(stream, earlier, version)
+                yield Log(stream, held, version, fresh=fresh)
             finally:
                 # What an append could not write is still in the buffer, and fails again here.
                 with naming(path), stream:
                     stream.flush()
                     os.fsync(stream.fileno())
+
+
+def _is_unused(path: Path, kind: str, run: Mapping[str, Any]) -> bool:
+    """Whether another run started this log and recorded nothing, as when a mistake stopped it at once."""
+    with path.open("rb") as stream:
+        header, rest = _decode(stream.readline()) or {}, stream.read(1)
+    ours = header.get("format") == _FORMAT and header.get("kind") == kind
+    return ours and not rest and header.get("run") != json.loads(_encode(run))
 
 
 def _check_same_run(path: Path, logged: Record, wanted: Record) -> None:

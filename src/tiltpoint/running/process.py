@@ -37,7 +37,7 @@ class Finished:
     memory: int | None = None
     """The most bytes that any one of them held, if that was asked for too."""
     absent: float = 0.0
-    """How many of the ``seconds`` passed while this process was stopped, as by Ctrl-Z, or the machine slept."""
+    """How many seconds of its run passed while this process was stopped, as by Ctrl-Z, or the machine slept."""
 
     @property
     def timed_out(self) -> bool:
@@ -100,15 +100,17 @@ def _watch(family: Family, time_limit: float, check: Callable[[], None]) -> Fini
             ending.set_exception(error)
 
     threading.Thread(target=wait, daemon=True).start()
-    seen = absent = 0.0
+    seen, absent = (0.0, time.time() - time.perf_counter() + family.started), 0.0
     while True:
         try:
             code, seconds = ending.result(min(_POLL_SECONDS, time_limit - (time.perf_counter() - family.started)))
         except TimeoutError:
             code, seconds = None, time.perf_counter() - family.started
-        if seconds - seen > _POLL_SECONDS + _ABSENT_SECONDS:
-            absent += seconds - seen - _POLL_SECONDS
-        seen = seconds
+        # On Linux and macOS, only the time of day goes on during sleep.
+        now = seconds, time.time()
+        if (late := max(now[0] - seen[0], now[1] - seen[1]) - _POLL_SECONDS) > _ABSENT_SECONDS:
+            absent += late
+        seen = now
         check()
         if code is not None:
             return Finished(code, seconds, family.cpu, family.memory, absent)

@@ -66,12 +66,13 @@ class Family:
         self._wants_memory = memory
         # It waits until it is in the job, so that it can start nothing outside. In a group of its own it misses
         # our Ctrl-C, which would pass for a failure of its own.
-        self._process: Any = subprocess.Popen(arguments, creationflags=_SUSPENDED | _OWN_GROUP, **options)
+        self._process = subprocess.Popen(arguments, creationflags=_SUSPENDED | _OWN_GROUP, **options)
+        handle = c_void_p(int(self._process._handle))  # type: ignore[attr-defined]
         try:
             self._job = c_void_p(_call("CreateJobObjectW", None, None))
             limits = _Limits(flags=_KILL_ON_CLOSE)
             _call("SetInformationJobObject", self._job, limits.kind, ctypes.byref(limits), ctypes.sizeof(limits))
-            _call("AssignProcessToJobObject", self._job, c_void_p(int(self._process._handle)))
+            _call("AssignProcessToJobObject", self._job, handle)
             waiting = psutil.Process(self._process.pid)
             self.started = time.perf_counter()
             waiting.resume()
@@ -85,7 +86,7 @@ class Family:
         accounts = self._ask(_Accounts())
         self.cpu = (accounts.user + accounts.kernel) / _TICKS_A_SECOND
         if self._wants_memory:
-            self.memory = self._ask(_Limits()).peak_of_a_process
+            self.memory = self._ask(_Limits()).peak_of_a_process or None
         return code
 
     def end(self) -> None:

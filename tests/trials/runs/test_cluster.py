@@ -3,6 +3,8 @@
 import json
 import os
 import socket
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,11 +18,19 @@ from tiltpoint.base.errors import InputError
 from tiltpoint.running import executor
 from tiltpoint.running.command import Template
 from tiltpoint.trials.runs.bench import Bench
+from tiltpoint.trials.runs.dispatch import Order
 from tiltpoint.trials.runs.inputs import Job
 
 distributed = pytest.importorskip("distributed")
 
 LOG, STARTS = Path("trials-run.jsonl"), Path("starts")
+DOOMED = """
+import distributed, time
+here = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+cluster = distributed.LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **here)
+print(cluster.scheduler_address, flush=True)
+time.sleep(300)
+"""
 
 
 @contextmanager
@@ -90,9 +100,9 @@ def test_a_killed_worker_loses_no_job_and_doubles_none(cluster, cli, solver):
 
 
 def test_a_worker_without_the_shared_folder_says_so(tmp_path):
-    bench = Bench(tmp_path, tmp_path / "out", tmp_path / "out" / "scratch", None)
+    bench = Bench(tmp_path, tmp_path / "out", tmp_path / "out" / "scratch")
     with pytest.raises(InputError, match="all machines share"):
-        bench.run("a", Template(("a",)), Job("1"))
+        bench.run(0, Order("a", Job("1"), None), Template(("a",)))
 
 
 def test_a_scheduler_without_workers_is_explained(cli, solver):
@@ -111,3 +121,28 @@ def test_an_address_without_a_scheduler_is_explained(cli, solver, monkeypatch, f
         ran = cli("trials", "run", *solver("good"), "jobs", "--scheduler", address)
     assert ran.status == 2
     assert f"No Dask scheduler answers at {address}" in ran.err
+
+
+def test_a_scheduler_that_dies_gives_one_message(cli, solver, monkeypatch, caplog):
+    """It is lost just as a result is fetched, and then dies while a run is under way."""
+
+    async def closed(*args):
+        raise distributed.comm.CommClosedError
+
+    words = ["trials", "run", *solver("good"), "jobs"]
+    Path("hold").touch()
+    with subprocess.Popen([sys.executable, "-c", DOOMED], stdout=subprocess.PIPE, text=True) as doomed:
+        try:
+            remote = [*words, "--scheduler", doomed.stdout.readline().strip()]
+            with monkeypatch.context() as patch:
+                patch.setattr(distributed.Client, "_gather_remote", closed)
+                fetching = cli(*remote)
+            running = ThreadPoolExecutor(1).submit(cli, *remote)
+            wait_until(lambda: len(lines(STARTS)) == 4)
+        finally:
+            doomed.kill()
+    for ran in (fetching, running.result()):
+        assert (ran.status, ran.err.count("Traceback"), ran.err.count("no longer answers")) == (2, 0, 1)
+    assert not [record for record in caplog.records if record.name == "tornado.application"]
+    Path("hold").unlink()
+    assert cli(*words).out.startswith("Done: 8 of 8")

@@ -26,21 +26,28 @@ def crashing(share, otherwise):
     return lambda rng: CRASH if rng.random() < share else otherwise(rng)
 
 
-def simulate(commands, count, *, slots=1, kills=0.0, broken=(), seed=0, **terms):
-    """Run to the end, with results in random order and restarts from the board. Gives the runs told too."""
+def simulate(commands, count, *, slots=1, kills=0.0, broken=(), cold=0.0, time_limit=None, seed=0, **terms):
+    """Run to the end, with results in random order and restarts from the board. Gives the uncut runs too.
+
+    The first run on an instance takes ``cold`` seconds longer.
+    """
     jobs = shuffled_jobs([str(number) for number in range(count)], repeats=1, seed=seed)
-    terms = {"uses": None, "budget": None, "max_trials": None, **terms}
-    board, chance = Scoreboard(commands, ok_exit=[0]), random.Random(seed)
+    board, chance = Scoreboard(commands, ok_exit=[0], time_limit=time_limit), random.Random(seed)
     dispatcher, running, told = Dispatcher(board, jobs, **terms), [], []
     while True:
         while len(running) < slots and (order := dispatcher.ask()):
             running.append(order)
         if not running:
             return dispatcher, told
-        command, job = order = running.pop(chance.randrange(len(running)))
-        finished = CRASH if job.instance in broken else commands[command](random.Random(f"{seed} {order}"))
-        dispatcher.tell(LoggedRun(command, job, finished.exit_code, finished.seconds, "", None))
-        told.append(order)
+        command, job, limit = running.pop(chance.randrange(len(running)))
+        finished = CRASH if job.instance in broken else commands[command](random.Random(f"{seed} {command, job}"))
+        code, seconds = finished.exit_code, finished.seconds + cold * (job not in board.history)
+        if limit is not None and (seconds > limit or code is None):
+            code, seconds = None, limit
+        cut = code is None and seconds < (time_limit or 0)
+        dispatcher.tell(LoggedRun(command, job, code, seconds, "", None, cut))
+        told += [(command, job)] * (not cut)
+        assert len(board) < 50 * count * len(commands)
         if chance.random() < kills:
             dispatcher, running = Dispatcher(board, jobs, **terms), []
 
@@ -54,13 +61,14 @@ troubles = {
     "slots": st.integers(1, 8),
     "kills": st.sampled_from([0, 0.2]),
     "broken": st.sets(st.sampled_from("0123")),
+    "time_limit": st.sampled_from([None, 2, 10]),
 }
 
 
 @settings(max_examples=60)
 @given(**troubles)
-def test_each_job_is_done_once_or_has_defeated_every_command(commands, count, slots, kills, broken):
-    dispatcher, told = simulate(commands, count, slots=slots, kills=kills, broken=broken)
+def test_each_job_is_done_once_or_has_defeated_every_command(commands, count, **trouble):
+    dispatcher, told = simulate(commands, count, **trouble)
     assert len(set(told)) == len(told)
     assert len(dispatcher.board.history) == count
     for runs in dispatcher.board.history.values():
@@ -71,8 +79,8 @@ def test_each_job_is_done_once_or_has_defeated_every_command(commands, count, sl
 
 @settings(max_examples=60)
 @given(**troubles)
-def test_a_choice_repeats_no_trial_and_ends_with_a_reason(commands, count, slots, kills, broken):
-    dispatcher, told = simulate(commands, count, slots=slots, kills=kills, broken=broken, uses=500)
+def test_a_choice_repeats_no_trial_and_ends_with_a_reason(commands, count, **trouble):
+    dispatcher, told = simulate(commands, count, **trouble, uses=500)
     assert len(set(told)) == len(told)
     assert dispatcher.stop() not in (None, Stop.WAITING)
     done = dispatcher.board.done
@@ -134,3 +142,30 @@ def test_the_order_is_shuffled_by_the_seed_and_survives_additions():
     assert [job.instance for job in order] != names
     assert order != shuffled_jobs(names, repeats=1, seed=1)
     assert [job for job in shuffled_jobs(["new", *names], repeats=1, seed=0) if job.instance != "new"] == order
+
+
+def erratic(rng):
+    return Finished(0, rng.uniform(0.1, 0.3) if rng.random() < 0.6 else 50)
+
+
+def test_cutting_finishes_a_job_list_sooner_and_can_be_turned_off():
+    commands = dict.fromkeys("abcd", erratic)
+    cutting, whole = (simulate(commands, 80, time_limit=60, cut=cut)[0].board for cut in (True, False))
+    assert all(map(cutting.is_done, cutting.history)) and len(cutting.history) == 80
+    assert cutting.cuts and not whole.cuts
+    assert cutting.seconds < whole.seconds
+    assert not any(cutting.outdone.values())
+
+
+@pytest.mark.parametrize("time_limit", [None, 60])
+@pytest.mark.parametrize("names", ["ab", "abc"])
+def test_equal_commands_take_turns_to_meet_a_cold_instance(names, time_limit):
+    wins, opened = Counter(), Counter()
+    for seed in range(12):
+        commands = dict.fromkeys(names, taking(1))
+        dispatcher, _ = simulate(commands, 40, uses=300, cold=1.0, time_limit=time_limit, seed=seed)
+        wins[dispatcher.ranking()[0]] += 1
+        opened.update({run.job: run.command for run in reversed(list(dispatcher.board))}.values())
+        assert max(estimate.chance for estimate in dispatcher.estimates().values()) < 0.97
+    assert set(wins) == set(names)
+    assert max(opened.values()) < 1.4 * min(opened.values())

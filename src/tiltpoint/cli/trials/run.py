@@ -10,7 +10,7 @@ from tiltpoint.base.text import decode, open_input, read_limited
 from tiltpoint.cli._output import Output, add_output_arguments, refuse_overwriting
 from tiltpoint.cli.trials._options import keywords, number
 from tiltpoint.present.terminal import progress_bar, say
-from tiltpoint.trials.runs import DEFAULT_LOG
+from tiltpoint.trials.runs import DEFAULT_LOG, MEASURES
 
 _NAMED = re.compile(r"(?:([\w.+-]+)=)?(.*)", re.DOTALL)
 _LIST_BYTES = 100_000_000
@@ -42,9 +42,35 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--uses", metavar="N", type=int, help="how many times you will run the chosen command afterwards")
     add("--budget", metavar="SECONDS", type=number, help="start no trial once the trials have taken this long")
     add("--max-trials", metavar="N", type=int, help="run at most this many trials")
+    add("--warmup", metavar="N", type=int, help="untimed runs before a command's first trial on each instance")
+    add(
+        "--cost",
+        metavar="C",
+        type=number,
+        help="what a trial costs, in the outcomes' unit (default: its time, or the spread of other outcomes)",
+    )
+
+    judging = parser.add_argument_group("judging")
+    judging.add_argument(
+        "--judge",
+        choices=MEASURES,
+        help="compare runs by time on the clock (the default), CPU time, peak memory, or a number that they "
+        "print, or write to {output}",
+    )
+    judging.add_argument(
+        "--pattern",
+        metavar="REGEX",
+        help="where that number is, such as 'score: (\\S+)'; the last match counts (default: the last line)",
+    )
+    add = judging.add_mutually_exclusive_group().add_argument
+    for word in ("lower", "higher"):
+        meaning = f"a {word} number is better"
+        add(f"--{word}-is-better", dest="lower_is_better", action="store_const", const=word == "lower", help=meaning)
 
     add = parser.add_argument_group("running").add_argument
     add("--time-limit", metavar="SECONDS", type=number, help="end a run, with all that it started, after this")
+    add("--no-cut", dest="cut", action="store_false", help="give every run the whole time limit")
+    add("--prepare", metavar="TEMPLATE", help="an untimed command to run before every run, such as to clear caches")
     add(
         "--ok-exit",
         metavar="CODES",
@@ -60,6 +86,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="the log to resume from and add to; output is kept beside it (default: %(default)s)",
     )
     add("--retry-failed", action="store_true", help="try again the logged jobs that no command completed")
+    add("--redo-missing", action="store_true", help="run again the logged jobs whose output is gone")
     add("--workers", metavar="N", type=int, help="runs at a time (default: 1, or a cluster's threads)")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster, such as tcp://HOST:8786")
     add_output_arguments(parser)

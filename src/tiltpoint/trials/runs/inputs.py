@@ -39,19 +39,24 @@ def name_commands(commands: Iterable[tuple[str | None, Command]]) -> dict[str, C
     return named
 
 
-def parse_commands(commands: Mapping[str, Command], *, with_instances: bool) -> dict[str, Template]:
-    """Each command's template, which uses ``{instance}`` exactly when there are instances."""
+def parse_commands(
+    commands: Mapping[str, Command] | Sequence[Command], *, with_instances: bool, writing: bool
+) -> dict[str, Template]:
+    """Each command's template. It uses ``{instance}`` if there are instances, and ``{output}`` if ``writing``."""
+    if not isinstance(commands, Mapping):
+        commands = name_commands((None, command) for command in ([commands] if isinstance(commands, str) else commands))
     if not 1 <= len(commands) <= MAX_COMMANDS:
         raise InputError(f"There are {len(commands)} commands. Give from 1 to {MAX_COMMANDS}.")
-    required = ["instance"] if with_instances else []
-    templates = {
-        name: Template.parse(command, required=required, optional=["instance", "output"])
-        for name, command in commands.items()
-    }
-    for template in templates.values():
-        if template.uses("instance") and not with_instances:
-            raise InputError(f"{template}: there are no instances to put for {{instance}}. Name some.")
-    return templates
+    required = ["instance"] * with_instances + ["output"] * writing
+    return {name: parse_command(command, required, with_instances=with_instances) for name, command in commands.items()}
+
+
+def parse_command(command: Command, required: Sequence[str] = (), *, with_instances: bool) -> Template:
+    """The template of any command that a run starts."""
+    template = Template.parse(command, required=required, optional=["instance", "output"])
+    if template.uses("instance") and not with_instances:
+        raise InputError(f"{template}: there are no instances to put for {{instance}}. Name some.")
+    return template
 
 
 def expand_instances(instances: Iterable[str | Path], *, own: Sequence[Path]) -> list[str]:

@@ -10,6 +10,7 @@ from tiltpoint.tables.table import Table
 from tiltpoint.trials.beliefs.estimates import Estimate
 from tiltpoint.trials.campaigns.campaign import Stop
 from tiltpoint.trials.runs.dispatch import Dispatcher
+from tiltpoint.trials.runs.resuming import is_gone
 from tiltpoint.trials.runs.scoreboard import RunStatus
 
 
@@ -24,9 +25,14 @@ class JudgedRun:
     exit_code: int | None
     seconds: float
     charged: float | None
-    """The seconds that it counts for in the comparison; ``None`` if every command failed on its instance."""
+    """What it counts for in the comparison; ``None`` if it was cut, or every command failed on its instance."""
     output: Path
-    """The folder with its ``stdout.txt``, its ``stderr.txt`` and what it wrote to ``{output}``."""
+    """The folder with its ``stdout.txt``, its ``stderr.txt`` and what it wrote to ``{output}``.
+
+    A run that was cut keeps only ``stderr.txt``.
+    """
+    outcome: float | None
+    """What it is judged by, in the report's ``unit``; ``None`` unless it is done."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,14 +43,15 @@ class CommandStanding:
     done: int
     failed: int
     timed_out: int
+    cut: int
     seconds: float
     """The time really spent on it."""
     mean: float | None
-    """The estimated seconds a run, charges included."""
+    """The estimated outcome of a run, charges included."""
     sd: float | None
     """The uncertainty about ``mean``; unknown, like ``chance``, until some command has run twice."""
     chance: float | None
-    """The chance that its mean is the lowest."""
+    """The chance that its mean is the best."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,8 +70,16 @@ class RunReport:
     stop: Stop | None
     """Why the choosing ended; ``None`` for a job list."""
     time_limit: float | None
+    ok_exit: frozenset[int]
     log: Path
     output: Path
+    missing: tuple[JudgedRun, ...]
+    """The runs that are done, but whose output is gone."""
+    judge: str
+    """What the runs are compared by."""
+    unit: str | None
+    """That of the outcomes: "seconds", "MB", or ``None`` for a command's own number."""
+    lower_is_better: bool
 
     @property
     def seconds(self) -> float:
@@ -77,7 +92,7 @@ class RunReport:
         return not self.undone if self.stop is None else self.choice is not None
 
 
-def build_report(dispatcher: Dispatcher, *, time_limit: float | None, log: Path, output: Path) -> RunReport:
+def build_report(dispatcher: Dispatcher, log: Path) -> RunReport:
     """Sum up a run in which nothing is left to hand out."""
     board = dispatcher.board
     runs = tuple(
@@ -87,8 +102,9 @@ def build_report(dispatcher: Dispatcher, *, time_limit: float | None, log: Path,
             board.status(run),
             run.exit_code,
             run.seconds,
-            None if board.is_void(run.job) else board.charge(run),
-            output / run.output,
+            None if run.cut or board.is_void(run.job) else board.charge(run),
+            board.output / run.output,
+            board.outcomes.get(run),
         )
         for run in board
     )
@@ -104,9 +120,14 @@ def build_report(dispatcher: Dispatcher, *, time_limit: float | None, log: Path,
         jobs=len(dispatcher.jobs),
         undone=tuple(job.instance for job in board.history if not board.is_done(job) and not board.untried(job)),
         stop=dispatcher.stop(),
-        time_limit=time_limit,
+        time_limit=board.time_limit,
+        ok_exit=board.ok_exit,
         log=log,
-        output=output,
+        output=board.output,
+        missing=tuple(run for run in runs if run.status is RunStatus.DONE and is_gone(run.output)),
+        judge=board.judge.measure,
+        unit=board.judge.unit,
+        lower_is_better=board.judge.lower_is_better,
     )
 
 
@@ -121,12 +142,14 @@ def report_json(report: RunReport) -> dict[str, Any]:
     return {
         "choice": report.choice,
         "stop": report.stop and report.stop.value,
-        "lower_is_better": True,
-        "unit": "seconds",
+        "judge": report.judge,
+        "lower_is_better": report.lower_is_better,
+        "unit": report.unit,
         "time_limit": report.time_limit,
         "seconds": report.seconds,
         "jobs": report.jobs,
         "undone": report.undone,
+        "missing": [str(run.output) for run in report.missing],
         "standings": list(map(asdict, report.standings)),
         "runs": list(map(_record, report.runs)),
     }
@@ -147,6 +170,7 @@ def _standing(
         ends[RunStatus.DONE],
         ends[RunStatus.FAILED],
         ends[RunStatus.TIMED_OUT],
+        ends[RunStatus.CUT],
         sum(run.seconds for run in own),
         None if estimate is None else estimate.mean,
         sd,
