@@ -18,7 +18,6 @@ def main():
     with serving(**EXAMPLE, scenario=tiltpoint.example_path("scenario.toml")) as served, chromium() as browser:
         page = browser.new_page(viewport={"width": 1360, "height": 860}, device_scale_factor=1.5)
         page.goto(served.workbench.address)
-        page.get_by_label("Dismiss the notes").click()
         page.get_by_label("Parts of Economy").click()
         page.locator(".insights td .value").first.wait_for()
         page.locator(".ladder", has_text="cost").wait_for()

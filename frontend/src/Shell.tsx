@@ -16,7 +16,7 @@ import type { Summary } from "./types";
 import { AlternativeView } from "./views/alternative/AlternativeView";
 import { MatchingDialog } from "./views/MatchingDialog";
 import { afterEdits, newModel } from "./views/editor/state";
-import { ModelView } from "./views/ModelView";
+import { ModelView, observing } from "./views/ModelView";
 import { PortfolioView } from "./views/PortfolioView";
 import { ProgrammeView } from "./views/ProgrammeView";
 import { RecentDialog } from "./views/RecentWork";
@@ -46,7 +46,9 @@ export function Shell() {
           </>
         )}
       </header>
-      {view.value !== "Trials" && view.value !== "Search" && <ReadingNotes />}
+      {view.value !== "Trials" && view.value !== "Search" && !(view.value === "Model" && observing()) && (
+        <ReadingNotes />
+      )}
       <main>
         {connection.value === "no key" && !started.value ? (
           <Empty title="This page needs its key">

@@ -55,7 +55,11 @@ def test_workbooks_come_back_with_the_same_answers(calc, cli, files, plans, kind
     table, scenario = files(TABLE), files("[cost]|Debt = 1.5|Soil = 0.25", "s.toml")
     cli("template", "tiny.dxi", table, *MAPPED, "--scenario", scenario, "--output", "form.xlsx")
     cli("reach", "tiny.dxi", table, *MAPPED, "--output", "out.xlsx")
-    form, out, percent, merged = calc(kind, "form.xlsx", "out.xlsx", "percent.xlsx", "merged_fix.xlsx")
+    book = openpyxl.load_workbook("out.xlsx")
+    book.active.row_dimensions[3].hidden = True
+    book.save("hid.xlsx")
+    form, out, hid, percent, merged = calc(kind, "form.xlsx", "out.xlsx", "hid.xlsx", "percent.xlsx", "merged_fix.xlsx")
+    assert "hidden rows count too: row 3. " in cli("evaluate", "tiny.dxi", hid, *MAPPED).err
     assert plans("tiny.dxi", form) == plans("tiny.dxi", table, *MAPPED, "--scenario", scenario)
     assert plans("tiny.dxi", out, *MAPPED) == plans("tiny.dxi", table, *MAPPED)
     assert plans("tiny.dxi", percent, *MAPPED)[-1] == ["fair", "weak"]

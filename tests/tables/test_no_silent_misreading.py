@@ -140,7 +140,7 @@ def test_results_can_be_fed_back(cli, files, results, command):
     again, said = results("evaluate", "tiny.dxi", "out.xlsx", *MAPPED)
     assert again["Farm"] == results("evaluate", "tiny.dxi", table, *MAPPED)[0]["Farm"]
     assert again["alternative"] == ["A", "A #2", "B"]
-    assert "conflict" not in said and "not used:" not in said
+    assert "conflict" not in said and "not used as inputs:" not in said
 
 
 @pytest.mark.parametrize("code", ["-999", "-99", "-9999.9", "9999", "999", "-1", "-888"])
@@ -290,7 +290,7 @@ def test_a_total_in_a_later_chunk_must_add_up_too(files, size, last, kept):
 def test_chunks_go_on_numbering_and_lose_their_total(files):
     model = tiltpoint.load("tiny.dxi")
     with noting() as notes:
-        table = files("Region,Debt,Soil|N,low,good|N,low,good|N,low,good|N,high,good|Total,,")
+        table = files("Owner,Debt,Soil|N,low,good|N,low,good|N,low,good|N,high,good|Total,,")
         chunks = [rows for _, rows in Reader(model, model.inputs).read_chunks(read_chunks(table, rows=2))]
     assert [rows.name(row) for rows in chunks for row in range(len(rows))] == ["1", "2", "3", "4"]
     assert len(notes) == 3
@@ -388,3 +388,37 @@ def test_alternatives_changed_on_the_page_keep_their_own_columns(files):
     with serving(model=Path("tiny.dxi"), table=Path(table)) as served:
         saved = parse_table(served.ask("alternative/file", alternatives=changed, format="xlsx"), "t.xlsx")
     assert cells(saved)[3:] == [("fix", ["Soil", None]), ("cost: Debt", [2.5, None]), ("area", [30, None])]
+
+
+def test_only_columns_that_might_be_meant_to_count_are_noted(files, results):
+    table = files("alternative,Debt,Soil,Région,Notes,Owner,Banned|A,low,good,N,wet,Ann,Soil")
+    assert results("reach", "tiny.dxi", table)[1] == 't.csv: columns not used as inputs: "Owner", "Banned".\n'
+    mapping = files('[columns]|Owner = ""|Banned = "fix"', "m.toml")
+    assert results("reach", "tiny.dxi", table, "--mapping", mapping)[1] == ""
+
+
+def test_the_example_is_read_without_a_note(example, cli):
+    assert cli("reach", "farm.dxi", "farms.csv").err == ""
+
+
+@pytest.mark.parametrize("turned", [False, True])
+def test_hidden_alternatives_count_and_are_noted(results, turned):
+    rows = [["alternative", "Debt", "Soil"], *([name, "low", "good"] for name in "ABCD")]
+    book = openpyxl.load_workbook(sheet(zip(*rows, strict=True) if turned else rows))
+    own, _ = book.active, book.create_sheet("Before", 0)
+    own.column_dimensions.group("C", "D", hidden=True)
+    for row in (3, 4, 9):
+        own.row_dimensions[row].hidden = True
+    book.save("t.xlsx")
+    found, said = results("evaluate", "tiny.dxi", "t.xlsx")
+    assert found["alternative"] == list("ABCD")
+    assert "hidden rows count too: row 3, row 4. ".replace("row", "column" if turned else "row") in said
+
+
+@pytest.mark.parametrize("command", ["options", "why", "measure"])
+def test_further_questions_keep_the_users_own_columns(cli, files, command):
+    table = files("Farm no;Debt;Soil;area;note;fix|007;;poor;2,5;wet;Soil|008;high;;4;dry;")
+    assert cli(command, "tiny.dxi", table, "--output", "out.xlsx").status == 0
+    header, *rows = openpyxl.load_workbook("out.xlsx").active.values
+    assert header[:3] == ("alternative", "Farm no", "area") and header[3] in ("note", "note (input)")
+    assert {row[:5] for row in rows} == {("007", "007", 2.5, "wet", "Soil"), ("008", "008", 4, "dry", None)}

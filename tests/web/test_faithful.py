@@ -458,4 +458,4 @@ def test_notes_on_the_table_stay_until_they_are_read(visit, tmp_path):
     click(page, "Open")
     expect(page.locator(".reading")).to_have_count(0)
     click(page, "Show the notes on the table")
-    expect(page.locator(".reading")).to_contain_text("columns not used")
+    expect(page.locator(".reading")).to_contain_text("Ashby Grange")

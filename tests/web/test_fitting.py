@@ -55,3 +55,10 @@ def test_edits_are_accepted_refused_and_undone_one_by_one(visit, farm):
     page.locator("td > button.tag").nth(1).click()
     settle(page)
     page.wait_for_timeout(1000)
+
+
+def test_the_observed_column_is_not_said_to_be_unused(visit):
+    page = observing(visit)
+    expect(page.locator("body")).not_to_contain_text("not used")
+    click(page, "Overview")
+    expect(page.locator(".reading")).to_contain_text('columns not used as inputs: "Assessed"')

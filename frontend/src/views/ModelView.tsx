@@ -23,6 +23,10 @@ import { edit, pick, picked, useSteady } from "./editor/state";
 const TABS = ["Edit", "Charts"] as const;
 const WHOLE_TABS = ["Overview", "Observations"] as const;
 const UNFINISHED = ["no rules", "missing rules", "interval rules"];
+const wholeTab = () => remembered<(typeof WHOLE_TABS)[number]>("model tab", "Overview");
+
+/** Whether the check against observations is shown. It has its own notes on the table, whose columns it uses. */
+export const observing = () => wholeTab()[0] === "Observations" && !attributes.value.has(picked.value ?? "");
 
 export function ModelView({ model }: { model: Description }) {
   const attribute = attributes.value.get(picked.value ?? "");
@@ -94,7 +98,7 @@ function Overview({ model, goal, onward }: DetailsProps) {
   const blank = !model.attributes.length;
   const answer = useSteady<Block[]>("model/overview", blank ? null : { goal });
   const begun = useRef(blank);
-  const [tab, setTab] = remembered<(typeof WHOLE_TABS)[number]>("model tab", "Overview");
+  const [tab, setTab] = wholeTab();
   const heading = (
     <div class="row heading-row">
       <h2 class="title">{model.name}</h2>

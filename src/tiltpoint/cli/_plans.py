@@ -13,6 +13,7 @@ from tiltpoint.cli._inputs import Inputs, add_input_arguments
 from tiltpoint.cli._output import Output, add_language_argument, add_output_arguments
 from tiltpoint.cli._scenario import add_scenario_arguments, scenario_of
 from tiltpoint.model.alternatives import Alternatives
+from tiltpoint.model.editable import own_columns
 from tiltpoint.plans.answers import Answers
 from tiltpoint.plans.planner import Effort, Planner
 from tiltpoint.plans.solve import solve_chunks
@@ -24,7 +25,8 @@ from tiltpoint.present.document import Block, Document, Section, Text
 from tiltpoint.present.terminal import progress_bar
 from tiltpoint.problem.margin import margin_question
 from tiltpoint.problem.question import resolve
-from tiltpoint.tables.table import Table
+from tiltpoint.tables.frames import joined
+from tiltpoint.tables.table import Column, Table
 
 _T = TypeVar("_T")
 SHOWN = 20
@@ -54,6 +56,7 @@ class PlanCommand:
         self.question = (margin_question if args.margin else resolve)(inputs.model, scenario_of(args, args.table))
         limits = {key: value for key in ("engine", "time_limit") if (value := vars(args)[key]) is not None}
         self.effort = Effort(**limits)
+        self._reader = inputs.reader(())
         whole = inputs.uses or "whole_table" in args
         rest = iter([inputs.read(self.question.inputs)]) if whole else inputs.chunks(self.question.inputs)
         self.first = next(rest)
@@ -104,31 +107,44 @@ class PlanCommand:
 
         def document() -> Iterator[Block]:
             yield from self.heading()
-            chosen = (pair for pair in self._planners(lambda *_: None) if pair[1].start.vague or not only_unknown)
+            chosen = (each for each in self._planners(lambda *_: None) if each[1].start.vague or not only_unknown)
             name = None
-            for name, planner in islice(chosen, None if self.args.all else SHOWN):
+            for name, planner, _ in islice(chosen, None if self.args.all else SHOWN):
                 found = answer(planner)
                 yield Section(name, [Text(late)]) if found is None else section(words, found, name)
             if name is None or next(chosen, None):
                 yield Section("", [Text(words.say("note.no_unknowns")) if name is None else self.more()])
 
-        def named(say: Callable[[_T], Iterable[Row]]) -> Iterator[Row]:
-            for name, planner in self._planners(progress):
+        def named(say: Callable[[_T], Iterable[Row]]) -> Iterator[tuple[Row, Row]]:
+            for name, planner, own in self._planners(progress):
                 found = answer(planner)
-                yield from ({"alternative": name, **row} for row in ([{"note": late}] if found is None else say(found)))
+                for row in [{"note": late}] if found is None else say(found):
+                    yield {"alternative": name, **row}, own
+
+        def table() -> Table:
+            pairs = list(named(lambda found: rows(words, found)))
+            names, *results = table_of(words, (row for row, _ in pairs)).columns
+            kept = (Column.of(name, (own[name] for _, own in pairs)) for name in (pairs[0][1] if pairs else ()))
+            return joined(Table((names, *kept)), results)
+
+        def record(found: _T) -> list[Row]:
+            return [to_record(found) | currency_record(self.question.scenario)]
 
         with progress_bar("Working") as progress:
             self.output.emit(
                 document=document,
-                table=lambda: table_of(words, named(lambda found: rows(words, found))),
-                json=lambda: named(lambda found: [to_record(found) | currency_record(self.question.scenario)]),
+                table=table,
+                json=lambda: (row for row, _ in named(record)),
                 like=self.first.table,
             )
 
-    def _planners(self, progress: Progress) -> Iterator[tuple[str, Planner]]:
-        done = 0
-        for alternatives in self.chunks():
+    def _planners(self, progress: Progress) -> Iterator[tuple[str, Planner, Row]]:
+        """Each alternative's name and planner, and its cells in the columns that are the user's own."""
+        done, taken = 0, [self.words.say("column.alternative")]
+        for table, alternatives in self._chunks:
+            own = own_columns(self.question.model, table, self._reader.roles(table), taken)
             for row in range(len(alternatives)):
                 progress(done + row, done + len(alternatives))
-                yield alternatives.name(row), Planner(self.question, alternatives[row], self.effort)
+                cells = {column.name: column.cells[column.codes[row]] for column in own}
+                yield alternatives.name(row), Planner(self.question, alternatives[row], self.effort), cells
             done += len(alternatives)

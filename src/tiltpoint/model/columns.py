@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from tiltpoint.base.errors import InputError, at
-from tiltpoint.base.names import NameIndex, fold, listing
+from tiltpoint.base.names import NameIndex, fold, listing, without_accents
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.dexi.labels import sure_labels
 from tiltpoint.model.mapping import FIX, NAMES, TableMapping, cost_column
@@ -19,6 +19,12 @@ _RESULTS = (
     *("stanje", "načrt", "strošek", "spremembe", "ukrepi", "opomba", "valuta"),
 )
 """Columns of our own output in each language, which may be fed back in beside an input called "Cost"."""
+_PLACES_AND_TIMES = (
+    *("region", "district", "county", "country", "site", "address", "year", "date"),
+    *("departement", "commune", "pays", "adresse", "annee"),
+    *("regija", "obcina", "kraj", "naslov", "leto", "datum"),
+)
+_REMARKS = ("note", "comment", "remark", "commentaire", "remarque", "opomba", "opombe")
 _HINTED = 200
 
 
@@ -38,6 +44,12 @@ class Roles:
 def is_result(name: str) -> bool:
     """Whether a column is one that our own results have."""
     return name in _RESULTS or name.endswith(" (class)") or " = " in name
+
+
+def is_description(name: str) -> bool:
+    """Whether a column only says where or when, or holds remarks, so that nobody expects it to change a result."""
+    plain = without_accents(name)
+    return plain in _PLACES_AND_TIMES or plain.removesuffix("s") in _REMARKS
 
 
 def expected_columns(model: Model, mapping: TableMapping | None = None) -> list[str]:

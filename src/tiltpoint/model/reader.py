@@ -18,7 +18,7 @@ from tiltpoint.model.alternatives import Alternatives
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.cells import Weights, is_unknown
 from tiltpoint.model.column_cells import InputCells
-from tiltpoint.model.columns import Roles, assign, dexi_listing, is_result
+from tiltpoint.model.columns import Roles, assign, dexi_listing, is_description, is_result
 from tiltpoint.model.dexi.reading import data_settings
 from tiltpoint.model.editable import editable_table
 from tiltpoint.model.labels import Labels
@@ -171,9 +171,10 @@ class Reader:
         uses = set(map(fold, self.uses))
         others = [place for place in roles.others if place != named and fold(header[place]) not in uses]
         fed_back = any(name in header for name in ("status", "statut", "stanje")) or bool(roles.aggregates)
-        if unused := [header[place] for place in others if not (fed_back and is_result(header[place]))]:
+        own = (header[place] for place in others if not (fed_back and is_result(header[place])))
+        if unused := [name for name in own if self.mapping.column(name) != "" and not is_description(name)]:
             names = listing(f'"{name}"' if name else "one without a name" for name in unused)
-            note(f"{source}: columns not used: {names}.")
+            note(f"{source}: columns not used as inputs: {names}.")
         if aggregates := [header[place] for place in roles.aggregates.values() if fold(header[place]) not in uses]:
             stated.note_unused(aggregates, source)
 

@@ -22,7 +22,7 @@ def note_unused(columns: Iterable[str], source: str) -> None:
     """Say that these columns are not read."""
     names = listing(f'"{name}"' for name in columns)
     note(
-        f"{source}: columns not used, since aggregates follow from their inputs: {names}. "
+        f"{source}: columns not used as inputs, since they are aggregates: {names}. "
         "To make one an input, delete the attributes under it in a copy of the model."
     )
 

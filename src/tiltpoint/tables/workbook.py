@@ -7,11 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date, datetime, time, timedelta
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from typing import Any, BinaryIO
 
+import numpy as np
+
 from tiltpoint.base.errors import InputError, at
-from tiltpoint.base.names import NameIndex, fold
+from tiltpoint.base.names import NameIndex, fold, listing
 from tiltpoint.base.notes import note
 from tiltpoint.base.settings import setting
 from tiltpoint.base.text import read_limited
@@ -74,7 +76,23 @@ class Workbook:
             )
         if len(fits) > 1:
             note(f'{self.source}: only sheet "{sheet}" was read. Choose another with {setting("sheet")}.')
-        return arrange(self._stream(sheet), self.place(sheet), reading.match, chunk_rows=reading.chunk_rows)
+        chunks = arrange(self._stream(sheet), self.place(sheet), reading.match, chunk_rows=reading.chunk_rows)
+        return self._noting_hidden(sheet, chunks)
+
+    def _noting_hidden(self, sheet: str, chunks: Iterable[Table]) -> Iterator[Table]:
+        """Someone who has filtered a sheet may think that only the rows in sight count."""
+        hidden = None
+        for table in chunks:
+            if hidden is None:
+                hidden = np.zeros(_EXCEL_ROWS + 1, bool)
+                with self._reading():
+                    for span in self._book.hidden(sheet, columns=table.turned):
+                        hidden[span.start + 1 : span.stop + 1] = True
+            if found := list(compress(table.numbers, hidden.take(table.numbers, mode="clip"))):
+                kind = "column" if table.turned else "row"
+                places = listing(f"{kind} {number}" for number in found)
+                note(f"{table.source}: hidden {kind}s count too: {places}. Delete any that should not.")
+            yield table
 
     def _stream(self, sheet: str) -> Iterator[list[Cell]]:
         """A sheet's rows, none narrower than the widest of those that decide the layout."""

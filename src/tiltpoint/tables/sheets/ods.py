@@ -1,5 +1,6 @@
 """OpenDocument's .ods, whose cells state their own type and span."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from itertools import repeat
@@ -15,6 +16,7 @@ from tiltpoint.tables.table import Cell, Unsaved
 _OFFICE, _STYLE, _TABLE, _TEXT = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "style", "table", "text")
 )
+_ROW, _COLUMN = f"{_TABLE}table-row", f"{_TABLE}table-column"
 _SPACES = {f"{_TEXT}s": " ", f"{_TEXT}tab": "\t", f"{_TEXT}line-break": "\n"}
 _MOST_SPACES = 100
 _MOST_ROWS = 1 << 24
@@ -26,14 +28,22 @@ class OdsBook:
         self._runs: dict[str, list[tuple[list[Cell], int]]] = {}
         """Each sheet's rows, with how many times each is repeated."""
         self._merges: dict[str, list[Merge]] = {}
+        self._hidden: dict[tuple[str, str], list[range]] = defaultdict(list)
+        """By the sheet's name and the tag of rows or of columns."""
         self._source, self._limit = source, limit
         hidden, runs, merges, done, held = set[str | None](), [], list[Merge](), 0, 0
-        tags = (f"{_TABLE}table-row", f"{_TABLE}table", f"{_STYLE}table-properties")
+        tags = (_ROW, f"{_TABLE}table", f"{_STYLE}table-properties", _COLUMN)
+        across = 0
         for _, element in etree.iterparse(content, tag=tags, resolve_entities=False):
             if element.tag == tags[0]:
                 runs.append((self._row(element, done, merges), min(_count(element, "rows-repeated"), _MOST_ROWS)))
+                self._mark_hidden(element, range(done, done + runs[-1][1]))
                 done, held = done + runs[-1][1], held + len(runs[-1][0])
                 check_size(held, 1, source, limit)
+            elif element.tag == _COLUMN:
+                span = range(across, across + _count(element, "columns-repeated"))
+                self._mark_hidden(element, span)
+                across = span.stop
             elif element.tag == tags[1]:
                 while runs and not runs[-1][0]:
                     runs.pop()
@@ -41,7 +51,7 @@ class OdsBook:
                 name = element.get(f"{_TABLE}name", "")
                 self.sheets[name] = element.get(f"{_TABLE}style-name") not in hidden
                 self._runs[name], self._merges[name] = runs, merges
-                runs, merges, done = [], [], 0
+                runs, merges, done, across = [], [], 0, 0
             elif element.get(f"{_TABLE}display") == "false":
                 hidden.update(style.get(f"{_STYLE}name") for style in element.iterancestors(f"{_STYLE}style"))
             element.clear()
@@ -51,6 +61,14 @@ class OdsBook:
 
     def merges(self, sheet: str) -> list[Merge]:
         return self._merges[sheet]
+
+    def hidden(self, sheet: str, *, columns: bool) -> list[range]:
+        return self._hidden[sheet, _COLUMN if columns else _ROW]
+
+    def _mark_hidden(self, element: Any, span: range) -> None:
+        if element.get(f"{_TABLE}visibility", "visible") != "visible":
+            for table in element.iterancestors(f"{_TABLE}table"):
+                self._hidden[table.get(f"{_TABLE}name", ""), element.tag].append(span)
 
     def _row(self, element: Any, line: int, merges: list[Merge]) -> list[Cell]:
         row: list[Cell] = []

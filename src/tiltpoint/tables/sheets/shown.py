@@ -28,6 +28,9 @@ class Book(Protocol):
 
     def merges(self, sheet: str) -> Iterable[Merge]: ...
 
+    def hidden(self, sheet: str, *, columns: bool) -> Iterable[range]:
+        """The rows, or else the ``columns``, that are hidden or filtered out, counted from 0."""
+
 
 @lru_cache(maxsize=1024)
 def is_percentage(number_format: str) -> bool:

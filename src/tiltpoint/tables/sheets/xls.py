@@ -24,6 +24,11 @@ class XlsBook:
     def merges(self, sheet: str) -> list[Merge]:
         return [Merge(range(*span[:2]), range(*span[2:])) for span in self._book.sheet_by_name(sheet).merged_cells]
 
+    def hidden(self, sheet: str, *, columns: bool) -> list[range]:
+        own = self._book.sheet_by_name(sheet)
+        lines = own.colinfo_map if columns else own.rowinfo_map
+        return [range(place, place + 1) for place, line in lines.items() if line.hidden]
+
     def _cell(self, cell: Any) -> Cell:
         if cell.ctype == xlrd.XL_CELL_ERROR:
             return str(xlrd.error_text_from_code[cell.value])

@@ -1,7 +1,10 @@
 """Excel's .xlsx, .xlsm and .xlsb, through WolfXL."""
 
 import io
+import posixpath
+import re
 import weakref
+import zipfile
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from functools import cache, lru_cache
@@ -9,6 +12,7 @@ from itertools import repeat
 from typing import Any
 
 import wolfxl
+from lxml import etree
 from wolfxl._rust import StreamingSheetReader
 from wolfxl.styles.numbers import is_date_format, is_timedelta_format
 from wolfxl.utils.datetime import from_excel
@@ -16,6 +20,10 @@ from wolfxl.utils.escape import unescape
 
 from tiltpoint.tables.sheets.shown import Merge, shown
 from tiltpoint.tables.table import Cell, Unsaved
+
+_HIDDEN = [re.compile(rb"""<(?:\w+:)?%b\s[^<>]*\bhidden=["'](?:1|true)[^<>]*""" % tag) for tag in (b"row", b"col")]
+_PLACES = re.compile(rb"""\s(?:r|min|max)=["'](\d+)""")
+_LONGEST_TAG = 2000
 
 
 class XlsbBook:
@@ -34,6 +42,12 @@ class XlsbBook:
     def merges(self, sheet: str) -> list[Merge]:
         spans = self._book[sheet].merged_cells.ranges
         return [Merge(range(s.min_row - 1, s.max_row), range(s.min_col - 1, s.max_col)) for s in spans]
+
+    def hidden(self, sheet: str, *, columns: bool) -> Iterator[range]:
+        own = self._book[sheet]
+        if columns:
+            return (range(line.min - 1, line.max) for line in own.column_dimensions.values() if line.hidden)
+        return (range(number - 1, number) for number, line in own.row_dimensions.items() if line.hidden)
 
 
 class XlsxBook(XlsbBook):
@@ -64,6 +78,17 @@ class XlsxBook(XlsbBook):
                 done = line
                 yield row
 
+    def hidden(self, sheet: str, *, columns: bool) -> Iterator[range]:
+        """WolfXL would load the whole sheet for this, at ten times the time and memory of scanning its text."""
+        place = self._book.sheetnames.index(sheet)
+        with zipfile.ZipFile(io.BytesIO(self._data)) as archive, archive.open(_part(archive, place)) as text:
+            rest = b""
+            while block := text.read(1 << 20):
+                whole, _, rest = (rest[-_LONGEST_TAG:] + block).rpartition(b">")
+                for tag in _HIDDEN[columns].findall(whole) if b"hidden" in whole else ():
+                    if places := [int(number) for number in _PLACES.findall(tag)]:
+                        yield range(min(places) - 1, max(places))
+
     def _result(self, cell: dict[str, Any]) -> Any:
         """That of a formula, or an error's text."""
         if cell["type"] == "error":
@@ -80,3 +105,20 @@ class XlsxBook(XlsbBook):
             with suppress(OverflowError, ValueError):
                 value = from_excel(value, self._book.epoch, timedelta=is_timedelta_format(form))
         return shown(value, form)
+
+
+def _part(archive: zipfile.ZipFile, sheet: int) -> str:
+    """The name of the file within the workbook that holds the sheet in this place."""
+
+    def listed(name: str, tag: str) -> list[Any]:
+        return etree.fromstring(archive.read(name), etree.XMLParser(resolve_entities=False)).findall(f".//{{*}}{tag}")
+
+    def targets(owner: str) -> list[tuple[Any, str]]:
+        folder, name = posixpath.split(owner)
+        links = listed(posixpath.join(folder, "_rels", f"{name}.rels"), "Relationship")
+        return [(link, posixpath.normpath(posixpath.join(folder, link.get("Target"))).lstrip("/")) for link in links]
+
+    book = next(target for link, target in targets("") if link.get("Type").endswith("/officeDocument"))
+    entry = listed(book, "sheet")[sheet]
+    key = next(value for name, value in entry.items() if name.endswith("}id"))
+    return next(target for link, target in targets(book) if link.get("Id") == key)
