@@ -10,6 +10,7 @@ import pytest
 import tiltpoint
 from tests.web.serving import RefusedError, serving
 from tiltpoint import Attribute, InputError, Model
+from tiltpoint.base.names import NameIndex
 from tiltpoint.base.settings import flag, keyword, setting, spelled
 
 SOURCE = Path(tiltpoint.__file__).parent
@@ -47,3 +48,9 @@ def test_no_two_classes_share_a_name():
     names = Counter(re.findall(r"^class (\w+)", "".join(p.read_text("utf-8") for p in SOURCE.rglob("*.py")), re.M))
     # ``tiltpoint.Plan`` and ``trials.Plan`` are both public.
     assert [name for name, count in names.items() if count > 1] == ["Plan"]
+
+
+def test_an_apostrophe_finds_a_name_that_has_a_space_for_it():
+    assert NameIndex(["Maitrise de l erosion", "A", "A'"]).matches("Maîtrise de l’érosion") == [0]
+    assert NameIndex(["l eau", "l'eau"]).matches("L’eau") == [1]
+    assert not NameIndex(["A"]).matches("A'")

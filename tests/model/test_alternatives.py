@@ -23,7 +23,7 @@ def extended(**columns):
 def test_all_bad_cells_are_reported_together():
     with pytest.raises(InputError) as raised:
         read(text([HEADER, ["a", "moyene", "1-5", "2", "x"], ["b", "moyene", "more", "7", "1"]]))
-    summary, first, second, third = str(raised.value).splitlines()
+    summary, first, second, third, _ = str(raised.value).splitlines()
     assert summary == "4 cells cannot be read."
     assert first.startswith('t.csv, row 2, column "Qualité de l\'eau" (also in row 3)')
     assert 'Did you mean "moyenne"?' in first

@@ -247,3 +247,9 @@ def test_a_refused_edit_says_why(edit, message):
 def test_every_edit_is_a_method_and_is_tried_at_random(farm):
     tried = {random_edit(random.Random(seed), farm)["edit"] for seed in range(300)}
     assert tried == set(EDITS) == {name for name in dir(tiltpoint.Model) if name.startswith("with")}
+
+
+def test_a_condition_may_spell_a_child_loosely(farm):
+    exact = farm.with_rule("Resilience", "Debt = high and Crop rotation = short", "fair")
+    loose = farm.with_rule("Resilience", "débt = high and crop  rotation = short", "fair")
+    assert tiltpoint.rules(loose, "Resilience") == tiltpoint.rules(exact, "Resilience")

@@ -3,6 +3,7 @@
 import json
 
 import polars as pl
+import pytest
 
 import tiltpoint
 from tiltpoint.plans.wording import charts, notebook  # noqa: F401
@@ -41,3 +42,15 @@ def test_a_searchs_json_and_chart_name_the_currency(cli, tmp_path):
     assert json.loads(cli(*words, "--format", "json").out)[0]["currency"] == "EUR"
     cli(*words, "--output", tmp_path / "cost.svg")
     assert "(EUR)" in (tmp_path / "cost.svg").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("language", "said"), [("en", "cost 0.50 €"), ("fr", "coût 0,50\xa0€")])
+def test_cents_come_with_both_their_digits(example, cli, language, said):
+    terms = ["--cost", "Cover crops=0.5", "--currency", "€", "--language", language]
+    assert said in cli("reach", "farm.dxi", "--alternative", "Birch Hollow", *terms).out
+
+
+def test_a_margin_that_is_counted_in_steps_has_no_currency(farm):
+    first = FARMS.row(1, named=True)
+    assert tiltpoint.margin(farm, first, currency="€", default_cost=float("inf")).currency is None
+    assert tiltpoint.margin(farm, first, currency="€", default_cost=5).currency == "€"

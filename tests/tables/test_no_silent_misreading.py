@@ -3,6 +3,7 @@
 import json
 import warnings
 import zipfile
+from datetime import datetime
 from pathlib import Path
 
 import openpyxl
@@ -422,3 +423,28 @@ def test_further_questions_keep_the_users_own_columns(cli, files, command):
     header, *rows = openpyxl.load_workbook("out.xlsx").active.values
     assert header[:3] == ("alternative", "Farm no", "area") and header[3] in ("note", "note (input)")
     assert {row[:5] for row in rows} == {("007", "007", 2.5, "wet", "Soil"), ("008", "008", 4, "dry", None)}
+
+
+@pytest.mark.parametrize(
+    ("rows", "names"),
+    [
+        ("N°,Farm name,Debt,Soil|1,Elm,low,good|2,Oak,low,good", ["Elm", "Oak"]),
+        ("N°,Farm name,Debt,Soil|17,Elm,low,good|4,Oak,low,good", ["17", "4"]),
+        ("id,Farm name,Debt,Soil|1,Elm,low,good|2,Oak,low,good", ["1", "2"]),
+        ("N°,Farm name,Debt,Soil|1,Elm,low,good|2,Elm,low,good", ["1", "2"]),
+    ],
+)
+def test_a_column_that_counts_the_rows_gives_way_to_names(files, results, rows, names):
+    assert results("why", "tiny.dxi", files(rows))[0]["alternative"] == names
+
+
+def test_a_code_for_unknown_is_refused_with_the_way_out(cli, files):
+    table = files(HEAD + "A,NR,good")
+    assert cli("evaluate", "tiny.dxi", table).err.endswith("and your codes for unknown.\n")
+    assert cli("evaluate", "tiny.dxi", table, "--mapping", files('missing = ["NR"]', "m.toml")).status == 0
+
+
+def test_dates_stay_dates_in_a_template(cli):
+    table = sheet([["alternative", "Debt", "Soil", "Visit"], ["A", "low", "good", datetime(2026, 6, 3)]])
+    assert cli("template", "tiny.dxi", table, "--output", "form.xlsx").status == 0
+    assert list(openpyxl.load_workbook("form.xlsx")["Alternatives"].values)[1][-1] == datetime(2026, 6, 3)

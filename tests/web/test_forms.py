@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import tiltpoint
 from tests.browser import serious_findings
-from tests.web.driving import choose, click, enter, export, open_scenario, saved_scenario
+from tests.web.driving import choose, click, enter, export, hush, open_scenario, saved_scenario
 from tests.web.serving import EXAMPLE, FARMS, write_rows
 
 
@@ -115,3 +115,20 @@ def test_matches_add_to_the_mapping_that_is_open(serve, own_table, mapping):
     served.files["mapping"] = served.ask("matching/mapping", matches=matches)
     now = served.ask("alternative/values", alternative={"name": "Ashby Grange", "edits": {}}, goal="Sustainability")
     assert (now["now"]["Soil type"], len(now["now"]["Tillage"])) == ("loam", 3)
+
+
+def test_a_word_is_matched_once_and_a_catalogue_opens_before_it_has_a_default_cost(visit, tmp_path):
+    table = write_rows(tmp_path / "own.csv", [FARMS[0] | {"Advice": "NR", "Debt": "NR", "Slope": "NR"}])
+    page = visit(model=EXAMPLE["model"], table=table)
+    page.get_by_label("Meaning of NR in Debt").select_option(label="unknown")
+    click(page, "Accept 2 suggestions")
+    click(page, "Open the table")
+    expect(page.locator(".files")).to_contain_text("mapping.toml")
+    (tmp_path / "prices.toml").write_text('[cost]\nManure = 60\n"Cover crops" = 70\n')
+    choose(page, "Scenario…", tmp_path / "prices.toml")
+    expect(page.locator("main")).to_contain_text("the prices are all 10 or more")
+    open_scenario(page, "Costs and limits")
+    enter(page.get_by_label("that has no price"), "inf")
+    page.keyboard.press("Escape")
+    expect(page.locator("main")).to_contain_text("an input without a price does not move")
+    hush(page, "400", "422")

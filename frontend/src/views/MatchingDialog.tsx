@@ -51,9 +51,16 @@ export function MatchingDialog({ of }: { of: Matching }) {
     notice.value ??= { text: "Your matches are now a mapping, which the commands read too.", tone: "good", remedy };
   }
 
-  function form({ inputs, spare, cells }: Unmatched) {
+  function form({ inputs, spare, cells: asked }: Unmatched) {
     const column = (input: string) => entry(matches.columns, input);
     const meaning = (input: string, word: string) => entry(entry(matches.values, input), word);
+    // What a word was said to mean in another column is the likeliest meaning here.
+    const elsewhere = (word: string, values: string[]) =>
+      asked.map(({ input }) => meaning(input, word)).find((said) => said === UNKNOWN || values.includes(said!));
+    const cells = asked.map((each) => ({
+      ...each,
+      words: each.words.map(({ word, likely }) => ({ word, likely: elsewhere(word, each.values) ?? likely })),
+    }));
     const taken = Object.values(matches.columns);
     const openInputs = inputs.filter(({ input }) => !column(input));
     const openWords = cells.flatMap(({ input, words }) =>
@@ -70,7 +77,8 @@ export function MatchingDialog({ of }: { of: Matching }) {
         for (const { input, likely } of likelyColumns) now = withColumn(now, input, likely!);
         return now;
       });
-    const prompt = (likely: string | null) => (likely ? (["", `Choose… (${likely}?)`] as const) : CHOOSE);
+    const prompt = (likely: string | null) =>
+      likely ? (["", `Choose… (${likely === UNKNOWN ? "unknown" : likely}?)`] as const) : CHOOSE;
     const left = openInputs.length + openWords.length;
 
     return (

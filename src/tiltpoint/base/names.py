@@ -23,6 +23,11 @@ def without_accents(text: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFD", fold(text)) if not unicodedata.combining(c))
 
 
+def _bare(text: str) -> str:
+    """French models such as MASC write "l erosion" for "l'érosion"."""
+    return re.sub(r"(?<=[a-z])'(?=[a-z])", " ", without_accents(text))
+
+
 def _composed(text: str) -> str:
     return unicodedata.normalize("NFC", text).strip()
 
@@ -35,7 +40,7 @@ def listing(names: Iterable[str]) -> str:
 
 
 class NameIndex:
-    """Finds a name's position: exactly if possible, else ignoring case and spacing, else accents too."""
+    """Finds a name's position: exactly if possible, else ignoring case and spacing, else accents and apostrophes."""
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names = tuple(names)
@@ -49,7 +54,7 @@ class NameIndex:
 
     @cached_property
     def _loose(self) -> list[tuple[Callable[[str], str], dict[str, list[int]]]]:
-        return [(key, self._grouped(key)) for key in (_composed, fold, without_accents)]
+        return [(key, self._grouped(key)) for key in (_composed, fold, without_accents, _bare)]
 
     def matches(self, text: str) -> Sequence[int]:
         """The positions that ``text`` could mean, at the strictest reading that finds any."""
@@ -65,7 +70,7 @@ class NameIndex:
         import difflib
 
         groups = self._loose[-1][1]
-        close = difflib.get_close_matches(without_accents(text[:200]), groups, n=1)
+        close = difflib.get_close_matches(_bare(text[:200]), groups, n=1)
         return self.names[groups[close[0]][0]] if close else None
 
     def find(self, text: str, *, problem: str, choices: str) -> int:

@@ -38,12 +38,14 @@ def add_output_arguments(parser: argparse.ArgumentParser, *, extra: Sequence[str
 
 
 def add_encoding_argument(group: "argparse._ArgumentGroup") -> None:
-    group.add_argument("--encoding", metavar="NAME", help="of a text table, such as cp1250 (default: inferred)")
+    group.add_argument(
+        "--encoding", metavar="NAME", help="a text table's code page, such as cp1250 (default: inferred)"
+    )
 
 
 def add_language_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--language", choices=list(LANGUAGES), default="en", help="of the fixed texts, except in JSON (default: en)"
+        "--language", choices=list(LANGUAGES), default="en", help="the results' language, except in JSON (default: en)"
     )
 
 

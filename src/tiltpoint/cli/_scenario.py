@@ -27,7 +27,10 @@ def add_limit_arguments(parser: argparse.ArgumentParser) -> argparse._ArgumentGr
     group.add_argument("--fix", action="append", metavar="ATTRIBUTE", help="leave it as it is; may be repeated")
     group.add_argument("--cost", action="append", metavar="INPUT=N", help="its cost per step; may be repeated")
     group.add_argument(
-        "--default-cost", type=float, metavar="N", help="of a step without a price (default: 1); inf: it is not taken"
+        "--default-cost",
+        type=float,
+        metavar="N",
+        help="the cost of a step without a price (default: 1); inf rules such steps out",
     )
     group.add_argument("--currency", metavar="LABEL", help="what costs are counted in, such as EUR")
     group.add_argument(
@@ -47,8 +50,12 @@ def add_scenario_arguments(parser: argparse.ArgumentParser, *, target: bool = Tr
         group.add_argument("--or-worse", action="store_true", default=None, help="the value in --to, or worse")
         group.add_argument("--keep", action="append", metavar="AGGREGATE", help="must not get worse; may be repeated")
         group.add_argument("--max-changes", type=int, metavar="N", help="the most changes that a plan may make")
-    group.add_argument("--time-limit", type=float, metavar="SECONDS", help="for each alternative (default: 60)")
-    group.add_argument("--engine", choices=["auto", "solver"], help="solver: never compile the model")
+    group.add_argument(
+        "--time-limit", type=float, metavar="SECONDS", help="the most time for each alternative (default: 60)"
+    )
+    group.add_argument(
+        "--engine", choices=["auto", "solver"], help="with solver, CP-SAT answers and the model is not compiled"
+    )
 
 
 def scenario_of(args: argparse.Namespace, table: Path | None = None) -> Scenario:

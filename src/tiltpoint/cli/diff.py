@@ -17,12 +17,16 @@ from tiltpoint.model.model import Model
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "This lists the attributes, scales and rules that differ, the table's rows whose outcome changes, and the "
+        "share of all combinations of inputs that do. The table may use either model's names."
+    )
     parser.add_argument("old", type=Path, metavar="OLD", help="a .dxi file")
     add_input_arguments(
         parser, model_help="a later version of it", table_help="alternatives, to see which change outcome"
     )
     parser.add_argument("--goal", metavar="ATTRIBUTE", help="whose outcomes to compare (default: the model's goal)")
-    parser.add_argument("--seed", type=int, default=0, help="for the sample, where exact shares are too large")
+    parser.add_argument("--seed", type=int, default=0, help="the random seed, where the shares must be sampled")
     add_output_arguments(parser)
 
 

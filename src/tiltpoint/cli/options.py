@@ -10,6 +10,10 @@ from tiltpoint.plans.wording.questions import choices_section
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "For each alternative, this gives the cheapest way to each value of the goal, then dearer plans with ever "
+        "fewer changes, and the changes that all the cheapest plans share."
+    )
     add_plan_arguments(parser)
     parser.add_argument("--budget", type=float, metavar="COST", help="also find the best outcome that this buys")
 

@@ -20,6 +20,10 @@ _CHARTS = {"outcomes": "today and after the plans", "levers": "single changes th
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "A lever is a single change or action that takes an alternative to the target on its own. With --by or "
+        "--size, a CSV or Excel file holds the totals of each group."
+    )
     add_plan_arguments(parser, each=False, extra=EXTENSIONS)
     shown = f"how many the terminal or the chart shows (default: {LEVERS})"
     parser.add_argument("--levers", type=int, default=LEVERS, metavar="N", help=shown)

@@ -27,6 +27,11 @@ from tiltpoint.tables.groups import read_grouping
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "Each alternative gets at most one plan. The gain is the classes that it is sure to rise, or 1 for coming to "
+        "meet a named target. --size multiplies gains and costs, except fixed costs. With --share, the alternatives "
+        "that meet the target already count too."
+    )
     group = parser.add_argument_group("programme", "--output NAME.html writes a report, and .svg or .png the curve.")
     group.add_argument("--budget", metavar="B", help="the most to spend in all")
     group.add_argument("--share", metavar="P", help="or else: find the least budget that brings this share, as 60%%")

@@ -11,6 +11,10 @@ from tiltpoint.tables.frames import joined
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "The score is that of DEXiWin's method QQ2: the class, counted from 0, plus an offset within 0.5 that is "
+        "higher for a better alternative. A row whose gaps leave its class uncertain has no rank."
+    )
     add_input_arguments(parser)
     parser.add_argument("--goal", metavar="ATTRIBUTE", help="the aggregate to rank by (default: the model's goal)")
     add_output_arguments(parser)

@@ -28,7 +28,7 @@ def add_observation_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--goal", metavar="ATTRIBUTE", help="what the column observes (default: the model's goal)")
     group.add_argument("--group", metavar="COLUMN", help="a site or a year, whose rows are not independent")
-    group.add_argument("--seed", type=int, default=0, help="for folds and resamples")
+    group.add_argument("--seed", type=int, default=0, help="the random seed of the folds and resamples")
 
 
 def read_observations(args: argparse.Namespace) -> Observations:

@@ -9,6 +9,10 @@ from tiltpoint.plans.wording.questions import explanation_section
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "For each alternative, this gives the rules that its cheapest plan fires, and a smallest set of inputs that "
+        "settles today's outcome whatever the others are. If there is no plan, it names the fewest limits to lift."
+    )
     add_plan_arguments(parser)
 
 

@@ -258,11 +258,12 @@ class Reader:
                 measured = np.array([number for _, number in read])
                 numbers[position] = measured[column.codes]
                 cells.check_together(table, column, measured, faults)
+        way_out = "A mapping can translate your own words, and your codes for unknown." if faults and table.grid else ""
         priced = {key: columns[place] for key, place in roles.costs.items()}
         own = read_own_terms(self.model, self.mapping, table, priced, columns.get(roles.special.get(FIX, -1)), faults)
         for column in priced.values():
             check_percentages([column], faults)
-        faults.check()
+        faults.check(way_out)
         uses = set(map(fold, self.uses))
         aggregates = {n: columns[p] for n, p in roles.aggregates.items() if fold(columns[p].name) not in uses}
         if aggregates and base is None:

@@ -43,8 +43,11 @@ def names_column(table: Table, roles: Roles) -> int | None:
         return 0
     called = (place for name in _NAME_HEADERS for place, header in headers.items() if header == name)
     free = (p for p, header in headers.items() if not NOTES.fullmatch(header) and not is_result(table.columns[p].name))
-    likely = (place for place in free if (texts := differing(place)) and (place == 0 or not any(map(readings, texts))))
-    place = 0 if 0 in headers and differing(0) else next(called, next(likely, None))
+    likely = (place for place in free if (texts := differing(place)) and not any(map(readings, texts)))
+    first = differing(0) if 0 in headers else []
+    # A first column that only counts the rows gives way to one of real names.
+    counting = first == [str(number) for number in range(1, len(first) + 1)]
+    place = next(called, next(likely, 0 if first else None)) if counting else 0
     if place and headers[place] not in _NAME_HEADERS:
         note(
             f'{table.source}: rows are named by column "{table.columns[place].name}". '

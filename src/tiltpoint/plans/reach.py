@@ -68,7 +68,7 @@ def margin(
 
     From the scenario it takes only the costs, and what cannot change at all: ``fix``, a row's own locks, and an input
     whose whole cost is ``inf``. A slip is not a choice, so a direction or a move that plans may not take still counts.
-    It is priced at the ``default_cost`` or, if that is ``inf``, at 1 a step.
+    It is priced at the ``default_cost`` or, if that is ``inf``, at 1 a step, and costs then have no currency.
     """
     return _solve_one(alternative, mapping, *read_keywords(model, options, margin_question, plans=plans, varied=varied))
 

@@ -17,6 +17,8 @@ def margin_question(model: Model, scenario: Scenario) -> Question:
     """
     scale = model.goal(scenario.goal).scale
     target = beyond(scale, downward=True) if scale.ordered else different(scale)
+    # Slips that the scenario gives no price count in steps, which are not money.
+    unpriced = scenario.default_cost == math.inf
     bare = Scenario(
         goal=scenario.goal,
         one_sided=scenario.one_sided,
@@ -25,8 +27,8 @@ def margin_question(model: Model, scenario: Scenario) -> Question:
             name: {way: price for way, price in cost.items() if price < math.inf} if isinstance(cost, Mapping) else cost
             for name, cost in scenario.cost.items()
         },
-        default_cost=None if scenario.default_cost == math.inf else scenario.default_cost,
-        currency=scenario.currency,
+        default_cost=None if unpriced else scenario.default_cost,
+        currency=None if unpriced else scenario.currency,
         per_unit=scenario.per_unit,
         move=[move for move in scenario.move if move["cost"] < math.inf],
         source=scenario.source,

@@ -13,7 +13,7 @@ from tiltpoint.model.model import Model
 from tiltpoint.model.thresholds import Thresholds
 from tiltpoint.problem.scenario import Scenario
 from tiltpoint.problem.scenario_sheets import FORMS, OTHER_SHEETS, SETTINGS, attribute_cells, scenario_rows
-from tiltpoint.tables.table import Cell, Percentage, Table
+from tiltpoint.tables.table import Cell, Table
 from tiltpoint.tables.workbook import NUMBER_FORMATS, check_fits, new_workbook, write_cell
 
 _READ_ME, _ALTERNATIVES, _LISTS = OTHER_SHEETS
@@ -54,7 +54,7 @@ class _Template:
         # In a cell formatted as text, Excel leaves "3-4" and "+" as they were typed.
         self._text = book.add_format({"num_format": "@"})
         self._header = book.add_format({"bold": True, "bg_color": "#DDEBF7", "text_wrap": True, "valign": "top"})
-        self._percent = book.add_format({"num_format": NUMBER_FORMATS[Percentage]})
+        self._styles = {kind: book.add_format({"num_format": pattern}) for kind, pattern in NUMBER_FORMATS.items()}
         self._note = book.add_format({"font_color": "#595959"})
 
     def write_guide(self) -> None:
@@ -96,7 +96,7 @@ class _Template:
             else:
                 _offer(sheet, place, None, _FIX_PROMPT if name == FIX else "")
             for number, cell in enumerate(given[name].values() if name in given else (), 1):
-                write_cell(sheet, number, place, cell, self._percent if isinstance(cell, Percentage) else None)
+                write_cell(sheet, number, place, cell, self._styles.get(type(cell)))
 
     def write_mapping(self) -> None:
         """What the numbers among the alternatives need, so that the workbook reads without the mapping's file."""

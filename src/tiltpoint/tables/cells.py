@@ -166,15 +166,18 @@ class Faults:
         self._found.append((rows[0], f"{self._table.place(rows[0], column)}{others}: {problem}"))
         self._count += len(rows)
 
-    def check(self) -> None:
-        """Raise the one message, if any cell was bad."""
+    def __len__(self) -> int:
+        return self._count
+
+    def check(self, way_out: str = "") -> None:
+        """Raise the one message, if any cell was bad. It ends with ``way_out``."""
         lines = [line for _, line in sorted(self._found, key=lambda fault: fault[0])]
         if len(lines) > _REPORTED:
             lines[_REPORTED:] = ["More cells are bad. Correct these first."]
         elif len(lines) > 1:
             lines.insert(0, f"{self._count:,} cells cannot be read.")
         if lines:
-            raise InputError("\n".join(lines))
+            raise InputError("\n".join([*lines, way_out]).rstrip())
 
 
 def read_numbers(table: Table, column: Column) -> NDArray[np.float64]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from tiltpoint.base.names import NameIndex
@@ -34,11 +35,13 @@ def goal_of(model: Model, name: str | None) -> Node | None:
 def for_page(model: Model, scenario: Scenario) -> Keys:
     """A scenario, checked against the model and in its spelling, so that the page can match names exactly."""
     goal = goal_of(model, scenario.goal)
+    # A catalogue that needs a default cost must open, since the page's field for that is how to give one.
+    priced = replace(scenario, default_cost=1) if scenario.default_cost is None else scenario
     if goal is not None and (goal.scale.ordered or scenario.to != Scenario.to):
-        resolve(model, scenario)
+        resolve(model, priced)
     else:
         # The goal or the target is still to be chosen on the page.
-        resolve_moves(model, scenario)
+        resolve_moves(model, priced)
 
     def attribute(name: str) -> str:
         return model.find(name).name

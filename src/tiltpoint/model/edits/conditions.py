@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from tiltpoint.base.errors import InputError, at
-from tiltpoint.base.names import listing
+from tiltpoint.base.names import NameIndex, listing
 from tiltpoint.model.cells import Value, read_value
 from tiltpoint.model.edits.draft import Draft, Part
 from tiltpoint.model.filling import Marks
@@ -16,6 +16,8 @@ Condition = str | Mapping[str, str | float | Sequence[str] | None]
 """Values by child, or text such as "Safety <= poor and Price = low;medium". A child left out may be anything."""
 
 _SIGN = r"<=|>=|!=|==|[<>=≤≥≠]"
+_START = r"^\s*|\s+and\s+|\s*[,&]\s*"
+_LONGEST_NAME = 300
 _TESTS = {
     "<": np.less,
     "<=": np.less_equal,
@@ -50,8 +52,11 @@ def _clauses(text: str, part: Part) -> list[tuple[str, Value]]:
     """Names may hold "and", commas and signs, so clauses are found by the children's names."""
     if text.strip() in ("", "*"):
         return []
-    names = "|".join(re.escape(name) for name in sorted((s.part.name for s in part.seats), key=len, reverse=True))
-    first, *rest = re.split(rf"(?:^\s*|\s+and\s+|\s*[,&]\s*)({names})\s*(?={_SIGN})", text, flags=re.IGNORECASE)
+    index = NameIndex([seat.part.name for seat in part.seats])
+    starts = re.finditer(_START, text, flags=re.IGNORECASE)
+    typed = (re.split(_SIGN, text[start.end() : start.end() + _LONGEST_NAME])[0].strip() for start in starts)
+    names = "|".join(map(re.escape, sorted({*index.names, *filter(index.matches, typed)}, key=len, reverse=True)))
+    first, *rest = re.split(rf"(?:{_START})({names})\s*(?={_SIGN})", text, flags=re.IGNORECASE)
     if first:
         children = listing(seat.part.name for seat in part.seats)
         raise InputError(

@@ -73,15 +73,16 @@ def decision_columns(words: Wording, programme: Programme) -> list[Column]:
     ]
 
 
+def _rounded(number: float) -> float:
+    return round(number, 2) if abs(number) >= 1 else float(f"{number:.3g}")
+
+
 def _amount(words: Wording, number: float) -> str:
-    return words.say.number(round(number, 2) if abs(number) >= 1 else float(f"{number:.3g}"))
+    return words.say.number(_rounded(number))
 
 
 def _money(words: Wording, cost: float) -> str:
-    """Cents come with both their digits."""
-    number = _amount(words, cost)
-    number += "0" * bool(words.currency and len(number) > 2 and not number[-2].isdigit())
-    return words.say("word.money", number=number, currency=words.currency) if words.currency else number
+    return words.cost(_rounded(cost))
 
 
 def grid_of(words: Wording, table: Table, title: str = "") -> Grid:

@@ -60,8 +60,9 @@ class Wording:
         return self.say("word.percent", number=round(100 * share))
 
     def cost(self, cost: float) -> str:
-        """With the scenario's currency, if it names one."""
+        """With the scenario's currency, if it names one. Cents then come with both their digits."""
         number = self.say.number(cost)
+        number += "0" * bool(self.currency and number[-2:-1] in (".", ","))
         return self.say("word.money", number=number, currency=self.currency) if self.currency else number
 
     def mean(self, total: float, count: int = 1) -> str:
