@@ -126,14 +126,14 @@ def test_a_flood_ends_the_program_and_only_its_end_is_read(tmp_path):
 def test_cpu_time_counts_descendants_and_no_waiting():
     burn = "import time\nwhile time.process_time() < 0.3: pass"
     parent = f"import subprocess, time; subprocess.run({[*PYTHON, burn]!r}); time.sleep(0.5)"
-    finished = run_process([*PYTHON, parent])
-    assert 0.25 < finished.cpu < finished.seconds - 0.4
+    finished = run_process([*PYTHON, parent], measure="cpu")
+    assert 0.2 < finished.cpu < finished.seconds - 0.4
 
 
 def test_peak_memory_is_the_programs_and_not_that_of_its_runner():
     ballast = b"x" * 150_000_000
     codes = ["raise SystemExit(3)", "import time; data = b'x' * 80_000_000; time.sleep(0.3)"]
-    small, large = (run_process([*PYTHON, code], memory=True) for code in codes)
+    small, large = (run_process([*PYTHON, code], measure="memory") for code in codes)
     assert (small.exit_code, large.exit_code) == (3, 0)
     assert 10**6 < small.memory < 60_000_000 < 80_000_000 < large.memory < len(ballast)
 

@@ -33,9 +33,9 @@ class Finished:
     """``None`` if the time limit ended it; negative if a signal did."""
     seconds: float
     cpu: float | None = None
-    """The seconds of processor time that it and its descendants took, if it ended by itself."""
+    """The seconds of processor time that it and its descendants took, if it ended by itself and that is known."""
     memory: int | None = None
-    """The most bytes that any one of them held, if that was asked for too."""
+    """The most bytes that any one of them held, likewise."""
     absent: float = 0.0
     """How many seconds of its run passed while this process was stopped, as by Ctrl-Z, or the machine slept."""
 
@@ -57,15 +57,15 @@ def run_process(
     cwd: Path | None = None,
     time_limit: float | None = None,
     size_limits: Mapping[Path, int] | None = None,
-    memory: bool = False,
+    measure: str = "time",
     cancelled: Callable[[], bool] = lambda: False,
 ) -> Finished:
     """Run a program with its streams tied to files, or to nothing, so that its output takes no memory here.
 
     Its process tree ends with it: at the time limit, on Ctrl-C, when this process is killed, once
     ``cancelled()`` is true, which raises ``CancelledError``, or when a file outgrows its bytes in ``size_limits``,
-    which raises ``FloodError``. A program that cannot start raises ``OSError``. On Unix, measuring its ``memory``
-    adds the start of a small Python to its time.
+    which raises ``FloodError``. A program that cannot start raises ``OSError``. ``measure`` may ask for its "cpu"
+    time, or for its "memory" too, which on Unix adds the start of a small Python to its time.
     """
     if (program := find_program(arguments[0], cwd)) is None:
         raise FileNotFoundError(errno.ENOENT, "No such program, or it may not be run", arguments[0])
@@ -74,7 +74,7 @@ def run_process(
             subprocess.DEVNULL if path is None else files.enter_context(path.open(mode))
             for path, mode in ((stdin, "rb"), (stdout, "wb"), (stderr, "wb"))
         )
-        family = Family([program, *arguments[1:]], memory=memory, stdin=source, stdout=out, stderr=err, cwd=cwd)
+        family = Family([program, *arguments[1:]], measure=measure, stdin=source, stdout=out, stderr=err, cwd=cwd)
 
     def check() -> None:
         if cancelled():

@@ -18,10 +18,10 @@ _METER = [sys.executable, "-I", "-S", str(Path(__file__).with_name("meter.py"))]
 class Family:
     """Starts a program. ``options`` are those of ``Popen``."""
 
-    def __init__(self, arguments: Sequence[str], *, memory: bool, **options: Any) -> None:
+    def __init__(self, arguments: Sequence[str], *, measure: str, **options: Any) -> None:
         self.cpu: float | None = None
         self.memory: int | None = None
-        self._reading = tempfile.TemporaryFile() if memory else None  # noqa: SIM115
+        self._reading = tempfile.TemporaryFile() if measure == "memory" else None  # noqa: SIM115
         if self._reading is not None:
             arguments = [*_METER, str(self._reading.fileno()), *arguments]
             options["pass_fds"] = [self._reading.fileno()]

@@ -4,6 +4,7 @@ import ctypes
 import subprocess
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from ctypes import c_int64, c_size_t, c_uint32, c_void_p
 from functools import cache
 from typing import Any
@@ -14,6 +15,7 @@ _SUSPENDED, _OWN_GROUP = 0x4, 0x200
 _KILL_ON_CLOSE = 0x2000
 _TICKS_A_SECOND = 10**7
 _ENDING_SECONDS = 5
+_SAMPLING_SECONDS = 0.01
 
 
 class _Accounts(ctypes.Structure):
@@ -60,10 +62,10 @@ def _call(function: str, *arguments: object) -> int:
 class Family:
     """Starts a program. ``options`` are those of ``Popen``."""
 
-    def __init__(self, arguments: Sequence[str], *, memory: bool, **options: Any) -> None:
+    def __init__(self, arguments: Sequence[str], *, measure: str, **options: Any) -> None:
         self.cpu: float | None = None
         self.memory: int | None = None
-        self._wants_memory = memory
+        self._measuring = measure in ("cpu", "memory")
         # It waits until it is in the job, so that it can start nothing outside. In a group of its own it misses
         # our Ctrl-C, which would pass for a failure of its own.
         self._process = subprocess.Popen(arguments, creationflags=_SUSPENDED | _OWN_GROUP, **options)
@@ -82,12 +84,27 @@ class Family:
 
     def wait(self) -> int:
         """The program's exit code, once it has ended. That sets ``cpu`` and ``memory``."""
+        # Wine's jobs keep no accounts.
+        if self._measuring and not self._ask(_Limits()).peak_of_a_process:
+            self._sample()
         code: int = self._process.wait()
-        accounts = self._ask(_Accounts())
-        self.cpu = (accounts.user + accounts.kernel) / _TICKS_A_SECOND
-        if self._wants_memory:
-            self.memory = self._ask(_Limits()).peak_of_a_process or None
+        if peak := self._ask(_Limits()).peak_of_a_process:
+            accounts = self._ask(_Accounts())
+            self.cpu, self.memory = (accounts.user + accounts.kernel) / _TICKS_A_SECOND, peak
         return code
+
+    def _sample(self) -> None:
+        """Watch the program to its end. What it takes in its last moments is missed."""
+        threads: dict[tuple[int, int], float] = {}
+        while self._process.poll() is None:
+            with suppress(psutil.Error, OSError):
+                root = psutil.Process(self._process.pid)
+                for member in (root, *root.children(recursive=True)):
+                    self.memory = max(self.memory or 0, member.memory_info().peak_wset)  # type: ignore[attr-defined]
+                    for number, user, system in member.threads():
+                        threads[member.pid, number] = max(threads.get((member.pid, number), 0), user + system)
+                    self.cpu = sum(threads.values())
+            time.sleep(_SAMPLING_SECONDS)
 
     def end(self) -> None:
         """End all that still runs, and wait for it, as its files cannot be moved until then."""

@@ -28,7 +28,7 @@ def commands(solver, *names):
 
 
 def on_bench(code, limit, time_limit=60):
-    with bench.open_bench(OUTPUT, LOG, time_limit=time_limit, prepare=None, memory=False) as at:
+    with bench.open_bench(OUTPUT, LOG, time_limit=time_limit) as at:
         return at.run(0, Order("a", Job("1"), limit), Template((*PYTHON, code, "{output}")))
 
 
@@ -119,7 +119,7 @@ def test_older_logs_keep_their_folder_and_do_not_cancel_each_other_in_it(solver)
     work().output.rename("run-output")
     old = Path("run.1").read_text().replace(', "judged by": null', "").replace('"version": 2', '"version": 1')
     Path("run.1").write_text(old)
-    with bench.open_bench(Path("run-output"), Path("run.2"), time_limit=None, prepare=None, memory=False) as other:
+    with bench.open_bench(Path("run-output"), Path("run.2")) as other:
         report = work()
         assert other.lease.exists()
     assert (report.output, report.missing, len(lines(STARTS))) == (Path("run-output"), (), 1)

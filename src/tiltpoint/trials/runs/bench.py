@@ -38,7 +38,7 @@ class Bench:
     _: KW_ONLY
     time_limit: float | None = None
     prepare: Template | None = None
-    memory: bool = False
+    measure: str = "time"
 
     @property
     def lease(self) -> Path:
@@ -97,7 +97,7 @@ class Bench:
                 stderr=folder / "stderr.txt",
                 cwd=self.cwd,
                 time_limit=order.limit,
-                memory=self.memory,
+                measure=self.measure,
                 cancelled=lambda: not self.lease.exists(),
             )
         except OSError as error:
@@ -132,7 +132,10 @@ def _move(folder: Path, name: Path) -> bool:
     deadline = time.monotonic() + _RENAME_SECONDS
     while not name.exists():
         try:
-            folder.rename(name) if time.monotonic() < deadline else shutil.copytree(folder, name)
+            if time.monotonic() < deadline:
+                folder.rename(name)
+            else:
+                shutil.copytree(folder, name, copy_function=shutil.copy)
         except PermissionError:
             if time.monotonic() > deadline + _RENAME_SECONDS:
                 raise
@@ -163,7 +166,7 @@ def left_behind(output: Path, log: Path) -> list[LoggedRun]:
 
 @contextmanager
 def open_bench(
-    output: Path, log: Path, *, time_limit: float | None, prepare: Template | None, memory: bool
+    output: Path, log: Path, *, time_limit: float | None = None, prepare: Template | None = None, measure: str = "time"
 ) -> Iterator[Bench]:
     """A bench for the holder of the log, which replaces any other of that log and so ends that one's commands.
 
@@ -173,7 +176,7 @@ def open_bench(
     for old in _scratches(output, log):
         shutil.rmtree(old, ignore_errors=True)
     scratch = output / _UNFINISHED / f"{os.urandom(4).hex()}.{_mark(log)}"
-    bench = Bench(Path.cwd(), output, scratch, time_limit=time_limit, prepare=prepare, memory=memory)
+    bench = Bench(Path.cwd(), output, scratch, time_limit=time_limit, prepare=prepare, measure=measure)
     scratch.mkdir(parents=True)
     bench.lease.touch()
     try:

@@ -58,10 +58,11 @@ class Judge:
 
     def outcome(self, run: LoggedRun, folder: Path) -> float | None:
         """The outcome of a run that ended well, with its output in ``folder``; ``None`` if it gave no number."""
-        if self.measure == "memory" and run.memory is None:
-            raise InputError(f"This system does not tell a program's peak memory. Change {setting('judge')}.")
         if self.unit is not None:
-            return {"time": run.seconds, "cpu": run.cpu, "memory": (run.memory or 0) / 1e6}[self.measure]
+            amount = {"time": run.seconds, "cpu": run.cpu, "memory": run.memory and run.memory / 1e6}[self.measure]
+            if amount is None:
+                raise InputError(f"{folder}: this system did not measure the run. Change {setting('judge')}.")
+            return amount
         # Without a pattern, a number among the warnings could be anything.
         for name in _FILES[self.measure][: None if self.pattern else 1]:
             if (text := self._last_match(folder / name)) is not None:

@@ -17,6 +17,8 @@ FAILURE_FACTOR = 10
 
 
 class RunStatus(StrEnum):
+    """How a run ended."""
+
     DONE = "done"
     FAILED = "failed"
     TIMED_OUT = "timed out"

@@ -120,8 +120,7 @@ def run(
         output = resuming.output_folder(log, journal.run)
         # Whoever deleted the log meant to start afresh.
         records = () if journal.fresh else resuming.salvage(journal, output, log)
-        memory = judging.measure == "memory"
-        with open_bench(output, log, time_limit=time_limit, prepare=preparing, memory=memory) as bench:
+        with open_bench(output, log, time_limit=time_limit, prepare=preparing, measure=judging.measure) as bench:
             board = Scoreboard(templates, ok_exit=ok_exit, time_limit=time_limit, judge=judging, output=output)
             again = {"retry_failed": retry_failed, "redo_missing": redo_missing}
             stale = resuming.resume(board, records, set(jobs), source=log, notify=notify, **again)
