@@ -124,6 +124,10 @@ export interface Handed {
   instance: string | null;
   /** Null while it is outstanding. */
   outcome: number | null;
+  /** How long it may run, where there is a time limit. */
+  limit?: number;
+  /** Whether it was stopped before it had finished. */
+  stopped?: boolean;
 }
 
 /** The terms of trials, as far as they have been filled in. */
@@ -135,6 +139,8 @@ export interface TrialTerms {
   cost?: number;
   budget?: number;
   max_trials?: number;
+  time_limit?: number;
+  cut?: boolean;
   /** By alternative. */
   costs?: Record<string, number>;
   prices?: Record<string, number>;

@@ -5,6 +5,7 @@ import json
 import shutil
 import time
 import tomllib
+from pathlib import Path
 from xml.etree import ElementTree
 
 import openpyxl
@@ -195,6 +196,22 @@ def test_trials_from_pasted_results(visit, cli, tmp_path):
     assert serious_findings(page) == []
     *_, first, second = csv.reader(export(page, "Save", "CSV").read_text("utf-8-sig").splitlines())
     assert (float(first[2]), float(second[2])) == (40.5, 37)
+
+
+def test_trials_from_an_export_are_cut_short(visit):
+    page = visit()
+    paste_trials(page, (Path(__file__).parents[1] / "trials/exports/hyperfine.json").read_text("utf-8"))
+    page.get_by_label("is better?").select_option("lower")
+    page.get_by_label("A trial").first.select_option("use")
+    enter(page.get_by_label("Times the choice"), "500")
+    enter(page.get_by_label("Longest run"), "60")
+    click(page, "One step at a time")
+    click(page, "Get the next trial")
+    page.get_by_label("was stopped at its limit").check()
+    expect(page.locator(".chip.good")).to_have_text("stopped")
+    assert serious_findings(page) == []
+    header, *_, last = csv.reader(export(page, "Save", "CSV").read_text("utf-8-sig").splitlines())
+    assert (header[2], header[4], last[2][0], float(last[2][1:])) == ("seconds", "limit", ">", float(last[4]))
 
 
 def test_a_search_is_followed_as_its_log_grows(visit, cli, tmp_path):

@@ -44,7 +44,7 @@ FORMATS = {
     "csv": Format("delimited"),
     "tsv": Format("delimited", separator="\t"),
     "xlsx": Format("workbook", lambda start, _: is_workbook(start)),
-    "json": Format("records", lambda start, name: name.lower().endswith(".json") or re.match(rb'\s*\[\s*{\s*"', start)),
+    "json": Format("records", lambda start, name: name.lower().endswith(".json") or re.match(rb'[\s[]*{\s*"', start)),
     "parquet": Format("parquet", lambda start, _: start.startswith(b"PAR1\x15"), extra=("parquet", "polars")),
 }
 

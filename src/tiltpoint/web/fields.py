@@ -5,6 +5,7 @@ _OF_TRIALS = {
     "cost": "Cost of a trial",
     "max_trials": "Most trials",
     "price": "Prices that differ",
+    "time_limit": "Longest run",
     "trials_count": "A trial is one of the uses",
     "uses": "Times the choice will be used",
     "value": "Money per unit of outcome",

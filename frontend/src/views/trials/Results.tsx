@@ -5,23 +5,45 @@ import { Await, Table } from "../../parts/feedback";
 import { entry, withEntry } from "../../records";
 import { useAnswer } from "../../requests";
 import { draft, revise } from "../../state/store";
+import { exact, whole } from "../../text";
 import type { Handed } from "../../types";
 import { entered, trialText, type Contents } from "./state";
 
 const ROWS_A_PAGE = 25;
 
+/** A run that was stopped took its limit, unless another time is typed. */
+function marked(trial: Handed, stopped: boolean): Handed {
+  const { outcome, limit = null } = trial;
+  return { ...trial, stopped, outcome: stopped ? (outcome ?? limit) : outcome === limit ? null : outcome };
+}
+
 export function HandedTrials({ contents }: { contents: Contents }) {
   const { handed } = entered(contents);
   const change = (next: (now: Handed[]) => Handed[]) => revise({ handed: next(entered(contents).handed) });
   if (!handed.length) return null;
+  const limited = handed.some(({ limit }) => limit !== undefined);
+  const limits = limited ? ["Stop after", "Stopped"] : [];
   return (
-    <Table label="Trials handed out" head={["Try", "On instance", contents.outcome, "State"]}>
+    <Table label="Trials handed out" head={["Try", "On instance", ...limits, contents.outcome, "State"]}>
       {handed.map((trial, at) => {
         const open = trial.outcome === null;
         return (
           <tr key={`${at} ${trialText(trial)}`}>
             <th scope="row">{trial.alternative}</th>
             <td>{trial.instance}</td>
+            {limited && <td>{trial.limit === undefined ? "" : exact(trial.limit)}</td>}
+            {limited && (
+              <td>
+                <input
+                  type="checkbox"
+                  aria-label={`${trialText(trial)} was stopped at its limit`}
+                  checked={!!trial.stopped}
+                  onChange={({ currentTarget: { checked } }) =>
+                    change((now) => now.with(at, marked(now[at]!, checked)))
+                  }
+                />
+              </td>
+            )}
             <td>
               <NumberField
                 kind="signed"
@@ -32,7 +54,7 @@ export function HandedTrials({ contents }: { contents: Contents }) {
             </td>
             <td>
               <span class={`chip ${open ? "warning" : "good"}`}>
-                {open ? "awaits its result" : "recorded"}
+                {open ? "awaits its result" : trial.stopped ? "stopped" : "recorded"}
                 <IconButton
                   icon="close"
                   label={`${open ? "Give back" : "Delete"} ${trialText(trial)}`}
@@ -49,7 +71,7 @@ export function HandedTrials({ contents }: { contents: Contents }) {
 
 interface Page {
   total: number;
-  rows: (Handed & { place: number; outcome: number })[];
+  rows: (Handed & { place: number; outcome: number; of?: number })[];
 }
 
 export function AllResults({ contents }: { contents: Contents }) {
@@ -66,12 +88,14 @@ export function AllResults({ contents }: { contents: Contents }) {
         <th scope="row">{result.alternative}</th>
         <td>{result.instance}</td>
         <td>
+          {result.stopped && "more than "}
           <NumberField
             kind="signed"
             label={`Result of ${which}`}
             value={own === null ? undefined : (own ?? result.outcome)}
             onChange={(outcome) => correct(outcome ?? null)}
           />
+          {result.of !== undefined && ` of ${whole(result.of)}`}
         </td>
         <td>
           {own === undefined ? (

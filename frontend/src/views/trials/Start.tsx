@@ -29,7 +29,8 @@ export function Start() {
     <Empty title="Which trials are worth buying?">
       <p>
         You must choose a supplier, a solver or a setting, and can pay for more results first. Give those that you have:
-        a row for each result, or a column for each alternative.
+        a row for each result, a column for each alternative, or a file from hyperfine, pytest-benchmark or Google
+        Benchmark.
       </p>
       <div class="card padded stack start">
         <Tabs label="How to start" names={WAYS} current={way} onChange={(name) => setWay(name)} />

@@ -4,6 +4,7 @@ import { entry, withEntry } from "../../records";
 import { draft, revise } from "../../state/store";
 import type { TrialTerms } from "../../types";
 import type { Contents } from "./state";
+import { isTimed } from "./terms";
 
 const MOST_PRICED = 200;
 
@@ -12,7 +13,11 @@ const setForm = (changes: TrialTerms) => revise({ terms: { ...draft.value.terms,
 export function TermsForm({ contents: { names, outcome } }: { contents: Contents }) {
   const form = draft.value.terms;
   const paying = form.paying ?? "price";
-  const number = (key: "uses" | "value" | "cost" | "budget" | "max_trials", label: string, placeholder?: string) => (
+  const number = (
+    key: "uses" | "value" | "cost" | "budget" | "max_trials" | "time_limit",
+    label: string,
+    placeholder?: string,
+  ) => (
     <Field label={label}>
       <NumberField
         kind={key === "max_trials" ? "count" : "amount"}
@@ -65,7 +70,18 @@ export function TermsForm({ contents: { names, outcome } }: { contents: Contents
         {paying === "price" && number("cost", "Cost of a trial")}
         {paying !== "use" && number("budget", "Budget", "none")}
         {number("max_trials", "Most trials", "any")}
+        {isTimed(form) && number("time_limit", "Longest run", "no limit")}
       </div>
+      {isTimed(form) && form.time_limit !== undefined && (
+        <label class="check">
+          <input
+            type="checkbox"
+            checked={form.cut ?? true}
+            onChange={(event) => setForm({ cut: event.currentTarget.checked })}
+          />
+          Cut runs short to save time
+        </label>
+      )}
       {names.length <= MOST_PRICED && (
         <details open={Object.keys({ ...form.costs, ...form.prices }).length > 0 || undefined}>
           <summary>Prices that differ</summary>

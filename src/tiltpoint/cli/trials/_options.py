@@ -56,8 +56,9 @@ def add_terms(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
     add_encoding_argument(table)
     add = table.add_argument
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
-    for role in ("alternative", "instance", "outcome"):
-        add(f"--{role}-column", metavar="NAME", help=f"the column of {role}s, if its name does not tell")
+    add("--alternative-column", metavar="NAME", help="the column of alternatives, if its name does not tell")
+    add("--instance-column", metavar="NAME", action="append", help="the column of instances; several name one together")
+    add("--outcome-column", metavar="NAME", action="append", help="the column of outcomes, or each alternative's")
     add("--unit", metavar="TEXT", default="", help="the outcomes' unit, to print beside them")
     return terms
 
@@ -80,7 +81,7 @@ def keywords(args: argparse.Namespace, function: Callable[..., object]) -> dict[
 
 def terms_of(args: argparse.Namespace, names: Sequence[str]) -> dict[str, Any]:
     """The economics, as keywords for ``plan`` or ``Campaign``."""
-    from tiltpoint.trials.files.observations import read_costs
+    from tiltpoint.trials.files.stated import read_costs
     from tiltpoint.trials.terms import Terms
 
     listed = {} if args.costs is None else read_costs(read_table(args.costs, expected=["alternative", "cost", "price"]))

@@ -8,7 +8,7 @@ from pathlib import Path
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.settings import setting
 from tiltpoint.cli._output import Output, add_output_arguments
-from tiltpoint.cli.trials._options import ROWS, add_terms, read_observed, terms_of
+from tiltpoint.cli.trials._options import ROWS, add_terms, number, read_observed, terms_of
 from tiltpoint.present.terminal import say
 from tiltpoint.tables.files import write_table
 from tiltpoint.tables.table import Table
@@ -27,14 +27,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--alternatives", metavar="NAME", nargs="+", default=[], help="alternatives that the table does not name")
     add("--instances", metavar="NAME", nargs="+", help="hand out only these instances (default: any, or new ones)")
     add("--save", metavar="FILE", help="write the table with a row for each new trial; it may be a saved TABLE itself")
-    add_terms(parser)
+    add = add_terms(parser).add_argument
+    add("--time-limit", metavar="T", type=number, help="the longest that a run may last; each trial gets its own limit")
+    add("--no-cut", dest="cut", action="store_false", help="give every trial the whole time limit")
     add_output_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from tiltpoint.tables.records import from_records
-    from tiltpoint.trials.files.campaign_table import campaign_table, refuse_loss, resume
-    from tiltpoint.trials.files.observations import Observed, OutcomeCell
+    from tiltpoint.trials.files.campaign_table import campaign_table, handed_out, refuse_loss, resume
+    from tiltpoint.trials.files.observations import Observed
     from tiltpoint.trials.files.records import campaign_rows
     from tiltpoint.trials.wording.advice import Display, campaign_document
 
@@ -50,12 +52,15 @@ def run(args: argparse.Namespace) -> None:
     if save is not None and not args.overwrite:
         refuse_loss(save, args.table, observed)
 
-    campaign = resume(observed, instances=args.instances, **terms_of(args, observed.names))
+    terms = terms_of(args, observed.names) | {"time_limit": args.time_limit, "cut": args.cut}
+    campaign = resume(observed, instances=args.instances, **terms)
     new = list(islice(iter(campaign.ask, None), args.count))
     if save is not None:
-        trials = [*observed.outstanding, *(OutcomeCell(name, str(instance)) for name, instance in new)]
+        trials = [*observed.outstanding, *map(handed_out, new)]
         write_table(campaign_table(observed, trials), save, separator=output.separator(observed.table))
-        say(f"Wrote {save}." + " Fill in each outcome as it comes." * bool(campaign.outstanding), stderr=True)
+        stopping = " For a run that you stop at its limit, write > before its time." * (args.time_limit is not None)
+        filling = f" Fill in each outcome as it comes.{stopping}" * bool(campaign.outstanding)
+        say(f"Wrote {save}.{filling}", stderr=True)
     elif new and output.kind is None:
         say(f"Nothing was written. To keep these trials in a table, add {setting('save', 'FILE')}.", stderr=True)
     output.emit(

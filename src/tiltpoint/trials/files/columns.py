@@ -1,6 +1,7 @@
 """Telling a table's columns by their headers, and reading the names and numbers in them."""
 
 import math
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -9,17 +10,21 @@ from typing import NamedTuple
 import numpy as np
 
 from tiltpoint.base.errors import InputError
-from tiltpoint.base.names import NameIndex, fold
+from tiltpoint.base.names import NameIndex, fold, listing
 from tiltpoint.base.notes import note
-from tiltpoint.base.numbers import looks_like_code, number_text, readings
+from tiltpoint.base.numbers import readings
 from tiltpoint.base.settings import setting
-from tiltpoint.tables.cells import Faults, cell_text, check_percentages, decimal_mark, read_number, read_texts
+from tiltpoint.tables.cells import Faults, cell_text, decimal_mark, read_number, read_texts
 from tiltpoint.tables.summaries import UNIT
 from tiltpoint.tables.table import Cell, Column, Table
 from tiltpoint.trials.terms import LARGEST
 
 BOUGHT = "bought"
 """The column that numbers the trials which a campaign has handed out."""
+LIMIT = "limit"
+"""Beside it, the column that says how long each may run."""
+COUNTED = re.compile(r"\s*([0-9]{1,15}) +(?:out of|of|sur|od) +([0-9]{1,15})\s*", re.IGNORECASE)
+"""Successes in so many trials."""
 
 # The first name is the standard one. The French and Slovenian ones are model-written.
 _HEADERS = {
@@ -29,44 +34,58 @@ _HEADERS = {
     "rep repeat replicate replication seed input file id no n° # bloc parcelle année essai répétition livraison "
     "blok parcela leto poskus ponovitev",
     "outcome": "outcome result value seconds time runtime score yield résultat valeur rendement rezultat pridelek",
+    "successes": "successes passes passed wins conversions hits solved correct germinated succès réussites uspehi",
+    "failures": "failures fails failed losses échecs neuspehi",
+    "attempts": "trials attempts tries tested visitors sown essais tentatives poskusi",
+    "size": "n runs rounds count total",
+    "remark": "note notes remark remarks comment comments status remarque remarques commentaire opomba opombe",
+    "stddev": "stddev stdev std sd",
     "mean": "mean zeta ζ",
     "sd": "sd tau τ",
     "sigma": "sigma σ",
     "cost": "cost coût strošek",
     "price": "price prix cena",
     BOUGHT: BOUGHT,
+    LIMIT: LIMIT,
 }
 _INDEXES = {role: NameIndex(names.split()) for role, names in _HEADERS.items()}
-_FAR = 3
-_GAPS = frozenset({"na", "n/a", "n.a.", "nan"})
+GAPS = frozenset({"na", "n/a", "n.a.", "nan"})
 
 
 class Columns(NamedTuple):
     """The names of the columns, where the header does not tell."""
 
     alternative: str | None = None
-    instance: str | None = None
-    outcome: str | None = None
+    instance: str | Sequence[str] | None = None
+    """Several together may name an instance, as site and block do."""
+    outcome: str | Sequence[str] | None = None
+    """Several are a column for each alternative, or for each instance."""
 
 
 def expected(columns: Columns | None = None) -> list[str]:
     """The names by which ``read_table`` finds the header."""
-    return ["alternative", "instance", "outcome", "sigma", BOUGHT, *filter(None, columns or ())]
+    given = [name for names in columns or () for name in _listed(names)]
+    return ["alternative", "instance", "outcome", "sigma", BOUGHT, *given]
 
 
-def find(
-    table: Table,
-    role: str,
-    given: str | None = None,
-    *,
-    besides: Sequence[Column | None] = (),
-    avoiding: str | None = None,
-) -> Column | None:
+def named(table: Table, given: str | Sequence[str] | None) -> list[Column]:
+    """The columns with these names, which may also come in one text between commas."""
+    index = NameIndex(table.header)
+    names = [part.strip() for name in _listed(given) for part in ([name] if index.matches(name) else name.split(","))]
+    found = (index.find(name, problem=f"is not a column of {table.source}", choices="columns") for name in names)
+    return [table.columns[position] for position in dict.fromkeys(found)]
+
+
+def _listed(names: str | Sequence[str] | None) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())
+
+
+def find(table: Table, role: str, given: str | None = None, *, besides: Sequence[Column | None] = ()) -> Column | None:
     """The column called ``given``, or else the one whose name tells this role."""
     if given is not None:
-        index = NameIndex([column.name for column in table.columns])
-        return table.columns[index.find(given, problem=f"is not a column of {table.source}", choices="columns")]
-    free = [column for column in table.columns if column not in besides and fold(column.name) != fold(avoiding or "\0")]
+        problem = f"is not a column of {table.source}"
+        return table.columns[NameIndex(table.header).find(given, problem=problem, choices="columns")]
+    free = [column for column in table.columns if column not in besides]
     found = [column for column in free if fold(column.name) == role]
     found = found or [column for column in free if tells(column, role)]
     if len(found) > 1:
@@ -82,11 +101,16 @@ def tells(column: Column, role: str) -> bool:
     return bool(_INDEXES[role].matches(UNIT.sub("", column.name)))
 
 
+def filled(column: Column) -> list[str]:
+    """The text of the first cells that are neither empty nor NA."""
+    texts = (cell_text(column.cells[code]) for code in column.codes[:1000].tolist())
+    return [text for text in texts if text and fold(text) not in GAPS]
+
+
 def is_text(column: Column) -> bool:
     """Whether most of what is filled in is not numbers. A few words among numbers are faults instead."""
-    cells = [column.cells[code] for code in column.codes[:1000].tolist()]
-    cells = [cell for cell in cells if fold(cell_text(cell)) not in _GAPS | {""}]
-    return 2 * sum(bool(readings(cell_text(cell))) for cell in cells) < len(cells)
+    texts = filled(column)
+    return 2 * sum(bool(readings(text.removeprefix(">")) or COUNTED.fullmatch(text)) for text in texts) < len(texts)
 
 
 def tidy(name: str) -> str:
@@ -97,7 +121,7 @@ def numbers_in(table: Table, columns: Sequence[Column], faults: Faults, *, infin
     decimal = decimal_mark(table, (cell for column in columns for cell in column.cells))
 
     def read(cell: Cell) -> float:
-        if isinstance(cell, str) and len(cell) < 9 and fold(cell) in _GAPS:
+        if isinstance(cell, str) and len(cell) < 9 and fold(cell) in GAPS:
             return math.nan
         value = read_number(cell, decimal)
         if abs(value) > LARGEST and not (infinite and value == math.inf):
@@ -107,54 +131,28 @@ def numbers_in(table: Table, columns: Sequence[Column], faults: Faults, *, infin
     return [np.array(faults.read(column, read, 0.0))[column.codes].tolist() for column in columns]
 
 
-def outcomes_in(table: Table, columns: Sequence[Column], faults: Faults) -> list[list[float]]:
-    """``numbers_in``, for columns that all measure the same thing."""
-    numbers = numbers_in(table, columns, faults)
-    check_percentages(columns, faults)
-    grid = np.array(numbers, float).reshape(len(columns), len(table))
-    different = np.unique(grid[np.abs(grid) >= 98])
-    codes = list(filter(looks_like_code, different[different == np.round(different, 2)].tolist()))
-    rest = grid[np.isfinite(grid) & ~np.isin(grid, codes)]
-    for code in codes if len(rest) else ():
-        far, text = abs(code) > _FAR * np.abs(rest).max(), number_text(code)
-        if code < 0 and (far or rest.min() >= 0):
-            for column, values in zip(columns, grid, strict=True):
-                if rows := np.flatnonzero(values == code).tolist():
-                    way = f"If so, write NA. If it is real, write {number_text(code - 0.001)}0."
-                    faults.add(rows, column.name, f"{text} looks like a code for a missing value. {way}")
-        elif far:
-            # It may well be what a failed trial costs.
-            note(f"{table.source}: {text} counts as an outcome. If it is a code for a missing value, write NA.")
-    return numbers
-
-
 def names_in(column: Column, faults: Faults, *, once: bool = False) -> list[str]:
     """Each row's alternative."""
     names = [tidy(name) for name in read_texts(column)]
     if empty := [row for row, name in enumerate(names) if not name]:
         faults.add(empty, column.name, "the alternative is missing. Write its name in every row.")
-    _check_spellings(names, column, faults)
+    check_spellings(names, column, faults)
     for name, times in Counter(filter(None, names) if once else ()).items():
         if times > 1:
             faults.add([names.index(name)], column.name, f'"{name}" has {times} rows. Keep one.')
     return names
 
 
-def instances_in(table: Table, column: Column | None, faults: Faults) -> list[str]:
-    """Each row's instance, or "" where it is not known: rows that say NA do not share one."""
-    if column is None:
-        return [""] * len(table)
-    labels = read_texts(column)
-    gaps = {label for label in set(labels) if label.lower() in _GAPS}
-    labels = ["" if label in gaps else label for label in labels]
-    _check_spellings(labels, column, faults)
-    return labels
-
-
-def _check_spellings(labels: list[str], column: Column, faults: Faults) -> None:
+def check_spellings(labels: list[str], column: Column, faults: Faults) -> None:
     """Spellings that differ only by accident are refused, as they may be meant."""
     spellings: dict[str, str] = {}
     rows = dict(zip(reversed(labels), range(len(labels) - 1, -1, -1), strict=True))
     for label in dict.fromkeys(filter(None, labels)):
         if (first := spellings.setdefault(fold(label).rstrip(".,;:\0"), label)) != label:
             faults.add([rows[label]], column.name, f'is "{label}" the same as "{first}"? Spell it so, or rename it.')
+
+
+def note_unused(table: Table, used: Sequence[Column | None]) -> None:
+    kept = set(used)
+    if names := [f'"{column.name}"' for column in table.columns if column not in kept]:
+        note(f"{table.source}: columns not used: {listing(names)}.")

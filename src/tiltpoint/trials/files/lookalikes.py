@@ -115,3 +115,28 @@ def are_measurements(texts: Sequence[str]) -> bool:
     if not all(number.is_integer() for number in numbers):
         return True
     return numbers != sorted(numbers) and max(numbers) - min(numbers) >= len(numbers)
+
+
+def are_labels(texts: Sequence[str], names: Sequence[str]) -> bool:
+    """Whether these whole numbers count the rows, or are the same few for each of the alternatives in ``names``."""
+    pairs = [(name, text) for name, text in zip(names, texts, strict=True) if text]
+    if not all(text.isdecimal() for _, text in pairs):
+        return False
+    own = defaultdict(list)
+    for name, text in pairs:
+        own[name].append(text)
+    lists = {tuple(sorted(each)) for each in own.values()}
+    different = {text for _, text in pairs}
+    shared = len(own) > 1 and len(lists) == 1 and len(different) > 1 and different != {"0", "1"}
+    # A few results may well be 5, 6 and 7.
+    return shared or (counts_up([text for _, text in pairs]) and (len(pairs) > 6 or pairs[0][1] == "1"))
+
+
+def is_balanced(texts: Sequence[str]) -> bool:
+    """Whether several values each come equally often, as the settings of a designed experiment do."""
+    times = Counter(texts)
+    return 1 < len(times) < len(texts) and len(set(times.values())) == 1
+
+
+def is_number(text: str) -> bool:
+    return bool(readings(text))

@@ -22,14 +22,17 @@ def plan_rows(plan: Plan) -> list[dict[str, Any]]:
 def campaign_rows(campaign: Campaign, new: Sequence[Trial]) -> list[dict[str, Any]]:
     """One record for each alternative, with the instances to try it on. The last three fields are the campaign's."""
     fresh, state = set(new), campaign.record()
-    instances = defaultdict(list)
+    instances, limits = defaultdict(list), defaultdict(list)
     for trial in campaign.outstanding:
         instances[trial.alternative, trial in fresh].append(None if trial.instance is None else str(trial.instance))
+    for trial in new:
+        limits[trial.alternative].append(trial.limit)
     whole = {"stop": state["stop"], "spent": campaign.spent, "better": _better(campaign.terms)}
     return [
         {
             "alternative": estimate.name,
             "next": instances[estimate.name, True],
+            **({} if campaign.time_limit is None else {"limits": limits[estimate.name]}),
             "outstanding": instances[estimate.name, False],
             **_belief(estimate, state["choice"]),
             **({} if state["estimates"] else dict.fromkeys(("mean", "sd", "sigma"))),

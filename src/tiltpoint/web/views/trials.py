@@ -1,4 +1,4 @@
-"""The Trials view. ``terms`` are the keywords that ``plan`` and ``Campaign`` share.
+"""The Trials view. ``terms`` are the keywords of ``Campaign``, which ``plan`` shares but for those of cutting.
 
 The page's list of trials, ``handed``, starts as the file's outstanding ones, and from then on stands in for them.
 ``corrected`` has the results of the file that were typed again, or null for those deleted, by their place in it.
@@ -7,13 +7,14 @@ The page's list of trials, ``handed``, starts as the file's outstanding ones, an
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import without_accents
 from tiltpoint.present.document import Document
 from tiltpoint.tables.files import table_bytes
-from tiltpoint.trials.files.campaign_table import campaign_table, resume, with_corrections
+from tiltpoint.trials.beliefs.sample import Cut, Successes
+from tiltpoint.trials.files.campaign_table import campaign_table, handed_out, resume, with_corrections
 from tiltpoint.trials.files.observations import Observed, OutcomeCell
 from tiltpoint.trials.planning.plan import plan as find_plan
 from tiltpoint.trials.wording.advice import Display, campaign_document, plan_document
@@ -30,6 +31,9 @@ class Handed(TypedDict):
     alternative: str
     instance: str | None
     outcome: float | None
+    limit: NotRequired[float | None]
+    stopped: NotRequired[bool]
+    """Whether the run was stopped before it had finished."""
 
 
 Corrected = Mapping[str, float | None]
@@ -43,7 +47,7 @@ def contents(call: Call) -> dict[str, Any]:
         "results": len(observed.observations),
         "beliefs": bool(observed.beliefs),
         "notes": observed.notes,
-        "outstanding": [_outstanding(cell.alternative, cell.instance) for cell in observed.outstanding],
+        "outstanding": list(map(_outstanding, observed.outstanding)),
     }
 
 
@@ -51,7 +55,7 @@ def results(call: Call, *, text: str, start: int, size: int) -> dict[str, Any]:
     """A page of those results in the file that hold the ``text``."""
     wanted = without_accents(text)
     found = [
-        {"place": place, "alternative": cell.alternative, "instance": cell.instance, "outcome": cell.outcome}
+        {"place": place, "alternative": cell.alternative, "instance": cell.instance, **_shown(cell.outcome)}
         for place, cell in enumerate(call.observations.cells)
         if not cell.empty
         and (not wanted or wanted in without_accents(f"{cell.alternative} {cell.instance or ''} {cell.outcome}"))
@@ -63,6 +67,7 @@ def plan(
     call: Call, *, terms: Mapping[str, Any], handed: Sequence[Handed], corrected: Corrected | None = None
 ) -> Document:
     observed = _observed(call, corrected).with_trials(_cells(handed))
+    terms = {name: value for name, value in terms.items() if name not in ("time_limit", "cut")}
     found = find_plan(observed.observations, alternatives=observed.names, beliefs=observed.beliefs, **terms)
     # The page has no other place that lists the trials to buy.
     rows = max(_ROWS, sum(map(bool, found.trials.values())))
@@ -83,7 +88,7 @@ def hand_out(
     if not 1 <= count <= _MOST_AT_ONCE:
         raise InputError(f"Ask for 1 to {_MOST_AT_ONCE} trials at once, not {count}.")
     resumed = resume(_observed(call, corrected).with_trials(_cells(handed)), **terms)
-    return [_outstanding(name, str(instance)) for name, instance in islice(iter(resumed.ask, None), count)]
+    return [_outstanding(handed_out(trial)) for trial in islice(iter(resumed.ask, None), count)]
 
 
 def file(call: Call, *, handed: Sequence[Handed], format: str, corrected: Corrected | None = None) -> File:
@@ -96,11 +101,20 @@ def _observed(call: Call, corrected: Corrected | None) -> Observed:
     return with_corrections(call.observations, {int(place): value for place, value in (corrected or {}).items()})
 
 
-def _outstanding(alternative: str, instance: str | None) -> Handed:
-    return {"alternative": alternative, "instance": instance, "outcome": None}
+def _shown(outcome: float) -> dict[str, Any]:
+    """The number to edit, and the words around it."""
+    if isinstance(outcome, Successes):
+        return {"outcome": outcome.successes, "of": outcome.trials}
+    return {"outcome": float(outcome)} | ({"stopped": True} if isinstance(outcome, Cut) else {})
+
+
+def _outstanding(cell: OutcomeCell) -> Handed:
+    trial: Handed = {"alternative": cell.alternative, "instance": cell.instance, "outcome": None}
+    return trial if cell.limit is None else {**trial, "limit": cell.limit}
 
 
 def _cells(handed: Sequence[Handed]) -> Iterator[OutcomeCell]:
     for trial in handed:
         outcome = math.nan if trial["outcome"] is None else trial["outcome"]
-        yield OutcomeCell(trial["alternative"], trial["instance"], outcome, bought=True)
+        outcome = Cut(outcome) if trial.get("stopped") else outcome
+        yield OutcomeCell(trial["alternative"], trial["instance"], outcome, bought=True, limit=trial.get("limit"))
