@@ -70,7 +70,9 @@ class Points:
     goal: str
     outcome: Outcome
     weak: tuple[MarkedValue, ...]
+    """The attributes whose values are bad."""
     strong: tuple[MarkedValue, ...]
+    """The attributes whose values are good."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +81,7 @@ class Compared:
 
     attribute: str
     depth: int
+    """How many levels it lies below the goal."""
     base: Outcome
     others: tuple[Outcome, ...]
     relations: tuple[str, ...]

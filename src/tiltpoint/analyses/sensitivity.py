@@ -64,6 +64,7 @@ class Sensitivity:
 
     goal: str
     chances: Mapping[str, float]
+    """The probability of each of the goal's values."""
     variance: float
     """Of the goal's position on its scale; if that is unordered, half the chance that two draws differ."""
     inputs: tuple[Influence, ...]

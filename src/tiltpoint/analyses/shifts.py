@@ -36,6 +36,7 @@ class Shift:
     changed: bool
     """False if the outcomes are the same, perhaps under another name."""
     share: float
+    """Their share of all combinations of inputs."""
     example: Mapping[str, str]
     """The inputs of one of them, under their new names."""
 

@@ -37,6 +37,7 @@ class Place:
     continuous: bool
     unit: str
     rules: int
+    """The number of its rules."""
     evaluable: bool
     """False if this attribute, or one below it, lacks a scale or rules."""
 
@@ -66,6 +67,7 @@ class Description:
     aggregates: int
     links: int
     alternatives: tuple[str, ...]
+    """The names of the stored alternatives."""
     attributes: tuple[Place, ...]
     """In file order, parents before children."""
     findings: tuple[Finding, ...]

@@ -46,11 +46,13 @@ class Gain:
     before: float | None
     """The given model's, if it is finished."""
     after: float
+    """The fitted model's."""
     baseline: float
     """That of always guessing the commonest class."""
     low: float
+    """The lower end of the 95% interval of ``after`` less ``before``, or less ``baseline`` where there is none."""
     high: float
-    """The 95% interval of ``after`` less ``before``, or less ``baseline`` where there is none."""
+    """Its upper end."""
 
 
 @dataclass(frozen=True, eq=False)

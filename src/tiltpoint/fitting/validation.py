@@ -29,7 +29,9 @@ class Suspect:
     when: Mapping[str, str]
     then: str
     fired: int
+    """The number of rows in which it fires."""
     wrong: int
+    """How many of those the model gets wrong."""
     too_high: int
     """Of the ``wrong`` rows, those where the model's class is better than the observed one. 0 without an order."""
 
@@ -40,6 +42,7 @@ class Validation:
 
     attribute: str
     classes: tuple[str, ...]
+    """The aggregate's values."""
     confusion: NDArray[np.intp] = field(repr=False)
     """Counts, with a row for each observed class and a column for each of the model's, both as in ``classes``."""
     figures: Mapping[str, Figure]

@@ -50,6 +50,7 @@ class Compromise(NamedTuple):
     """The cheapest plan that makes no more than so many changes."""
 
     changes: int
+    """The number of changes, where an action counts as one."""
     plan: Plan
 
 

@@ -33,7 +33,9 @@ class GroupTally:
 
     name: str
     total: int
+    """The number of its alternatives."""
     size: float
+    """The sum of their sizes."""
     counts: Mapping[str, int]
     cost: float
     before: Mapping[Known | None, float]

@@ -63,6 +63,7 @@ class Point(NamedTuple):
     cost: float
     gain: float
     alternatives: int
+    """How many get a plan."""
     proven: bool
 
 
