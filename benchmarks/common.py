@@ -32,6 +32,20 @@ def random_starts(model, count, seed):
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
+def catalogue(model, count, seed):
+    """Each action costs 20 to 300, and moves 1 to 4 inputs by +1, sometimes +2 or -1."""
+    rng = random.Random(seed)
+    inputs = [node.name for node in model.inputs_of(model.goal()) if node.scale.ordered]
+    return [
+        {
+            "name": f"Action {number}",
+            "cost": rng.randint(20, 300),
+            "steps": {name: rng.choice([1, 1, 1, 1, 2, -1]) for name in rng.sample(inputs, rng.randint(1, 4))},
+        }
+        for number in range(count)
+    ]
+
+
 def timed(work, *args, **options):
     """The seconds that one call takes, and its result."""
     started = time.perf_counter()

@@ -1,15 +1,17 @@
 """Each feature, as a user of each interface would ask for it. ``f`` is always a workload's ``Files``."""
 
+import random
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import tiltpoint
-from benchmarks.everything.inputs import Generated, Jobs, Real, Results
+from benchmarks.everything.inputs import Generated, Jobs, Real, Results, one_edit
 
 TERMS = {"uses": 10_000, "cost": 1, "lower_is_better": False}
 TERM_WORDS = ["--uses", 10_000, "--cost", 1, "--higher-is-better"]
 JSON = ["--format", "json"]
 CALLS = 200
+BUDGET = 5000
 
 
 class Feature(NamedTuple):
@@ -70,6 +72,11 @@ def downloaded(f, web, scenario=None, kind="csv"):
     web.ask("portfolio/file", scenario=scenario or {}, narrowing=everything, format=kind)
 
 
+def programmed(f, web):
+    reopen_table(f, web)
+    web.ask("programme/chosen", scenario=f.measures.to_mapping(), asking={}, budget=BUDGET)
+
+
 def library_trials():
     """Imported late, so that other features' memory does not include it."""
     from tiltpoint import trials
@@ -79,6 +86,7 @@ def library_trials():
 
 ONE, VAGUE = Generated(), Generated(unknown=4)
 TABLES = [Real("ipsim_pv", 5000), Real("agrifood_full", 1000)]
+OBSERVED = [Real("agrifood_full", 300, observed=True)]
 VAGUE_TABLES = [Real("employee2", 1000, unknown=2), Real("agrifood_full", 200, unknown=3)]
 
 FEATURES = [
@@ -123,6 +131,61 @@ FEATURES = [
         [Real("ipsim_pv", 100)],
         lambda f: tiltpoint.reach_all(f.model, f.frame, plans=3),
         on_table("reach", "--plans", 3, to="csv"),
+    ),
+    Feature(
+        "reach-table-catalogue",
+        [Real("agrifood_full", 100), Real("ipsim_pv", 50, unknown=2)],
+        lambda f: tiltpoint.reach_all(f.model, f.frame, scenario=f.measures),
+        lambda f: on_table("reach", "--scenario", f.catalogue, to="csv")(f),
+        lambda f, web: downloaded(f, web, f.measures.to_mapping()),
+    ),
+    Feature(
+        "reach-catalogue-3-plans",
+        [Real("agrifood_full", 1), Real("agrifood_full", 1, unknown=3)],
+        lambda f: each("reach", scenario=f.measures, plans=3)(f),
+        lambda f: on_table("reach", "--scenario", f.catalogue, "--plans", 3)(f),
+        lambda f, web: asked("alternative/plans", scenario=f.measures.to_mapping(), count=3)(f, web),
+    ),
+    Feature(
+        "programme",
+        [Real("agrifood_full", 200), Real("ipsim_pv", 200, unknown=2)],
+        lambda f: tiltpoint.programme(f.model, f.frame, budget=BUDGET, scenario=f.measures),
+        lambda f: on_table("programme", "--scenario", f.catalogue, "--budget", BUDGET, to="xlsx")(f),
+        programmed,
+    ),
+    Feature("rank", TABLES, lambda f: tiltpoint.rank(f.model, f.frame), on_table("rank", to="csv")),
+    Feature(
+        "diff",
+        TABLES,
+        lambda f: tiltpoint.diff(f.model, f.other, f.frame),
+        lambda f: ["diff", f.dxi, f.other_dxi, f.table, *JSON],
+    ),
+    Feature(
+        "validate",
+        OBSERVED,
+        lambda f: tiltpoint.validate(f.model, f.frame, observed="seen"),
+        on_table("validate", "--observed", "seen"),
+        lambda f, web: web.ask("fitting/agreement", observed="seen", goal=None, group=None),
+    ),
+    Feature(
+        "calibrate",
+        OBSERVED,
+        lambda f: tiltpoint.calibrate(f.model, f.frame, observed="seen"),
+        on_table("calibrate", "--observed", "seen", to="dxi"),
+        lambda f, web: web.ask("fitting/proposals", observed="seen", goal=None, group=None, freeze=[], scratch=False),
+    ),
+    Feature(
+        "edit",
+        [ONE],
+        lambda f: f.model.edited(one_edit(f.model, random.Random(0))),
+        web=lambda f, web: web.ask("editor/edit", edits=[one_edit(f.model, random.Random(0))]),
+    ),
+    Feature(
+        "check",
+        [ONE],
+        lambda f: tiltpoint.check(tiltpoint.load(f.dxi)),
+        lambda f: ["show", f.dxi, "--check"],
+        lambda f, web: (upload(web, model=f.dxi), web.ask("editor/checks")),
     ),
     Feature("reach-table-json", [Real("ipsim_pv", 1000)], command=on_table("reach")),
     Feature(

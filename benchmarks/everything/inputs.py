@@ -1,13 +1,14 @@
 """The inputs of a measurement: made from a seed and written to a folder, where each interface finds them."""
 
 import csv
+import math
 import random
 import shutil
 from dataclasses import dataclass
 from functools import cached_property
 
 import tiltpoint
-from benchmarks.common import MODELS, random_starts
+from benchmarks.common import MODELS, catalogue, random_starts
 
 LINKS = 4
 _FEW = 100
@@ -19,6 +20,7 @@ class Files:
     def __init__(self, folder):
         self.folder = folder
         self.dxi, self.table, self.toml = folder / "model.dxi", folder / "table.csv", folder / "scenario.toml"
+        self.catalogue, self.other_dxi = folder / "catalogue.toml", folder / "other.dxi"
 
     def fresh(self, suffix):
         """A path for a result, with no file there."""
@@ -37,6 +39,14 @@ class Files:
     @cached_property
     def scenario(self):
         return tiltpoint.load_scenario(self.toml)
+
+    @cached_property
+    def measures(self):
+        return tiltpoint.load_scenario(self.catalogue)
+
+    @cached_property
+    def other(self):
+        return tiltpoint.load(self.other_dxi)
 
     @cached_property
     def rows(self):
@@ -88,6 +98,7 @@ class Real:
     name: str
     size: int
     unknown: int = 0
+    observed: bool = False
 
     def label(self, factor):
         rows = self.size * factor
@@ -95,7 +106,7 @@ class Real:
 
     def write(self, files, factor, seed):
         shutil.copyfile(MODELS / f"{self.name}.dxi", files.dxi)
-        _write_questions(files, self.size * factor, self.unknown, seed)
+        _write_questions(files, self.size * factor, self.unknown, seed, self.observed)
 
 
 @dataclass(frozen=True)
@@ -142,8 +153,17 @@ def _write_table(files, rows):
         writer.writerows(rows)
 
 
-def _write_questions(files, count, unknown, seed):
-    """Random alternatives, and a scenario with prices, locks, an aggregate to keep and a cap on changes."""
+def one_edit(model, rng):
+    """The record of an edit that gives a random rule another result."""
+    node = rng.choice([node for node in model.order if node.rules is not None and len(node.scale) > 1])
+    row = rng.randrange(len(node.rules.results))
+    value = node.scale.values[(int(node.rules.results[row]) + 1) % len(node.scale)]
+    return {"edit": "with_rules", "attribute": node.name, "results": [value], "rows": [row]}
+
+
+def _write_questions(files, count, unknown, seed, observed=False):
+    """Random alternatives; a scenario with prices, locks, an aggregate to keep and a cap on changes; a catalogue of
+    30 measures; and a model with five other rules, whose outcomes are what is ``observed``."""
     model, rng = files.model, random.Random(seed)
     goal, names = model.goal(), [node.name for node in model.inputs]
     starts = random_starts(model, max(count, _FEW), seed)
@@ -155,7 +175,13 @@ def _write_questions(files, count, unknown, seed):
         {"alternative": f"Farm {number}", **start, **dict.fromkeys(rng.sample(names, unknown))}
         for number, start in enumerate(starts[:count], 1)
     ]
+    other = model.edited(*(one_edit(model, rng) for _ in range(5)))
+    tiltpoint.save(other, files.other_dxi)
+    for row, start in zip(rows, starts, strict=False) if observed else ():
+        row["seen"] = tiltpoint.evaluate(other, start)[goal.name]
     _write_table(files, rows)
+    measures = {"action": catalogue(model, 30, seed), "default_cost": math.inf}
+    tiltpoint.save_scenario(tiltpoint.Scenario.from_mapping(measures), files.catalogue)
     keys = {
         "cost": {name: rng.choice([0.5, 1, 2.5, 4]) for name in names},
         "fix": rng.sample(names, len(names) // 5),

@@ -14,9 +14,9 @@ import polars as pl
 from scipy import optimize, sparse
 
 import tiltpoint
-from benchmarks.common import duration, load, print_rows, random_starts, times
+from benchmarks.common import catalogue, duration, load, print_rows, random_starts, times
 from benchmarks.reach.peers import Highs
-from benchmarks.reach.scenarios import catalogue, with_gaps
+from benchmarks.reach.scenarios import with_gaps
 
 PEER_SECONDS = 60
 

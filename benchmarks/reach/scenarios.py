@@ -14,7 +14,7 @@ from functools import partial
 import polars as pl
 
 import tiltpoint
-from benchmarks.common import duration, load, print_rows, random_starts, times
+from benchmarks.common import catalogue, duration, load, print_rows, random_starts, times
 from benchmarks.reach.peers import Highs, HighsWithActions, at_least
 
 SEED = 2027
@@ -22,20 +22,6 @@ ROWS, ROWS_WITH_GAPS = 200, 10_000
 CATALOGUES = [("masc2", 12), ("masc2", 30), ("masc2", 60), ("dexifruits", 30), ("agrifood_full", 60)]
 """The search was not tuned on the last model, nor on this seed."""
 SOLVES = {"masc2": 40, "dexifruits": 15, "agrifood_full": 15}
-
-
-def catalogue(model, count, seed):
-    """Each action costs 20 to 300, and moves 1 to 4 inputs by +1, sometimes +2 or -1."""
-    rng = random.Random(seed)
-    inputs = [node.name for node in model.inputs_of(model.goal()) if node.scale.ordered]
-    return [
-        {
-            "name": f"Action {number}",
-            "cost": rng.randint(20, 300),
-            "steps": {name: rng.choice([1, 1, 1, 1, 2, -1]) for name in rng.sample(inputs, rng.randint(1, 4))},
-        }
-        for number in range(count)
-    ]
 
 
 def with_gaps(starts, share, seed):

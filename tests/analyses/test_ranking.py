@@ -38,6 +38,7 @@ def test_levels_are_those_of_a_general_solver(seed, monkeypatch):
 
     rng = np.random.default_rng(seed)
     ranks = np.unique(rng.integers(4, size=(2 + seed % 3, 5 + 3 * seed)), axis=1)
+    monkeypatch.setattr(qq2, "_DENSE", 500 * (seed % 2))
     ours = qq2._placed(ranks)
     monkeypatch.setattr(qq2, "spread_levels", general)
     assert np.array(ours) == pytest.approx(np.array(qq2._placed(ranks)), abs=1e-7)

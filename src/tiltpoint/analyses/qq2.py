@@ -19,6 +19,8 @@ from tiltpoint.model.model import Model
 MAX_GROUP = 3_000
 _TOP_WEIGHT = 0.01
 _STIFFNESS = 1e3
+_DENSE = 500
+"""Up to this many levels, a sparse solver would not repay its import."""
 _Numbers = NDArray[np.intp]
 
 
@@ -85,6 +87,20 @@ def _placed(ranks: _Numbers) -> tuple[Values, Values]:
     return base, 2 * room / arguments
 
 
+def _solved(cells: tuple[_Numbers, _Numbers], entries: Values, load: Values) -> Values:
+    """Solves the symmetric system that has the sums of ``entries`` in its ``cells``, less its last row and column."""
+    size = len(load)
+    if size <= _DENSE:
+        system = np.bincount(cells[0] * size + cells[1], entries, size**2).reshape(size, size)
+        return np.asarray(np.linalg.solve(system[:-1, :-1], load[:-1]), float)
+    from scipy.sparse import csc_array
+    from scipy.sparse.linalg import splu
+
+    sparse = csc_array((entries, cells), (size, size))[:-1, :-1]
+    factors = splu(sparse, "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
+    return np.asarray(factors.solve(load[:-1]), float)
+
+
 def spread_levels(lower: _Numbers, upper: _Numbers, lengths: _Numbers) -> Values:
     """The levels that minimise the edges' squares and a little of the top's, with no edge below its length.
 
@@ -92,7 +108,10 @@ def spread_levels(lower: _Numbers, upper: _Numbers, lengths: _Numbers) -> Values
     steps, each of which solves one Laplacian system: far quicker here than general solvers.
     """
     size = int(lower.max()) + 1
-    cells = np.concatenate([lower * size + lower, upper * size + upper, lower * size + upper, upper * size + lower])
+    cells = (
+        np.concatenate([lower, upper, lower, upper, [size - 2]]),
+        np.concatenate([lower, upper, upper, lower, [size - 2]]),
+    )
     levels, forces = np.zeros(size), np.zeros(len(lower))
 
     def cost(levels: Values, wanted: Values) -> float:
@@ -102,10 +121,8 @@ def spread_levels(lower: _Numbers, upper: _Numbers, lengths: _Numbers) -> Values
 
     def newton(taut: NDArray[np.bool_], wanted: Values) -> Values:
         springs, pulls = 1 + _STIFFNESS * taut, _STIFFNESS * taut * wanted
-        system = np.bincount(cells, np.concatenate([springs, springs, -springs, -springs]), size**2).reshape(size, size)
-        system[-2, -2] += _TOP_WEIGHT
         load = np.bincount(upper, pulls, size) - np.bincount(lower, pulls, size)
-        return np.append(np.linalg.solve(system[:-1, :-1], load[:-1]), 0)
+        return np.append(_solved(cells, np.concatenate([springs, springs, -springs, -springs, [_TOP_WEIGHT]]), load), 0)
 
     for _ in range(10_000):
         checkpoint()

@@ -9,7 +9,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -202,6 +202,10 @@ class _Twins:
         branches = {**inputs, **dict(zip(steps, marginals(model, alternative, steps, "prob"), strict=True))}
         self._branches = {node.index: chances for node, chances in branches.items()}
         self._within_branch = {index: node for node in steps for index in node.arguments}
+        self._inputs_below = {node.index: 1 for node in inputs}
+        for node in steps:
+            self._inputs_below[node.index] = sum(self._inputs_below[index] for index in node.arguments)
+        self._gap_of_pair = cache(lambda node, *pair: self._gap_in_parts({node: _Draws(np.c_[[*pair]], np.ones(1))}))
 
     def mean_gap(self, redrawn: Node) -> float | None:
         """The mean gap between the goal's two values; ``None`` if the twin model would be too large."""
@@ -213,7 +217,11 @@ class _Twins:
             node, draws = parent, self._passed_up(parent, node, draws)
         if node is self._goal or not len(draws.chances):
             return float(draws.chances @ self._gaps[draws.pairs[0], draws.pairs[1]])
-        return self._gap_in_parts({node: draws})
+        if self._inputs_below[node.index] <= math.comb(len(node.scale), 2):
+            return self._gap_in_parts({node: draws})
+        # The gap is linear in the draws, so the many inputs of a large branch share the work on each pair.
+        gaps = [self._gap_of_pair(node, *pair) for pair in draws.pairs.T.tolist()]
+        return None if None in gaps else float(draws.chances @ np.array(gaps))
 
     def _passed_up(self, parent: Node, child: Node, draws: _Draws) -> _Draws:
         """The unequal pairs of values that the ``child``'s lead to, within a branch."""

@@ -2,9 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 
@@ -16,8 +16,12 @@ from tiltpoint.engine.evaluate.weigh import used_twice
 from tiltpoint.model.alternatives import Alternative
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.model import Model
+from tiltpoint.problem.case import Case
 from tiltpoint.problem.moves import Mask
 from tiltpoint.problem.options import Choice
+
+if TYPE_CHECKING:
+    from tiltpoint.engine.solver.encoding import Encoding, Literal, OneOf
 
 _MAX_TREE_WORK = 100_000
 
@@ -85,10 +89,30 @@ class _Escapes:
         return None if lightest.weight == math.inf else frozenset(circuit.leaves.positions[lightest.leaves()].tolist())
 
 
+def _require_extreme(
+    encoding: "Encoding",
+    holds: Mapping[int, "Literal"],
+    model: Model,
+    goal: Node,
+    start: Alternative,
+    inside: Mask,
+    high: bool,
+) -> None:
+    case = Case.extreme(model, start, high=high)
+
+    def value(position: int) -> "OneOf":
+        held, free = holds[position], model.inputs[position].scale.worst_first[-1 if high else 0]
+        return encoding.grouped([(case.inputs[position], held), (free, cast("Literal", ~held))])
+
+    outcome = encoding.copy([goal], value, lambda index, row: {case.result(index, row): encoding.true})[goal.index]
+    encoding.program.add_bool_and([~literal for own, literal in outcome.items() if not inside[own]])
+
+
 def _by_hitting(model: Model, goal: Node, start: Alternative, inside: Mask, clock: Clock) -> Settling:
     """Every settling set meets every escape, so the smallest that meets those known is a lower bound.
 
-    Where it does not settle, it reveals more escapes (implicit hitting sets; Ignatiev and others, 2019).
+    Where it does not settle, it reveals more escapes (implicit hitting sets; Ignatiev and others, 2019). It must also
+    hold with all other inputs at their worst, and at their best, which under monotone rules leaves no escape.
     """
     from ortools.sat.python import cp_model
 
@@ -98,6 +122,8 @@ def _by_hitting(model: Model, goal: Node, start: Alternative, inside: Mask, cloc
     encoding = Encoding(model)
     holds = {position: encoding.program.new_bool_var("") for position in escapes.positions}
     encoding.program.minimize(sum(holds.values()))
+    for high in (False, True):
+        _require_extreme(encoding, holds, model, goal, start, inside, high)
     best, bound = set(escapes.positions), 0
     met: Counter[int] = Counter()
 
