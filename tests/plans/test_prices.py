@@ -60,10 +60,14 @@ def answers_for(model, scenario, table):
     return tiltpoint.advise_all(model, pl.DataFrame(rows, kinds), scenario=scenario)
 
 
-@pytest.mark.parametrize("limit", [None, (sharing, "_LARGE"), (checks, "MAX_CASES")], ids=["plain", "loose", "checker"])
+@pytest.mark.parametrize(
+    "limit",
+    [None, (sharing, "_LARGE", 0), (checks, "MAX_CASES", 0), (branching, "_PATIENCE", 1e-9)],
+    ids=["plain", "loose", "checker", "set aside"],
+)
 def test_every_feature_together_against_enumeration(limit, monkeypatch):
     if limit:
-        monkeypatch.setattr(*limit, 0)
+        monkeypatch.setattr(*limit)
     planned = 0
     for seed in range(40):
         model, scenario, table = tangled_table(random.Random(f"{limit and limit[1]}{seed}"), inputs=3, actions=3)
@@ -121,6 +125,7 @@ def test_no_likely_plan_is_lost_by_the_short_cuts(monkeypatch):
 @pytest.mark.parametrize("cells", [all_cases.MAX_CELLS, 20])
 def test_all_cases_at_once_gives_what_enumeration_does(cells, monkeypatch):
     monkeypatch.setattr(branching, "_MANY_CASES", 0)
+    monkeypatch.setattr(branching, "_MANY_SPLITS", -1)
     monkeypatch.setattr(all_cases, "MAX_CELLS", cells)
     used, lightest = [], all_cases.AllCases.lightest
     monkeypatch.setattr(all_cases.AllCases, "lightest", lambda *given: used.append(None) or lightest(*given))

@@ -8,8 +8,10 @@ import polars as pl
 import pytest
 
 import tiltpoint
+from benchmarks.common import catalogue, random_starts
 from benchmarks.reach.peers import Highs, at_least
 from tests.generate import random_alternative
+from tiltpoint.engine.search.one import PlanSearch
 
 
 def cost_of(advice):
@@ -79,3 +81,21 @@ def test_plans_hold_for_every_value_of_three_unknown_inputs(shared, name):
             case = start | {node.name: value for node, value in zip(unknown, values, strict=True)}
             now, then = (tiltpoint.evaluate(model, each)[goal.name] for each in (case, advice.plans[0].apply(case)))
             assert goal.scale.index(then) in (at_least(goal, now, "better") or [len(goal.scale) - 1])
+
+
+@pytest.mark.parametrize(("name", "gaps", "rows"), [("masc2", 0.15, 20), ("ipsim_pv", 0.15, 60)])
+def test_a_catalogue_for_a_table_with_many_gaps_is_searched_without_the_solver(shared, name, gaps, rows, monkeypatch):
+    """The sets of 30 actions are too many to try, so each row's failing cases must guide the search."""
+    model, rng = tiltpoint.load(shared / "dex/models" / f"{name}.dxi"), random.Random(1)
+    starts = [
+        {name: None if rng.random() < gaps else value for name, value in start.items()}
+        for start in random_starts(model, 2 * rows, 2)[:rows]
+    ]
+    frame = pl.DataFrame(starts, dict.fromkeys(starts[0], pl.String))
+    scenario = {"action": catalogue(model, 30, 4), "default_cost": math.inf}
+    by_solver = tiltpoint.reach(model, starts[8], scenario=scenario, engine="solver")
+    monkeypatch.delattr(PlanSearch, "_solved")
+    answers = tiltpoint.advise_all(model, frame, scenario=scenario)
+    assert all(advice.proven for advice in answers)
+    assert answers[8].cost == by_solver.cost
+    assert tiltpoint.programme(model, frame, budget=1000, scenario=scenario).proven

@@ -5,7 +5,7 @@ as they can be, with each at least as long as the number of arguments that it ch
 """
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -87,7 +87,7 @@ def _placed(ranks: _Numbers) -> tuple[Values, Values]:
     return base, 2 * room / arguments
 
 
-def _solved(cells: tuple[_Numbers, _Numbers], entries: Values, load: Values) -> Values:
+def _solved(cells: tuple[_Numbers, _Numbers], entries: Values, load: NDArray[Any]) -> Values:
     """Solves the symmetric system that has the sums of ``entries`` in its ``cells``, less its last row and column."""
     size = len(load)
     if size <= _DENSE:

@@ -55,7 +55,7 @@ def solve_together(
         # Rows that one pass settles take no time worth limiting.
         limit = effort.time_limit * len(rows) if menu.unknowns or question.moves.actions else math.inf
         try:
-            block = _Block(question, circuit, menu, Clock(limit, check), ties=effort.ties)
+            block = _Block(question, circuit, menu, Clock(limit, check), effort)
         except OutOfTimeError:
             continue
         codes, advice = block.advice(changes)
@@ -79,8 +79,8 @@ def solve_together(
 class _Block:
     """The answers for a menu's rows, in arrays."""
 
-    def __init__(self, question: Question, circuit: Circuit, menu: Menu, clock: Clock, *, ties: bool) -> None:
-        self._question, self._menu = question, menu
+    def __init__(self, question: Question, circuit: Circuit, menu: Menu, clock: Clock, effort: Effort) -> None:
+        self._question, self._menu, ties = question, menu, effort.ties
         checks, rows = Checks(question, menu, clock), np.arange(len(menu))
         idle, waiting = Plans.idle(menu, rows), np.ones(len(menu), bool)
         if (menu.action_weights < 0).any():
@@ -91,7 +91,7 @@ class _Block:
         self.settled, self._ties = np.ones(len(menu), bool), np.zeros(len(menu), np.intp)
         if (rows := rows[waiting]).size:
             search = Branching(checks, circuit, rows, ties=ties)
-            search.run()
+            search.run(effort.time_limit)
             self.weights[rows], self.plans[rows] = search.found()
             self.settled[rows] = ~search.given_up
             self._ties[rows] = search.ties(self.weights[rows]) if ties else 0

@@ -11,7 +11,7 @@ import numpy as np
 
 from tiltpoint.engine.circuit.joins import Indices
 from tiltpoint.engine.circuit.passes import Circuit
-from tiltpoint.engine.search.batches import Batch, Cases, places
+from tiltpoint.engine.search.batches import Batch, Cases, distinct, places
 from tiltpoint.engine.search.checks import Checks
 from tiltpoint.engine.search.sharing import Sharing
 from tiltpoint.model.rules import VAGUE
@@ -24,6 +24,8 @@ _WARM_UP = 2
 """Rounds that only improve the shares, before the first branching."""
 _PULL = 1
 """How much the share of a part grows when it is bought."""
+_CASES, _NEW = 32, 4
+"""How many cases an entry keeps, and how many it takes in at a time."""
 _NODES_EACH = 8
 """How many nodes of each entry a round takes, on average."""
 
@@ -45,8 +47,11 @@ class ActionTree:
         menu = checks.menu
         self._menu, self._checks, self._rows, self._further = menu, checks, rows, further
         self._sharing = sharing = Sharing(checks.question, circuit, menu, checks.clock)
-        self._cases = [cases, cases[np.arange(len(rows))]]
-        """Each entry's first case, and the latest in which a plan has failed. Rounds use them in turn."""
+        self.direct = sharing.direct
+        """Whether any input can move without an action."""
+        self._room = 1 if checks.certain else _CASES
+        self._cases, self._learned = cases[np.arange(len(rows)).repeat(self._room)], np.zeros(len(rows), np.intp)
+        """Entry by entry: its first case, then the latest in which its plans have failed."""
         self._needs, self._clashes = (table.astype(np.float32) for table in (menu.moves.needs, menu.moves.clashes))
         self._related = self._needs.sum() > len(self._needs) or self._clashes.any()
         weights = menu.action_weights.T[rows]
@@ -81,7 +86,13 @@ class ActionTree:
         self._excluded.append(list(actions))
 
     def learn(self, entries: Indices, cases: Cases) -> None:
-        self._cases[1][entries] = cases
+        """Plans of these entries have failed in these cases."""
+        new = np.sort(distinct(entries, cases.inputs)[1])
+        new = new[np.argsort(entries[new], kind="stable")]
+        new = new[places(entries[new]) < _NEW]
+        slots = 1 + (self._learned[entries[new]] + places(entries[new])) % (self._room - 1)
+        self._cases[entries[new] * self._room + slots] = cases[new]
+        np.add.at(self._learned, entries[new], 1)
 
     def grow(self, cutoffs: Numbers, given_up: Mask) -> bool:
         """Bound and branch the most promising nodes, if any could match their entry's cutoff."""
@@ -104,7 +115,15 @@ class ActionTree:
 
     def _expand(self, chosen: Indices, cutoffs: Numbers) -> None:
         nodes, sharing, most = self._nodes[chosen], self._sharing, self._menu.moves.max_changes
-        rows, cases = self._rows[nodes.entries], self._cases[self._round % 2][nodes.entries]
+        # A case that the actions taken do not meet yet is the one that shows which others are needed.
+        asked = np.flatnonzero((self._learned[nodes.entries] > 0) | (nodes.fresh & (not sharing.direct)))
+        failing = np.full(len(nodes), -1)
+        failing[asked] = self._failing(nodes.entries[asked], nodes.taken[asked])
+        turn = self._round % np.minimum(self._learned[nodes.entries] + 1, self._room)
+        rows, cases = (
+            self._rows[nodes.entries],
+            self._cases[nodes.entries * self._room + np.where(failing < 0, turn, failing)],
+        )
         weights, cutoff = self._weights[nodes.entries], cutoffs[nodes.entries]
         spent = (weights * nodes.taken).sum(axis=1)
         base = spent + (np.minimum(weights, 0) * nodes.open).sum(axis=1)
@@ -131,10 +150,11 @@ class ActionTree:
         wanted = nodes.open & ((paid > 0) | (weights < 0))
 
         alive = bounds < math.inf if self._further else bounds <= cutoff
-        self._offer(nodes, cases, np.flatnonzero(alive & nodes.fresh), nodes.taken, bounds)
+        new = np.flatnonzero(alive & nodes.fresh & (sharing.direct | (failing < 0)))
+        self._offered.append((nodes.entries[new], nodes.taken[new], bounds[new]))
         nodes.fresh[:] = False
         if not sharing.direct:
-            self._guess(nodes, cases, wanted, np.where(alive, cutoff, -math.inf))
+            self._guess(nodes, wanted, np.where(alive, cutoff, -math.inf))
         if self._round <= _WARM_UP:
             self._nodes[chosen], self._bounds[chosen] = nodes, np.where(alive, bounds, math.inf)
             return
@@ -170,7 +190,7 @@ class ActionTree:
             self._bounds = np.append(self._bounds, np.full(len(self._nodes) - len(self._bounds), math.inf))
         self._nodes[free[: len(nodes)]], self._bounds[free[: len(nodes)]] = nodes, bounds
 
-    def _guess(self, nodes: _Nodes, cases: Cases, wanted: Mask, cutoff: Numbers) -> None:
+    def _guess(self, nodes: _Nodes, wanted: Mask, cutoff: Numbers) -> None:
         """Taking whole every action that the bound bought a part of often works, and so lowers the cutoff early."""
         sets = nodes.taken | wanted
         fine = wanted.any(axis=1)
@@ -178,20 +198,21 @@ class ActionTree:
             sets = sets @ self._needs > 0
             fine &= ~((sets @ self._clashes > 0) & sets).any(axis=1)
         weights = (self._weights[nodes.entries] * sets).sum(axis=1)
-        members = self._working(cases, np.flatnonzero(fine & (weights < cutoff)), sets)
+        members = np.flatnonzero(fine & (weights < cutoff))
+        members = members[self._failing(nodes.entries[members], sets[members]) < 0]
         members = members[np.lexsort((weights[members], nodes.entries[members]))]
         members = members[places(nodes.entries[members]) == 0]
         self._offered.append((nodes.entries[members], sets[members], weights[members]))
 
-    def _offer(self, nodes: _Nodes, cases: Cases, members: Indices, sets: Mask, bounds: Numbers) -> None:
-        if not self._sharing.direct:
-            members = self._working(cases, members, sets)
-        self._offered.append((nodes.entries[members], sets[members], bounds[members]))
-
-    def _working(self, cases: Cases, members: Indices, sets: Mask) -> Indices:
-        """Those of ``members`` whose set alone may work in their case."""
-        if not len(members):
-            return members
-        after = self._checks.kept(self._menu.applied(cases.inputs[members].T, sets[members]))
-        unsettled = (after == VAGUE).any(axis=0)
-        return members.compress(unsettled | self._checks.met(cases.today[members].T, np.where(unsettled, 0, after)))
+    def _failing(self, entries: Indices, sets: Mask) -> Indices:
+        """For each set alone: the place of one of its entry's cases in which it surely fails, or -1."""
+        found, counts = np.full(len(entries), -1), np.minimum(self._learned[entries] + 1, self._room)
+        if len(entries):
+            owners = np.arange(len(entries)).repeat(counts)
+            slots = (places(owners) + self._round) % counts[owners]
+            cases = self._cases[entries[owners] * self._room + slots]
+            after = self._checks.kept(self._menu.applied(cases.inputs.T, sets[owners]))
+            unsettled = (after == VAGUE).any(axis=0)
+            fails = ~unsettled & ~self._checks.met(cases.today.T, np.where(unsettled, 0, after))
+            found[owners[fails]] = slots[fails]
+        return found

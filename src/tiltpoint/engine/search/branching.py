@@ -10,6 +10,7 @@ could tie are tried.
 """
 
 import math
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -36,10 +37,12 @@ MAX_SPLITS = 1000
 """Of one row's branches, for one plan. Past this the solver, which holds many cases at once, is the better bet."""
 _MAX_REFUTATIONS = 150
 """The same, where the splits come from cases that can only be tried one at a time."""
+_PATIENCE = 0.2
+"""The share of its splits and its time that a row gets among others. Past that it is left to a search of its own."""
 _WAITING, _PROPOSED, _SURE = range(3)
 _MOST_CHECKS = 64
 _MANY_SPLITS, _MANY_CASES = 12, 100_000
-"""Past either, a row's branches are solved for all their cases at once, if the question allows."""
+"""Past either, a family's branches are solved for all their cases at once, if the question allows."""
 
 
 @dataclass(eq=False)
@@ -51,6 +54,8 @@ class _Branches(Batch):
     """The round in which the family's work began."""
     bounds: Numbers
     stages: Indices
+    at_once: Mask
+    """Whether it is solved for all its cases at once."""
     limits: NDArray[Any]
     plans: Plans
     cases: Cases
@@ -83,28 +88,30 @@ class Branching:
         self._ceilings = np.full(len(rows), np.finfo(float).max) if ceilings is None else ceilings
         self._patterns: list[Pattern] = []
         self._round = self._families = 0
-        self._splits = np.zeros(len(rows), np.intp)
+        self._splits, self._family_splits = np.zeros(len(rows), np.intp), np.zeros(0, np.intp)
         self._counting = ties and menu.weighing.exact and not menu.moves.actions and not menu.moves.forbidden
+        self._doomed = checks.doomed(rows) if self._checking else np.zeros(len(rows), bool)
+        self._tree = ActionTree(checks, circuit, rows, self._cases, further=further) if menu.moves.actions else None
         self._all_cases: AllCases | None = None
-        self._at_once = np.zeros(len(rows), bool)
-        if self._checking and fits_all_cases(question):
-            self._all_cases, self._at_once = AllCases(question, clock), checks.sizes[rows] > _MANY_CASES
-        case_by_case = self._checking and self._all_cases is None and not menu.moves.actions
+        if self._checking and (self._tree is None or self._tree.direct) and fits_all_cases(question):
+            self._all_cases = AllCases(question, clock)
         self._most_splits = np.full(len(rows), MAX_SPLITS)
-        if case_by_case:
+        if self._checking and self._all_cases is None and not menu.moves.actions:
             self._most_splits[checks.sizes[rows] > _MAX_REFUTATIONS] = min(MAX_SPLITS, _MAX_REFUTATIONS)
         self._counts = np.zeros(len(rows))
         self.given_up: Mask = np.zeros(len(rows), bool)
         """The entries that are left to the solver."""
-        self._tree = None
-        each = np.arange(len(rows))
-        if menu.moves.actions:
-            self._tree = ActionTree(checks, circuit, rows, self._cases, further=further)
-            each = each[:0]
+        each = np.arange(len(rows) if self._tree is None else 0)
         self._branches = self._opened(each, np.zeros((len(each), len(menu.moves.actions)), bool), np.zeros(len(each)))
+        if self._all_cases is not None:
+            self._branches.at_once[:] = checks.sizes[rows[each]] > _MANY_CASES
 
-    def run(self) -> None:
-        """Go on until each entry's lightest plan is proven, or that there is none, or it is given up."""
+    def run(self, seconds_each: float | None = None) -> None:
+        """Go on until each entry's lightest plan is proven, or that there is none, or it is given up.
+
+        Give ``seconds_each`` for rows of a table, so that a hard one is set aside early and holds up no other.
+        """
+        began, most_splits = time.monotonic(), self._most_splits * (1 if seconds_each is None else _PATIENCE)
         while True:
             self._clock.left()
             self._round += 1
@@ -119,9 +126,13 @@ class Branching:
             if len(live):
                 self._solve(live[self._branches.stages[live] == _WAITING])
                 self._judge(self._lightest(live, cutoffs))
-                if self._tree is None:
-                    self._start_again(~self._at_once & (self._splits > _MANY_SPLITS))
-                self.given_up |= self._splits > self._most_splits
+                if self._all_cases is not None:
+                    self._start_again()
+                self.given_up |= self._splits > most_splits
+            if seconds_each is not None and (turns := (time.monotonic() - began) / (_PATIENCE * seconds_each)) > 1:
+                unfinished = np.zeros(len(cutoffs), bool) if self._tree is None else self._tree.bounds() <= cutoffs
+                unfinished[self._branches.entries[self._live(self._cutoffs())]] = True
+                self.given_up |= unfinished & (turns > unfinished.sum())
 
     def found(self) -> tuple[Numbers, Plans]:
         """Each entry's lightest plan so far, and its weight, which is infinite where there is none."""
@@ -142,6 +153,7 @@ class Branching:
         """No plan that is left weighs less."""
         bounds = np.full(len(self._rows), math.inf) if self._tree is None else self._tree.bounds()
         np.minimum.at(bounds, self._branches.entries, self._branches.bounds)
+        bounds[self._doomed] = math.inf
         return bounds
 
     def exclude(self, pattern: Pattern) -> None:
@@ -149,7 +161,7 @@ class Branching:
         self._patterns.append(pattern)
         branches = self._branches
         branches.stages[branches.stages == _SURE] = _PROPOSED
-        branches.born[:], self._splits[:] = self._round, 0
+        branches.born[:], self._splits[:], self._family_splits[:] = self._round, 0, 0
         if self._tree is not None and not pattern.masks:
             self._tree.exclude(pattern.actions)
 
@@ -174,6 +186,7 @@ class Branching:
         plans = Plans.idle(self._menu, self._rows[entries])
         plans.actions = actions
         self._families += count
+        self._family_splits = np.append(self._family_splits, np.zeros(count, np.intp))
         families, born = np.arange(self._families - count, self._families), np.full(count, max(self._round - 1, 0))
         return _Branches(
             entries,
@@ -181,6 +194,7 @@ class Branching:
             born,
             bounds,
             np.full(count, _WAITING),
+            np.zeros(count, bool),
             np.empty(count, object),
             plans,
             self._cases[entries],
@@ -191,7 +205,7 @@ class Branching:
         return spent
 
     def _cutoffs(self) -> Numbers:
-        branches, cutoffs = self._branches, np.where(self.given_up, -math.inf, self._ceilings)
+        branches, cutoffs = self._branches, np.where(self.given_up | self._doomed, -math.inf, self._ceilings)
         sure = branches.stages == _SURE
         np.minimum.at(cutoffs, branches.entries[sure], branches.bounds[sure])
         return cutoffs
@@ -218,7 +232,7 @@ class Branching:
         branches, counting = self._branches, self._counting and self._round == 1
         own = branches if len(members) == len(branches) else branches[members]
         solved = self._passes.solve(own.plans, own.cases, own.limits if self._round > 1 else (), counting=counting)
-        for member in np.flatnonzero(self._at_once[own.entries] & (solved.weights < math.inf)).tolist():
+        for member in np.flatnonzero(own.at_once & (solved.weights < math.inf)).tolist():
             self._solve_at_once(own, member, solved)
         if counting:
             self._counts[own.entries] = solved.counts
@@ -237,13 +251,12 @@ class Branching:
                 solved.options[member] = STAY
                 solved.options[member, list(moves)] = list(moves.values())
 
-    def _start_again(self, entries: Mask) -> None:
-        """Give each of these entries one branch again, to be solved for all cases at once."""
-        if self._all_cases is None or not entries.any():
-            return
-        self._at_once |= entries
+    def _start_again(self) -> None:
+        """Give each family that has split often one branch again, to be solved for all cases at once."""
         branches = self._branches
-        members = np.flatnonzero(entries[branches.entries])
+        often = self._family_splits[branches.families] > _MANY_SPLITS
+        members = np.flatnonzero(often & ~branches.at_once)
+        branches.at_once[members] = True
         members = members[np.lexsort((branches.bounds[members], branches.families[members]))]
         lightest = places(branches.families[members]) == 0
         branches.bounds[members[~lightest]] = math.inf
@@ -305,6 +318,8 @@ class Branching:
             branches.cases[moving] = cases[np.flatnonzero(harder)]
             if self._tree is not None:
                 self._tree.learn(own.entries, cases)
+                # The tree's bounds take one case at a time. Where only many together rule sets out, it tries them all.
+                np.add.at(self._splits, own.entries, not self._tree.direct)
             refuted, cases = refuted[~harder], cases[np.flatnonzero(~harder)]
         branches.stages[np.delete(members, failing)] = _SURE
         return refuted, cases if len(refuted) else None
@@ -327,6 +342,7 @@ class Branching:
             branches.limits[member] = inside
         split = np.array([member for member, _ in splits])
         np.add.at(self._splits, branches.entries[split], 1)
+        np.add.at(self._family_splits, branches.families[split], 1)
         parts = branches[np.array(parents, np.intp)]
         parts.limits[:], parts.stages[:] = limits, _WAITING
         branches.bounds[split[: len(split) - len(refuted)]] = math.inf

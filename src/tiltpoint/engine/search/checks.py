@@ -147,6 +147,13 @@ class Checks:
         members = np.flatnonzero(fails)
         return members, found[members]
 
+    def doomed(self, rows: Indices) -> Mask:
+        """The rows that may have an outcome today from which none is accepted: no class is above the best."""
+        dead_ends = ~self.question.conditions[self.question.goal].any(axis=1)
+        if not dead_ends.any():
+            return np.zeros(len(rows), bool)
+        return np.asarray(self.outcomes(Plans.idle(self.menu, rows))[0][:, dead_ends].any(axis=1))
+
     def chances(self, plans: Plans) -> Numbers:
         """The probability that each plan meets the conditions; 0 where too much is unknown to tell."""
         chances, every = np.zeros(len(plans)), np.ones(len(plans), bool)
