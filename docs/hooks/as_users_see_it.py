@@ -17,7 +17,7 @@ class AsUsersSeeIt(griffe.Extension):
         members = [cls.all_members[name] for name in self._fields.get(cls.path, ()) if name in cls.all_members]
         rows = [
             griffe.DocstringAttribute(
-                member.name, annotation=_plain(member.annotation), description=getattr(member.docstring, "value", "")
+                member.name, annotation=_kind(member), description=getattr(member.docstring, "value", "")
             )
             for member in members
             if member.is_attribute
@@ -28,5 +28,8 @@ class AsUsersSeeIt(griffe.Extension):
             sections.insert(len(sections) - len(examples), griffe.DocstringSectionAttributes(rows))
 
 
-def _plain(annotation):
-    return annotation.slice.elements[0] if str(annotation).startswith("Annotated[") else annotation
+def _kind(member):
+    """A field's type without what annotates it, or the value of an enumeration's member."""
+    if member.annotation is None:
+        return member.value if member.name.isupper() else None
+    return member.annotation.slice.elements[0] if str(member.annotation).startswith("Annotated[") else member.annotation

@@ -11,6 +11,7 @@ from mkdocs.structure.files import File
 import tiltpoint
 from tiltpoint import trials
 from tiltpoint.model.edits.draft import EDITS
+from tiltpoint.problem.scenario import KEYS
 
 PAGES = {
     "Models": ("model", "analyses.saving"),
@@ -32,11 +33,13 @@ INTERNAL = {
     "Answers": "question alternatives kinds kind changes ends lifts unknown doubtful of_one counted effects",
     "Attribute": "link origin",
     "Continuous": "label intervals",
+    "Keywords": " ".join(KEYS),
     "Model": "file position order memo matches cone faults require_complete edited " + " ".join(EDITS),
     "Programme": "candidates terms choice free offer tabulate chosen among",
     "Reason": "fields answered worded",
     "Scale": "thresholds label names",
     "Scenario": "source priced key at",
+    "Terms": "refuse_free_trials",
 }
 """Members that other folders use, but that are no part of the public interface."""
 
