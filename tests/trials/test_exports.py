@@ -148,3 +148,12 @@ def test_a_campaign_goes_on_from_an_export(cli, tmp_path):
 def test_a_damaged_export_is_refused(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         read(written(tmp_path, **content))
+
+
+def test_googles_csv_is_known_after_tidying_but_takes_no_total(tmp_path):
+    table = tmp_path / "t.csv"
+    table.write_text("Name,CPU time,Time unit\na,1,us\na,3,us\na_mean,2,us\na_stddev,1.4,us\nb,9,ns\n")
+    assert read(table)[0] == {"a": [1000, 3000], "b": [9]}
+    table.write_text(table.read_text() + "Total,16.4,\n")
+    with pytest.raises(InputError, match="row 7"):
+        read(table)

@@ -111,7 +111,7 @@ def test_blocks_are_averaged_if_the_site_is_chosen_and_unpaired_if_it_is_missing
 
 
 def test_naming_columns_settles_what_is_unclear():
-    assert shown(read("gen,ill,sown|A,30,100|B,50,1000", outcome="ill")) == set(COUNTS.split("|"))
+    assert shown(read("gen,ill,sown|A,30.0,100.0|B,50,1000", outcome="ill")) == set(COUNTS.split("|"))
     assert shown(read("name,successes,trials|A,30,100|B,50,1000", outcome="successes")) == set(COUNTS.split("|"))
     assert read("old,sky,new|1,wet,2|3,dry,4", outcome=["old", "new"]).names == ("old", "new")
 

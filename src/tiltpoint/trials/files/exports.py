@@ -59,10 +59,9 @@ class _Test(msgspec.Struct):
 
 def export_in(table: Table, given: Columns) -> Export | None:
     """The runs in ``table``, if one of those programs wrote it. A JSON object comes as a table of one row."""
-    header = set(table.header)
-    if {"name", "iterations", "real_time"} <= header and BOUGHT not in header:
-        return _google(table, given)
-    for key in header & {"results", "benchmarks"} if len(table) == 1 and not table.grid else ():
+    if len(table) and (google := _as_googles(table)):
+        return _google(google, given)
+    for key in {"results", "benchmarks"} & {*table.header} if len(table) == 1 and not table.grid else ():
         text = cell_text(table.columns[table.header.index(key)].values()[0])
         if text == "[]":
             raise InputError(f"{table.source}: there are no {key} in it. Run the benchmarks again.")
@@ -78,9 +77,22 @@ def export_in(table: Table, given: Columns) -> Export | None:
     return None
 
 
+def _as_googles(table: Table) -> Table | None:
+    """The table with Google Benchmark's spelling of its headers, if it has them, even after some tidying."""
+    spelled = {column: fold(column.name).replace(" ", "_") for column in table.columns}
+    header = {name: column for column, name in spelled.items()}
+    if "name" not in header or BOUGHT in header or header.keys().isdisjoint(_TIMES):
+        return None
+    if "iterations" not in header and not any(cell_text(cell).endswith("_stddev") for cell in header["name"].cells):
+        return None
+    own = (*_TIMES, "name", "iterations", "time_unit", "error_occurred", "error_message")
+    columns = (replace(column, name=name) if name in own else column for column, name in spelled.items())
+    return replace(table, columns=tuple(columns))
+
+
 def _parsed(text: str, kind: type[_T], table: Table) -> _T:
     try:
-        return msgspec.convert(json.loads(text), kind)
+        return msgspec.convert(json.loads(text), kind, strict=False)
     except (ValueError, msgspec.ValidationError) as error:
         raise InputError(
             f"{table.source}: this is not what hyperfine, pytest-benchmark or Google Benchmark writes ({error}). "
@@ -173,9 +185,10 @@ def _google(table: Table, given: Columns) -> Export:
     table = replace(table, columns=(*columns, *(column for column in table.columns if column.name not in own)))
     table = _without(take(table, runs, compact=True), "name", failed, given)
     _note_parameters(table, given, ["family", "args"] * any(part[2] for part in parts))
-    table, unit = _in_one_unit(table, texts("time_unit"))
+    # The first releases wrote nanoseconds, and did not say so.
+    table, unit = _in_one_unit(table, texts("time_unit") if "time_unit" in table.header else ["ns"] * len(table))
     timed = all(column.name in _TIMES for column in named(table, given.outcome))
-    return Export(table, "name", _TIMES[0], unit * timed)
+    return Export(table, "name", next(filter(table.header.__contains__, _TIMES)), unit * timed)
 
 
 def _aggregates(names: Sequence[str], iterations: Sequence[str]) -> dict[int, str]:
@@ -197,13 +210,11 @@ def _aggregates(names: Sequence[str], iterations: Sequence[str]) -> dict[int, st
 def _in_one_unit(table: Table, units: Sequence[str]) -> tuple[Table, str]:
     """Each benchmark may have a unit of its own. The finest serves for all."""
     faults = Faults(table)
-    if unknown := [row for row, unit in enumerate(units) if unit and unit not in _NANOSECONDS]:
+    if unknown := [row for row, unit in enumerate(units) if unit not in _NANOSECONDS]:
         faults.add(unknown, "time_unit", f"this is no unit. Write one of: {listing(_NANOSECONDS)}.")
     faults.check()
-    # The first releases wrote nanoseconds, and did not say so.
-    units = [unit or "ns" for unit in units]
-    finest = min(units, key=_NANOSECONDS.__getitem__)
-    if len(set(units)) == 1:
+    finest = min(units, key=_NANOSECONDS.__getitem__, default="ns")
+    if len(set(units)) < 2:
         return table, finest
     note(f"{table.source}: the times were in several units, and are now all in {finest}.")
     factors = np.array([_NANOSECONDS[unit] // _NANOSECONDS[finest] for unit in units])

@@ -1,5 +1,6 @@
 """Instances, which one column names or several together, as site and block do."""
 
+import unicodedata
 from collections.abc import Sequence
 
 from tiltpoint.base.names import NameIndex, fold, listing
@@ -85,8 +86,8 @@ def split(instance: str | None, count: int) -> list[str | None]:
 
 def _labels(column: Column, faults: Faults) -> list[str]:
     labels = read_texts(column)
-    gaps = {label for label in set(labels) if label.lower() in GAPS}
-    labels = ["" if label in gaps else label for label in labels]
+    tidied = {label: "" if label.lower() in GAPS else unicodedata.normalize("NFC", label) for label in set(labels)}
+    labels = list(map(tidied.__getitem__, labels))
     check_spellings(labels, column, faults)
     return labels
 

@@ -128,7 +128,7 @@ def _exported(export: Export, given: Columns) -> Observed:
     outcomes, *more = named(table, given.outcome or export.outcome)
     if more:
         raise InputError(f"{table.source}: runs are compared by one column. Give {setting('outcome_column')} once.")
-    labels = instances_in(table, named(table, given.instance), faults)
+    labels = instances_in(table, named(table, given.instance or [*{"instance"} & {*table.header}]), faults)
     rows = zip(read_texts(names), labels, *numbers_in(table, [outcomes], faults), strict=True)
     cells = [OutcomeCell(name, label or None, value) for name, label, value in rows]
     if empty := [row for row, cell in enumerate(cells) if not cell.alternative]:

@@ -22,6 +22,7 @@ _FAILED = "fail failed failure ko echec echoue neuspeh neuspesno"
 _ANSWERS = dict.fromkeys(("yes", "true", "oui", "vrai", "da"), 1.0)
 _ANSWERS |= dict.fromkeys(("no", "false", "non", "faux", "ne"), 0.0)
 _VERDICTS = dict.fromkeys(_PASSED.split(), 1.0) | dict.fromkeys(_FAILED.split(), 0.0) | _ANSWERS
+_STOPPED = re.compile(r"\s*>\s*[0-9.,]")
 _FAR = 3
 
 
@@ -91,7 +92,7 @@ def _is_rate(columns: Sequence[Column], verdicts: set[float]) -> bool:
 
 
 def _is_marked(text: str) -> bool:
-    return text.lstrip().startswith(">") and bool(text.strip()[1:]) if ">" in text else bool(COUNTED.fullmatch(text))
+    return bool(_STOPPED.match(text) or COUNTED.fullmatch(text))
 
 
 def _plain(cell: Cell, words: dict[str | bool, float]) -> Cell:

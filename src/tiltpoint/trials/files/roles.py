@@ -4,7 +4,7 @@ The header tells, or else the cells leave one reading. Where they leave two, thi
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import NamedTuple
 
 from tiltpoint.base.errors import InputError
@@ -39,13 +39,13 @@ def roles_of(table: Table, given: Columns) -> Roles:
     rest = [column for column in rest if column not in labels]
     if len(chosen) > 1:
         return Roles(names, labels, chosen)
-    counts = _counts(chosen, rest)
+    counts, texts = _counts(chosen, rest), set(filter(is_text, rest))
     if names is None:
-        names = _untold_names(table, chosen, rest, counted=counts is not None)
+        names = _untold_names(table, chosen, rest, texts, counted=counts is not None)
         if names is None:
-            return _wide(table, labels, rest, given)
+            return _wide(table, labels, rest, texts, given)
         rest.remove(names)
-    roles = counts or Roles(names, [], chosen or _outcomes(table, names, rest))
+    roles = counts or Roles(names, [], chosen or _outcomes(table, names, rest, texts))
     spare = [column for column in rest if column not in (*roles.outcomes, roles.out_of, roles.opposite)]
     if len(roles.outcomes) == 1:
         labels = instances.settled(table, names, labels, spare, given=bool(given.instance))
@@ -70,29 +70,31 @@ def _counts(chosen: Sequence[Column], rest: Sequence[Column]) -> Roles | None:
     if opposite := None if attempts else only("failures" if passed else "successes"):
         return Roles(None, [], [events], opposite=opposite)
     # Beside 0 and 1, "n" may number the rows.
-    total = attempts or (None if set(filled(events)) <= {"0", "1"} else only("size"))
+    total = attempts or (None if set(_texts(events)) <= {"0", "1", ""} else only("size"))
     return Roles(None, [], [events], total) if total else None
 
 
 def _fits_in(counts: Column, totals: Column) -> bool:
-    pairs = [pair for pair in zip(read_texts(counts), read_texts(totals), strict=True) if all(pair)]
+    pairs = [pair for pair in zip(_texts(counts), _texts(totals), strict=True) if all(pair)]
     return all((count + total).isdecimal() and float(count) <= float(total) for count, total in pairs)
 
 
-def _untold_names(table: Table, chosen: Sequence[Column], rest: Sequence[Column], *, counted: bool) -> Column | None:
+def _untold_names(
+    table: Table, chosen: Sequence[Column], rest: Sequence[Column], texts: Set[Column], *, counted: bool
+) -> Column | None:
     """The one column of text that can name the alternatives of a long table."""
-    texts = [column for column in rest if is_text(column) and not tells(column, "remark")]
-    verdicts = list(filter(holds_verdicts, texts))
-    numeric = [column for column in rest if not is_text(column)]
+    numeric = [column for column in rest if column not in texts]
+    words = {column for column in texts if not tells(column, "remark")}
+    verdicts = set(filter(holds_verdicts, words))
     # Yes and no may be two settings, beside what was measured under them.
-    varied = chosen or any(not lookalikes.is_factor(read_texts(column)) for column in numeric)
-    words = [column for column in texts if column not in verdicts] or (texts if varied else [])
-    words = [column for column in words if counted or 2 * len(set(read_texts(column)) - {""}) <= len(table)]
+    if words != verdicts or not (chosen or any(not lookalikes.is_factor(_texts(column)) for column in numeric)):
+        words -= verdicts
+    words = {column for column in words if counted or 2 * len(set(_texts(column)) - {""}) <= len(table)}
     if len(words) == 1:
-        others = [column for column in rest if column is not words[0]]
-        measured = _measured(words[0], numeric) or [column for column in verdicts if column in others] or numeric
-        if counted or chosen or len(measured) == 1 or any(tells(column, "outcome") for column in others):
-            return words[0]
+        (names,) = words
+        measured = _measured(names, numeric) or verdicts - words or numeric
+        if counted or chosen or len(measured) == 1 or any(tells(column, "outcome") for column in {*rest} - words):
+            return names
     if chosen or counted:
         raise InputError(
             f'{table.source}: no column names the alternatives. Call that column "alternative". '
@@ -103,17 +105,17 @@ def _untold_names(table: Table, chosen: Sequence[Column], rest: Sequence[Column]
 
 def _measured(names: Column, numeric: Sequence[Column]) -> list[Column]:
     """The columns of numbers that are no mere labels."""
-    who = read_texts(names) if numeric else []
-    return [column for column in numeric if not lookalikes.are_labels(read_texts(column), who)]
+    who = _texts(names) if numeric else []
+    return [column for column in numeric if not lookalikes.are_labels(_texts(column), who)]
 
 
-def _outcomes(table: Table, names: Column, rest: Sequence[Column]) -> list[Column]:
+def _outcomes(table: Table, names: Column, rest: Sequence[Column], texts: Set[Column]) -> list[Column]:
     """The column of a long table's outcomes, or a column for each instance."""
     told = find(table, "outcome", besides=[column for column in table.columns if column not in rest])
     if len(rest) == 1:
         return list(rest)
-    numeric = [column for column in rest if not is_text(column) and not tells(column, "instance")]
-    verdicts = [column for column in rest if holds_verdicts(column) and not tells(column, "remark")]
+    numeric = [column for column in rest if column not in texts and not tells(column, "instance")]
+    verdicts = [column for column in rest if column in texts and holds_verdicts(column) and not tells(column, "remark")]
     if told is not None:
         # "time" may as well be when a height was measured.
         if fold(told.name) != "time" or told in (measured := _measured(names, numeric)) or not measured:
@@ -124,8 +126,8 @@ def _outcomes(table: Table, names: Column, rest: Sequence[Column]) -> list[Colum
             kinds = {re.sub(r"\d+", "", fold(name)) for name in headers - {*lookalikes.summaries(headers)}}
             if len(columns) > 1 and len(kinds) == 1:
                 return list(columns)
-        with_units = any(re.match(r"\d", text) for column in rest if is_text(column) for text in filled(column)[:1])
-        found = _measured(names, numeric) or list(filter(holds_verdicts, rest)) or ([] if with_units else numeric)
+        with_units = any(re.match(r"\d", text) for column in texts for text in filled(column)[:1])
+        found = _measured(names, numeric) or list(filter(holds_verdicts, texts)) or ([] if with_units else numeric)
         if len(found) == 1:
             return found
     options = f" The columns are: {listing(column.name for column in rest)}." if rest else ""
@@ -136,7 +138,7 @@ def _outcomes(table: Table, names: Column, rest: Sequence[Column]) -> list[Colum
     )
 
 
-def _wide(table: Table, labels: list[Column], columns: list[Column], given: Columns) -> Roles:
+def _wide(table: Table, labels: list[Column], columns: list[Column], texts: Set[Column], given: Columns) -> Roles:
     if not labels and columns and not columns[0].name:
         labels, columns = columns[:1], columns[1:]
     if len(columns) > 1 and (told := [c for c in columns if tells(c, "outcome") or tells(c, "successes")]):
@@ -146,55 +148,62 @@ def _wide(table: Table, labels: list[Column], columns: list[Column], given: Colu
         )
     for column in () if given.instance else labels:
         # "No" or "Seed" may be an alternative, which must not vanish from the comparison.
-        if column.name and fold(column.name) != "instance" and lookalikes.are_measurements(read_texts(column)):
+        if column.name and fold(column.name) != "instance" and lookalikes.are_measurements(_texts(column)):
             raise InputError(
                 f'{table.source}: does column "{column.name}" label the rows, or hold outcomes? '
                 'If it labels them, call it "instance"; if it is an alternative, give it a longer name.'
             )
-    columns = [column for column in columns if not _is_remark(table, column, columns)]
-    for column in columns:
-        if _may_label(column, [other for other in columns if other is not column], labels, first=column is columns[0]):
-            raise InputError(
-                f'{table.source}: what is in column "{column.name}"? If it names the alternatives, call it '
-                '"alternative"; if it labels plots, batches or runs, "instance"; if it does not matter, "note". '
-                f"If each column is an alternative, list them all with {setting('outcome_column')}."
-            )
+    words = {column for column in texts if not any(map(lookalikes.is_number, filled(column)))}
+    rates = set(filter(holds_verdicts, texts)) if texts >= {*columns} else set()
+    columns = [c for c in columns if c not in words or not _is_remark(table, c, c in rates, first=c is columns[0])]
+    if rates >= {*columns}:
+        doubtful = _settings_among_rates(columns)
+    else:
+        # Among numbers, words are faults, which are reported with their places.
+        words -= rates
+        doubtful = [c for c in columns if c in words or (c in texts and c is columns[0] and not labels)]
+        doubtful = doubtful or _labels_among_numbers([column for column in columns if column not in texts], labels)
+    if doubtful:
+        raise InputError(
+            f'{table.source}: what is in column "{doubtful[0].name}"? If it names the alternatives, call it '
+            '"alternative"; if it labels plots, batches or runs, "instance"; if it does not matter, "note". '
+            f"If each column is an alternative, list them all with {setting('outcome_column')}."
+        )
     return Roles(None, labels, columns)
 
 
-def _is_remark(table: Table, column: Column, columns: Sequence[Column]) -> bool:
-    """Whether a column of text cannot name the alternatives: it says so, or is mostly empty, or never changes."""
-    if not is_text(column) or all(map(holds_verdicts, columns)) or any(map(lookalikes.is_number, filled(column))):
-        return False
-    if tells(column, "remark"):
-        return True
-    if holds_verdicts(column) and all(map(is_text, columns)):
-        return False
+def _is_remark(table: Table, column: Column, rate: bool, *, first: bool) -> bool:
+    """Whether a column of words cannot name the alternatives: it says so, or never changes, or is mostly empty."""
     texts = filled(column)
-    return len(set(texts)) == 1 < len(table) or (2 * len(texts) < min(len(table), 1000) and column is not columns[0])
+    sparse = 2 * len(texts) < min(len(table), 1000) and not first
+    return tells(column, "remark") or (not rate and (len(set(texts)) == 1 < len(table) or sparse))
 
 
-def _may_label(column: Column, others: Sequence[Column], labels: Sequence[Column], *, first: bool) -> bool:
+def _settings_among_rates(columns: Sequence[Column]) -> list[Column]:
+    """The columns of yes and no that look chosen rather than observed."""
+    answers = list(filter(holds_answers, columns))
+    mixed = len(answers) < len(columns)
+    return [column for column in answers if len(column.name) > 1 and (mixed or lookalikes.is_balanced(filled(column)))]
+
+
+def _labels_among_numbers(columns: Sequence[Column], labels: Sequence[Column]) -> list[Column]:
     """A long table must not be read as a wide one, even if its alternatives are numbers such as doses."""
-    if holds_verdicts(column) and all(map(holds_verdicts, others)):
-        design = lookalikes.is_balanced(filled(column)) or not all(map(holds_answers, others))
-        return holds_answers(column) and design and len(column.name) > 1
-    if is_text(column):
-        # Among numbers, words are faults, which are reported with their places.
-        return not any(map(lookalikes.is_number, filled(column))) or (first and not labels)
+    texts = {column: _texts(column) for column in columns}
+    variety = max((len(set(own)) for own in texts.values()), default=0)
+
+    def is_label(column: Column, own: list[str]) -> bool:
+        if not labels and len(columns) > 2 and lookalikes.counts_up(own):
+            return True
+        factor, balanced = lookalikes.is_factor(own), len(own) >= 4 and lookalikes.is_balanced(own)
+        if factor and column is columns[0]:
+            return variety > len(set(own))
+        # Coarse results recur too, but seldom beside results that all differ.
+        return (balanced or (factor and all(map(str.isdecimal, own)))) and variety >= 2 * len(set(own))
+
     # Short names such as "a" are those of alternatives, whose results may happen to be 1, 2, 3.
-    if len(column.name) < 2:
-        return False
-    texts = read_texts(column)
-    if not labels and len(others) > 1 and lookalikes.counts_up(texts):
-        return True
-    if not lookalikes.is_factor(texts) and not (len(texts) >= 4 and lookalikes.is_balanced(texts)):
-        return False
-    if any(map(holds_verdicts, others)):
-        return True
-    variety = max((len(set(read_texts(other))) for other in others), default=0)
-    if first and lookalikes.is_factor(texts):
-        return variety > len(set(texts))
-    # Coarse results recur too, but not beside results that all differ.
-    designed = lookalikes.is_balanced(texts) or all(map(str.isdecimal, texts))
-    return designed and variety >= 2 * len(set(texts))
+    return [column for column, own in texts.items() if len(column.name) > 1 and is_label(column, own)]
+
+
+def _texts(column: Column) -> list[str]:
+    """Each row's text, with 3 for the 3.0 that pandas writes."""
+    return [text.removesuffix(".0").removesuffix(",0") for text in read_texts(column)]
