@@ -1,6 +1,6 @@
 """Parts of a model that can never come into play. Random alternatives clear most, and the circuit decides the rest."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import reduce
 
 import numpy as np
@@ -39,6 +39,7 @@ def check(model: Model, *, goal: str | None = None, progress: Progress | None = 
     sizes = np.array([len(node.declared_scale or "-") for node in model.inputs])
     draws = np.random.default_rng(0).integers(sizes[:, None], size=(len(sizes), _SAMPLE), dtype=np.uint8)
     values, cone = lookup(model, *tops).columns(draws), model.cone(*tops)
+    heeded, below = _heeded(cone, tops), {top: set(model.inputs_of(top)) for top in tops}
     reached: dict[int, NDArray[np.bool_]] = {}
     found: dict[int, list[Finding]] = {}
     for done, node in enumerate(cone):
@@ -46,7 +47,8 @@ def check(model: Model, *, goal: str | None = None, progress: Progress | None = 
             progress(done, len(cone))
         if node.is_input:
             reached[node.index] = np.ones(len(node.scale), bool)
-            found[node.index] = list(_idle_input(model, node, tops, draws, values))
+            above = [top for top in tops if node in below[top]]
+            found[node.index] = list(_idle_input(model, node, above, draws, values, node.index in heeded))
         else:
             found[node.index] = list(_idle_rules(model, node, values, reached))
     used = {index for node in model.order for index in node.arguments}
@@ -79,11 +81,20 @@ def _idle_rules(model: Model, node: Node, values: Columns, reached: dict[int, ND
         yield Finding(node.name, "never reached", f"No inputs make it {' or '.join(never)}.")
 
 
+def _heeded(cone: Sequence[Node], tops: Sequence[Node]) -> set[int]:
+    """The attributes with a path to the top along which no table ignores them. The others need no count."""
+    heeded = {top.index for top in tops}
+    for node in reversed(cone):
+        if node.index in heeded and (rules := node.rules) is not None:
+            results = rules.results.reshape(rules.shape)
+            heeded.update(a for axis, a in enumerate(node.arguments) if not rules.crisp or np.ptp(results, axis).any())
+    return heeded
+
+
 def _idle_input(
-    model: Model, node: Node, tops: list[Node], draws: NDArray[np.uint8], values: Columns
+    model: Model, node: Node, above: list[Node], draws: NDArray[np.uint8], values: Columns, heeded: bool
 ) -> Iterator[Finding]:
-    above = [top for top in tops if node in model.inputs_of(top)]
-    for rows in (_SAMPLE // 50, _SAMPLE):
+    for rows in (_SAMPLE // 50, _SAMPLE) if heeded else ():
         changed = draws[:, :rows].copy()
         changed[model.position[node.index]] = np.roll(changed[model.position[node.index]], 1)
         after = lookup(model, *above).columns(changed)
@@ -92,7 +103,7 @@ def _idle_input(
                 return
     # Set against itself, with this input drawn anew for the second, the model shows whether that can tell.
     pairing = Counterparts(model, model, {other: other for other in model.order if other is not node})
-    for top in above:
+    for top in above if heeded else ():
         counter = Shifts(pairing, top, top)
         exact = counter.exact()
         shifts, sample = counter.sampled(0) if exact is None else (exact, 0)

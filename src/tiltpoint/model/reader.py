@@ -25,7 +25,7 @@ from tiltpoint.model.labels import Labels
 from tiltpoint.model.mapping import FIX, NAMES, TableMapping
 from tiltpoint.model.model import Model
 from tiltpoint.model.own_terms import read_own_terms
-from tiltpoint.model.row_kinds import Rows, names_column, summary_rows
+from tiltpoint.model.row_kinds import RowKinds, names_column, summary_rows
 from tiltpoint.model.ruler import Ruler, Valid
 from tiltpoint.model.rules import VAGUE
 from tiltpoint.model.scale import Scale
@@ -154,13 +154,13 @@ class Reader:
         written = read_texts(table.columns[place])
         return written, labels.named(written)
 
-    def _rows(self, table: Table, roles: Roles, before: Rows | None = None) -> Rows:
+    def _rows(self, table: Table, roles: Roles, before: RowKinds | None = None) -> RowKinds:
         kinds: dict[int, Scale | Ruler] = {
             place: self._ruler(table, position, table.columns[place]) or self.model.inputs[position].scale
             for position, place in roles.inputs.items()
             if self.model.inputs[position].declared_scale is not None
         }
-        return Rows(table, roles, kinds, before)
+        return RowKinds(table, roles, kinds, before)
 
     def _ends_unrated(self, table: Table, columns: Mapping[int, Column], roles: Roles) -> bool:
         """Whether the last row has no value in words, as a total without a label would not."""
@@ -271,7 +271,7 @@ class Reader:
         return Alternatives(values, names, vague, own.step_costs, numbers, self.mapping.thresholds, own.action_costs)
 
 
-def _without_summaries(rows: Rows) -> NDArray[np.intp] | None:
+def _without_summaries(rows: RowKinds) -> NDArray[np.intp] | None:
     """The rows to keep, unless that is all."""
     dropped = summary_rows(rows)
     return np.delete(np.arange(len(rows.table)), dropped) if dropped else None

@@ -1,6 +1,7 @@
 """What a table's rows are: which column names them, and which only sum up the others."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -21,7 +22,7 @@ from tiltpoint.tables import summaries
 from tiltpoint.tables.cells import cell_text, read_texts
 from tiltpoint.tables.forms import NOTES
 from tiltpoint.tables.layout import HEAD_ROWS
-from tiltpoint.tables.summaries import Tally
+from tiltpoint.tables.summaries import Moments
 from tiltpoint.tables.table import Cell, Column, Table
 
 _NAME_HEADERS = ("name", "nom", "ime", "naziv", "alternativa", "alternatives", "id", "option")
@@ -56,7 +57,7 @@ def names_column(table: Table, roles: Roles) -> int | None:
     return place
 
 
-def summary_rows(rows: "Rows") -> list[int]:
+def summary_rows(rows: "RowKinds") -> list[int]:
     """The rows that are totals, means and the like.
 
     A label alone does not make one, since a farm may be called Total: the numbers must bear it out, unless there are
@@ -82,10 +83,13 @@ def summary_rows(rows: "Rows") -> list[int]:
         found |= {row: label for row, label in beside.items() if row in near and not rows.is_rated(row)}
         note(f"{table.source}: left out as summaries of the other rows: {_listed(table, found)}.")
     naming = [table.columns[place] for place in (roles.special.get(NAMES), *roles.others[:1]) if place is not None]
+    # In many rated rows, a word such as "moyenne" is a class and no name.
+    uses = Counter(label for row, label in labels.items() if rows.is_rated(row))
     kept = {
         row: label
         for row, label in labels.items()
         if row not in found and summaries.is_summary(label) and cell_text(_cell(naming[0], row)) == label
+        if uses[label] < 2
     }
     if kept:
         note(
@@ -95,14 +99,16 @@ def summary_rows(rows: "Rows") -> list[int]:
     return sorted(found)
 
 
-class Rows:
+class RowKinds:
     """What a table's cells say about the kind of each row. ``kinds`` says how the input at each place is read."""
 
-    def __init__(self, table: Table, roles: Roles, kinds: Mapping[int, Scale | Ruler], before: "Rows | None") -> None:
+    def __init__(
+        self, table: Table, roles: Roles, kinds: Mapping[int, Scale | Ruler], before: "RowKinds | None"
+    ) -> None:
         """``before`` is the chunk above this one."""
         self.table, self.roles, self.continued = table, roles, before is not None
-        self._earlier = {} if before is None else before._tallies()
-        """By place: the tallies of the earlier chunks' rows, since their last summary and in all."""
+        self._earlier = {} if before is None else before._moments()
+        """By place: the moments of the earlier chunks' rows, since their last summary and in all."""
         self._names = [table.columns[roles.special[NAMES]]] if NAMES in roles.special else []
         self._others = [table.columns[place] for place in roles.others]
         self._rulers = {place: kind for place, kind in kinds.items() if isinstance(kind, Ruler)}
@@ -122,20 +128,20 @@ class Rows:
         places = (*self.roles.others, *self.roles.costs.values())
         return {place: _numbers(self.table.columns[place], None) for place in places}
 
-    def _tallies(self) -> dict[int, tuple[Tally, Tally]]:
+    def _moments(self) -> dict[int, tuple[Moments, Moments]]:
         """Only numeric inputs make a row's fate hang on far rows, so other tables are spared the time."""
         columns = {**self._measured, **self._own} if self._rulers else {}
         return {place: self._groups(place, numbers, len(numbers))[:2] for place, numbers in columns.items()}
 
-    def _groups(self, place: int, numbers: NDArray[np.float64], row: int) -> tuple[Tally, Tally, Tally]:
+    def _groups(self, place: int, numbers: NDArray[np.float64], row: int) -> tuple[Moments, Moments, Moments]:
         """A column's numbers just above a row, in all, and just below it."""
         marks = np.flatnonzero(~self.plain)
         above, below = marks[marks < row].max(initial=-1), marks[marks > row].min(initial=len(self.plain))
-        lately, ever = self._earlier.get(place, (Tally(), Tally()))
+        lately, ever = self._earlier.get(place, (Moments(), Moments()))
         return (
-            (lately if above < 0 else Tally()).plus(numbers[above + 1 : row]),
+            (lately if above < 0 else Moments()).plus(numbers[above + 1 : row]),
             ever.plus(numbers[self.plain]),
-            Tally().plus(numbers[row + 1 : below]),
+            Moments().plus(numbers[row + 1 : below]),
         )
 
     def has_label(self, row: int) -> bool:

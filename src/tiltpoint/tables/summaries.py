@@ -25,7 +25,7 @@ _BESIDE = frozenset({"sd", "std", "se", "sem", "cv", "lsd", "variance", "count",
 """These are summaries only beside one of the above: SD is also a treatment, direct drilling in French."""
 
 
-class Tally(NamedTuple):
+class Moments(NamedTuple):
     """What sums, means and deviations need of some numbers."""
 
     size: int = 0
@@ -35,17 +35,17 @@ class Tally(NamedTuple):
     numbers: NDArray[np.float64] | None = None
     """Where all are at hand, as a median needs."""
 
-    def plus(self, more: Collection[float]) -> "Tally":
+    def plus(self, more: Collection[float]) -> "Moments":
         numbers = np.array(more, float)
         if not len(numbers := numbers[np.isfinite(numbers)]):
             return self
         size, squares = self.size + len(numbers), self.squares + len(numbers) * numbers.var()
         if self.size:
             squares += (self.total / self.size - numbers.mean()) ** 2 * self.size * len(numbers) / size
-        return Tally(size, self.total + numbers.sum(), squares, None if self.size else numbers)
+        return Moments(size, self.total + numbers.sum(), squares, None if self.size else numbers)
 
 
-_STATISTICS: dict[str, Callable[[Tally], Iterable[float]]] = {
+_STATISTICS: dict[str, Callable[[Moments], Iterable[float]]] = {
     "mean|average|avg|moy|povpre|overall|ensemble": lambda of: [of.total / of.size],
     "median": lambda of: [] if of.numbers is None else [float(np.median(of.numbers))],
     "dev|ecart|odklon": lambda of: [math.sqrt(of.squares / size) for size in (of.size, of.size - 1)],
@@ -74,7 +74,7 @@ def is_beside_summary(label: str) -> bool:
     return _plain(label) in _BESIDE
 
 
-def sums_up(label: str, number: float, groups: Iterable[Collection[float] | Tally]) -> bool:
+def sums_up(label: str, number: float, groups: Iterable[Collection[float] | Moments]) -> bool:
     """Whether ``number`` is what ``label`` calls it, for one of the ``groups`` and as far as it has digits."""
     if not math.isfinite(number):
         return False
@@ -82,8 +82,8 @@ def sums_up(label: str, number: float, groups: Iterable[Collection[float] | Tall
     tolerance = max(0.501 * last_digit, 1e-9 * abs(number))
     named = next((of for words, of in _STATISTICS.items() if re.search(words, _plain(label))), None)
     for group in groups:
-        tally = group if isinstance(group, Tally) else Tally().plus(group)
-        expected = [tally.total] * bool(tally.size) if named is None else named(tally) if tally.size > 1 else []
+        moments = group if isinstance(group, Moments) else Moments().plus(group)
+        expected = [moments.total] * bool(moments.size) if named is None else named(moments) if moments.size > 1 else []
         if any(abs(value - number) <= tolerance for value in expected):
             return True
     return False
