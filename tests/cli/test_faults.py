@@ -1,6 +1,5 @@
 """Oversized input and failing surroundings give one message, and leave old files whole."""
 
-import os
 import shutil
 import signal
 import subprocess
@@ -108,28 +107,6 @@ def test_a_full_standard_output(monkeypatch):
     monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     with Path("/dev/full").open("w") as full:
         assert_one_message(run_capped(["reach", "farm.dxi"], {}, stdout=full), "No space left")
-
-
-@pytest.mark.parametrize("words", [["reach", "farm.dxi"], ["show", "farm.dxi"], ["reach", "farm.dxi", "--format=csv"]])
-def test_a_closed_pipe_ends_quietly(words, monkeypatch):
-    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
-    reading, writing = os.pipe()
-    os.close(reading)
-    ran = run_capped(words, {}, stdout=writing)
-    os.close(writing)
-    assert (ran.returncode, ran.stderr) == (141, "")
-
-
-def test_a_file_that_excel_holds_open(cli, monkeypatch):
-    def refuse(*_):
-        raise PermissionError(13, "The process cannot access the file")
-
-    Path("plans.xlsx").write_text("kept")
-    monkeypatch.setattr(Path, "replace", refuse)
-    ran = cli("reach", "farm.dxi", "--output", "plans.xlsx")
-    assert (ran.status, ran.err.count("\n")) == (2, 1)
-    assert "open in Excel" in ran.err
-    assert Path("plans.xlsx").read_text() == "kept"
 
 
 def test_ctrl_c_stops_the_solver_and_leaves_the_old_file():

@@ -93,6 +93,7 @@ def test_malformed_requests_get_a_message(served, body):
 
 
 def test_the_browser_gets_the_key_from_a_private_file(monkeypatch):
+    monkeypatch.setattr(server, "WINDOWS", False)
     opened, called = [], threading.Event()
     monkeypatch.setattr(server.webbrowser, "open", lambda address: (opened.append(address), called.set()))
     with server.browser_at("http://127.0.0.1:1/#key=secret"):

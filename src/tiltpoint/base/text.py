@@ -11,6 +11,7 @@ from typing import BinaryIO
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.notes import note
 from tiltpoint.base.settings import setting
+from tiltpoint.base.windows import IN_USE, length_fault
 
 FilePath = str | os.PathLike[str]
 _BLOCK = 1 << 16
@@ -28,7 +29,9 @@ def open_input(path: FilePath) -> BinaryIO:
     try:
         return open(path, "rb")  # noqa: PTH123 (making a Path takes a tenth of a small model's load)
     except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror}). Check its name and folder.") from error
+        held = isinstance(error, PermissionError) and not os.path.isdir(path)  # noqa: PTH112 (Path.is_dir may raise)
+        way = f"{IN_USE}." if held else length_fault(path) or "Check its name and folder."
+        raise InputError(f"{path}: cannot be read ({error.strerror}). {way}") from error
 
 
 def read_up_to(stream: BinaryIO, size: int) -> bytes:

@@ -6,6 +6,7 @@ Each command lives in the module of its name, which is imported only when needed
 
 import argparse
 import codecs
+import errno
 import gc
 import importlib
 import io
@@ -20,6 +21,7 @@ from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import printable
 from tiltpoint.base.notes import noting
 from tiltpoint.base.settings import flag, spelled
+from tiltpoint.base.windows import IN_USE, WINDOWS, length_fault
 
 COMMANDS = {
     "example": "write the example models and tables into a folder",
@@ -67,7 +69,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     codecs.register_error("tiltpoint", _spelled_out)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="tiltpoint")
+            # Windows gives a redirected stream its old code page, which has either French or Slovenian letters.
+            chosen = not WINDOWS or os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding=None if chosen else "utf-8", errors="tiltpoint")
     try:
         parser = build_parser(words[:1])
         args = parser.parse_args(words)
@@ -81,19 +85,13 @@ def main(argv: Sequence[str] | None = None) -> int:
             with noting(_tell), _unwinding_on_signals():
                 args.run(args)
         sys.stdout.flush()
-    except BrokenPipeError:
-        _settle_output()
-        return 141
     except InputError as error:
         return _fail(spelled(error.text, flag), 2)
     except OSError as error:
-        from tiltpoint.base.atomic import FULL, unwritable
-
-        if error.errno in FULL:
-            # Named files are written through ``base.atomic`` or as logs, which report their own failures.
-            return _fail(unwritable(error.filename or "Standard output or a temporary file", error).text, 2)
-        place = f"{error.filename}: " if error.filename else ""
-        return _fail(f"{place}{error.strerror or error}.", 2)
+        if _is_closed_pipe(error):
+            _settle_output()
+            return 141
+        return _fail(_worded(error), 2)
     except MemoryError:
         return _fail("Out of memory. Close other programs, or split the table.", 2)
     except _Terminated as stop:
@@ -101,6 +99,23 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _fail("Interrupted.", 130)
     return 0
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    """Windows calls a write to one an invalid argument. Where it says that of a file, it names the file."""
+    return isinstance(error, BrokenPipeError) or (WINDOWS and error.errno == errno.EINVAL and not error.filename)
+
+
+def _worded(error: OSError) -> str:
+    from tiltpoint.base.atomic import FULL, unwritable
+
+    if error.errno in FULL:
+        # Named files are written through ``base.atomic`` or as logs, which report their own failures.
+        return unwritable(error.filename or "Standard output or a temporary file", error).text
+    if not error.filename:
+        return f"{error.strerror or error}."
+    way = f"{IN_USE}." if WINDOWS and isinstance(error, PermissionError) else length_fault(str(error.filename))
+    return f"{error.filename}: {error.strerror or error}. {way or ''}".rstrip()
 
 
 class _Terminated(KeyboardInterrupt):

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from tiltpoint.base.atomic import atomic_write
+from tiltpoint.base.atomic import atomic_write, require_writable
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import printable
 from tiltpoint.present.document import Document
@@ -73,6 +73,7 @@ class Output:
             raise InputError(
                 f"{self.path}: the extension chooses the format. Use one of: {', '.join(args.extensions)}."
             )
+        require_writable(self.path)
         if not self.path.resolve().parent.is_dir():
             raise InputError(f"{self.path}: its folder does not exist. Create it, or choose another place.")
         if self.kind in FORMATS:
@@ -124,7 +125,7 @@ class Output:
 
 def write_file(path: Path, write: Callable[[BinaryIO], object]) -> None:
     """Write a file whole or not at all, and say so."""
-    with atomic_write(path) as stream:
+    with atomic_write(path, rescue=True) as stream:
         write(stream)
     print(printable(f"Wrote {path}."), file=sys.stderr)
 

@@ -1,5 +1,6 @@
 """Serving the workbench to this computer alone."""
 
+import asyncio
 import secrets
 import socket
 import tempfile
@@ -13,6 +14,7 @@ import uvicorn
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.settings import setting
+from tiltpoint.base.windows import WINDOWS
 from tiltpoint.web.app import create_app
 from tiltpoint.web.session import Session
 
@@ -49,8 +51,9 @@ class Workbench:
 
     def run(self) -> None:
         """Answer until Ctrl-C or ``stop``."""
-        with self._socket:
-            self._server.run([self._socket])
+        # Windows' default loop prints a traceback whenever a browser drops a connection, which is how the page cancels.
+        with self._socket, asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+            runner.run(self._server.serve([self._socket]))
 
     def stop(self) -> None:
         self._server.should_exit = True
@@ -58,10 +61,21 @@ class Workbench:
 
 @contextmanager
 def browser_at(address: str) -> Iterator[None]:
-    """Open the user's browser, by way of a private file: other users can read a program's arguments."""
+    """Open the user's browser, by way of a private file: other users can read a program's arguments.
+
+    On Windows they cannot, and the file would go to whatever opens ".html", which may be an editor.
+    """
+    if WINDOWS:
+        _open(address)
+        yield
+        return
     with tempfile.TemporaryDirectory(prefix="tiltpoint-", ignore_cleanup_errors=True) as folder:
         page = Path(folder, "workbench.html")
         page.write_text(f'<!doctype html><meta http-equiv="refresh" content="0;url={address}">', "ascii")
-        # Some browsers do not return until they are closed.
-        threading.Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
+        _open(page.as_uri())
         yield
+
+
+def _open(address: str) -> None:
+    # Some browsers do not return until they are closed.
+    threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()

@@ -1,13 +1,12 @@
 """File names made from the names of alternatives."""
 
-import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
 from tiltpoint.base.names import unique_names
+from tiltpoint.base.windows import DEVICE, FORBIDDEN
 
 _MAX_BYTES = 120
-_DEVICES = re.compile(r"(CON|CONIN\$|CONOUT\$|PRN|AUX|NUL|(COM|LPT)[0-9¹²³]) *(\..*)?", re.IGNORECASE)
 
 
 def file_name(name: str) -> str:
@@ -22,6 +21,6 @@ def distinct_file_names(names: Iterable[str]) -> Iterator[str]:
 
 def _stem(name: str) -> str:
     words = " ".join(unicodedata.normalize("NFC", name).split())
-    allowed = "".join(c if c.isprintable() and c not in '<>:"/\\|?*' else "_" for c in words)
+    allowed = "".join(c if c.isprintable() and c not in FORBIDDEN else "_" for c in words)
     stem = allowed.encode()[:_MAX_BYTES].decode(errors="ignore").strip(". ")
-    return f"_{stem}" if not stem or _DEVICES.fullmatch(stem) else stem
+    return f"_{stem}" if not stem or DEVICE.fullmatch(stem) else stem

@@ -64,7 +64,7 @@ def report(
         rows = encode_stored(model)
     else:
         rows = Reader(model, question.inputs, load_mapping(mapping, model)).read(from_frame(alternatives))
-    with atomic_write(path) as stream:
+    with atomic_write(path, rescue=True) as stream:
         archive = path.suffix.lower() == ".zip"
         stream.write(
             reporter.archive([rows]) if archive else reporter.html([rows], PAGES if pages is None else pages).encode()
