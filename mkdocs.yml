@@ -10,6 +10,7 @@ watch: [src, README.md, CHANGELOG.md, CONTRIBUTING.md]
 # The two references add their own pages after commands.md and python.md.
 nav:
   - Overview: index.md
+  - install.md
   - Concepts: concepts.md
   - Tutorials:
       - advising.md

@@ -1,6 +1,8 @@
 """The errors that users can put right themselves."""
 
 import importlib.util
+import sys
+from pathlib import Path
 
 from tiltpoint.base.settings import keyword, spelled
 
@@ -39,7 +41,9 @@ class at:
 def require_extra(extra: str, feature: str, *modules: str) -> None:
     """Say how to install ``extra`` unless all of its top-level ``modules`` are present."""
     if any(importlib.util.find_spec(module) is None for module in modules):
+        portable = (Path(sys.prefix).parent / "tiltpoint.exe").is_file()
+        way = "The portable zip lacks it. Install Python, then install it" if portable else "Install it"
         raise MissingExtraError(
             f'{feature} needs the "{extra}" extra.\n'
-            f'Install it from Tiltpoint\'s folder with: python -m pip install ".[{extra}]"'
+            f'{way} from Tiltpoint\'s folder with: python -m pip install ".[{extra}]"'
         )
