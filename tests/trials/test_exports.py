@@ -78,7 +78,7 @@ def test_parameters_can_be_the_instances(name, alternative, instance, cells):
 
 def test_hyperfines_csv_needs_the_number_of_runs(cli, tmp_path):
     ran = cli("trials", "plan", HERE / "hyperfine.csv", *TERMS)
-    assert (ran.status, '"runs"' in ran.err, "--export-json" in ran.err) == (2, True, True)
+    assert (ran.status, '"runs"' in ran.err, "JSON export" in ran.err) == (2, True, True)
     head, *rows = (HERE / "hyperfine.csv").read_text().splitlines()
     (tmp_path / "t.csv").write_text("\n".join([f"{head},runs", *(f"{row},4" for row in rows)]))
     with noting():

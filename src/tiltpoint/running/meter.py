@@ -1,7 +1,7 @@
 """A script that runs a program on Unix and reports its peak memory: ``meter.py DESCRIPTOR PROGRAM [ARGUMENT ...]``.
 
 Linux counts a program's peak from the size of the process that started it. Started by Tiltpoint, every program would
-seem to take 100 MB; started from here, about 5. The report is the exit code, the CPU seconds and the bytes.
+seem to take 100 MB; started from here, about 6. The report is the exit code, the CPU seconds and the bytes.
 """
 
 import os

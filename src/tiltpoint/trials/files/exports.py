@@ -171,7 +171,7 @@ def _google(table: Table, given: Columns) -> Export:
     if lacking := set(summed.values()) - {names[row] for row in runs.tolist()} - {""}:
         raise InputError(
             f"{table.source}: there are only means and the like for {listing(sorted(lacking))}. "
-            "Run again without --benchmark_report_aggregates_only, so that each repetition is in the file."
+            "Run again with benchmark_report_aggregates_only off, so that each repetition is in the file."
         )
     errors = zip(texts("error_occurred"), texts("skipped"), texts("error_message"), texts("skip_message"), strict=True)
     failed = {

@@ -37,7 +37,7 @@ def _summed_up(table: Table, names: Column, spread: Column, sizes: Sequence[Colu
     if len(sizes) != 1:
         raise InputError(
             f'{table.source}: these are means, of how many runs? Give that number in one column, called "runs". '
-            "Or give every run, as hyperfine's --export-json does."
+            "Or give every run, as hyperfine's JSON export does."
         )
     faults, columns = Faults(table), [find(table, "mean") or spread, spread, sizes[0]]
     beliefs = {}

@@ -16,6 +16,8 @@ _REASONS = {
     Stop.NO_INSTANCES: f"{Stop.NO_INSTANCES} To use each again, raise {setting('repeats')}.",
     Stop.ONE_ALTERNATIVE: "The other commands only failed.",
 }
+_LEAST_MEGABYTES = 7
+"""A peak is counted from the size of ``running.meter``."""
 _MEASURES = {
     "time": ("Time a run", "mean on the clock"),
     "cpu": ("CPU time a run", "mean of user and system time"),
@@ -45,6 +47,8 @@ def report_document(report: RunReport) -> Document:
     yield Grid(header, [_row(standing, report.unit, cutting=cutting) for standing in report.standings])
     better = "lower" if report.lower_is_better else "higher"
     yield Text(f"{heading} is the estimated {meaning}, ± its uncertainty; {better} is better.")
+    if report.judge == "memory" and any(0 < (run.outcome or 0) < _LEAST_MEGABYTES for run in report.runs):
+        yield Text(f"On Unix, peaks under {_LEAST_MEGABYTES} MB cannot be told apart.")
     if cutting:
         yield Text(f"A cut run was stopped early to save time, and is no failure. {setting('no_cut')} turns that off.")
     yield from map(Text, _charges(report))
@@ -60,7 +64,7 @@ def problems(report: RunReport) -> Iterator[str]:
     for standing in report.standings:
         failed = [r for r in report.runs if r.command == standing.command and r.status is RunStatus.FAILED]
         if silent := [run for run in failed if run.exit_code in report.ok_exit]:
-            yield f"{standing.command} {report.judge} no number in {counted(len(silent), 'run')}, counted as failed."
+            yield f"{standing.command} gave no number in {counted(len(silent), 'run')}, counted as failed."
             yield f"  See {silent[0].output}"
         if failed := [run for run in failed if run.exit_code not in report.ok_exit]:
             codes = listing(str(code) for code, _ in Counter(run.exit_code for run in failed).most_common())
