@@ -46,9 +46,11 @@ class Model:
     name: str
     description: str
     nodes: tuple[Node, ...]
+    """Every place in the tree, in file order. Each has a ``name``, a ``scale`` and a ``description``."""
     linking: bool
     roots: tuple[Node, ...]
     inputs: tuple[Node, ...]
+    """The ``nodes`` that an alternative gives values for."""
     position: dict[int, int]
     """Each input's position in ``inputs``, by its index in ``nodes``."""
     alternatives: tuple[tuple[str, Mapping[str, Value]], ...]
