@@ -16,9 +16,9 @@ from tiltpoint.base.errors import InputError
 from tiltpoint.running.command import find_program
 
 if sys.platform == "win32":
-    from tiltpoint.running.windows import Family
+    from tiltpoint.running.windows import JobObject as Family
 else:
-    from tiltpoint.running.unix import Family
+    from tiltpoint.running.unix import ProcessGroup as Family
 
 _POLL_SECONDS = 0.1
 _ABSENT_SECONDS = 0.5

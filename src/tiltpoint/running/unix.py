@@ -15,7 +15,7 @@ _GUARDIAN = Guardian()
 _METER = [sys.executable, "-I", "-S", str(Path(__file__).with_name("meter.py"))]
 
 
-class Family:
+class ProcessGroup:
     """Starts a program. ``options`` are those of ``Popen``."""
 
     def __init__(self, arguments: Sequence[str], *, measure: str, **options: Any) -> None:

@@ -59,7 +59,7 @@ def _call(function: str, *arguments: object) -> int:
     return int(result)
 
 
-class Family:
+class JobObject:
     """Starts a program. ``options`` are those of ``Popen``."""
 
     def __init__(self, arguments: Sequence[str], *, measure: str, **options: Any) -> None:

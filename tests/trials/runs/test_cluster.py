@@ -18,7 +18,7 @@ from tiltpoint.base.errors import InputError
 from tiltpoint.running import executor
 from tiltpoint.running.command import Template
 from tiltpoint.trials.runs.bench import Bench
-from tiltpoint.trials.runs.dispatch import Order
+from tiltpoint.trials.runs.dispatch import RunOrder
 from tiltpoint.trials.runs.inputs import Job
 
 distributed = pytest.importorskip("distributed")
@@ -102,7 +102,7 @@ def test_a_killed_worker_loses_no_job_and_doubles_none(cluster, cli, solver):
 def test_a_worker_without_the_shared_folder_says_so(tmp_path):
     bench = Bench(tmp_path, tmp_path / "out", tmp_path / "out" / "scratch")
     with pytest.raises(InputError, match="all machines share"):
-        bench.run(0, Order("a", Job("1"), None), Template(("a",)))
+        bench.run(0, RunOrder("a", Job("1"), None), Template(("a",)))
 
 
 def test_a_scheduler_without_workers_is_explained(cli, solver):

@@ -16,7 +16,7 @@ from tiltpoint import trials
 from tiltpoint.base.errors import InputError
 from tiltpoint.running.command import Template
 from tiltpoint.trials.runs import bench
-from tiltpoint.trials.runs.dispatch import Order
+from tiltpoint.trials.runs.dispatch import RunOrder
 from tiltpoint.trials.runs.inputs import Job
 
 LOG, STARTS, OUTPUT = Path("trials-run.jsonl"), Path("starts"), Path("trials-run-output")
@@ -29,7 +29,7 @@ def commands(solver, *names):
 
 def on_bench(code, limit, time_limit=60):
     with bench.open_bench(OUTPUT, LOG, time_limit=time_limit) as at:
-        return at.run(0, Order("a", Job("1"), limit), Template((*PYTHON, code, "{output}")))
+        return at.run(0, RunOrder("a", Job("1"), limit), Template((*PYTHON, code, "{output}")))
 
 
 def test_a_cut_run_leaves_nothing_that_could_pass_for_a_result(solver):

@@ -8,7 +8,7 @@ import pytest
 
 from tiltpoint import trials
 from tiltpoint.base.errors import InputError
-from tiltpoint.trials.runs.judge import Judge
+from tiltpoint.trials.runs.judge import RunJudge
 from tiltpoint.trials.runs.records import LoggedRun
 
 pytestmark = pytest.mark.usefixtures("solver")
@@ -22,7 +22,7 @@ def python(code):
 def printed(text, pattern=None, errors=""):
     Path("stdout.txt").write_bytes(text.encode())
     Path("stderr.txt").write_bytes(errors.encode())
-    return Judge.of("printed", pattern, True).outcome(LoggedRun("a", None, 0, 1.0, "", None), Path())
+    return RunJudge.of("printed", pattern, True).outcome(LoggedRun("a", None, 0, 1.0, "", None), Path())
 
 
 @pytest.mark.parametrize(

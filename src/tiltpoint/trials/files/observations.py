@@ -37,7 +37,7 @@ from tiltpoint.trials.files.columns import (
 from tiltpoint.trials.files.exports import Export, export_in
 from tiltpoint.trials.files.instances import instances_in
 from tiltpoint.trials.files.outcomes import holds_answers, holds_verdicts, outcomes_in, verdict
-from tiltpoint.trials.files.roles import Roles, roles_of
+from tiltpoint.trials.files.roles import ColumnRoles, roles_of
 from tiltpoint.trials.files.stated import beliefs_in, stated_beliefs
 
 
@@ -137,7 +137,7 @@ def _exported(export: Export, given: Columns) -> Observed:
     return replace(_noted(table, cells), outcome=f"{outcomes.name} ({export.unit})" if export.unit else outcomes.name)
 
 
-def _long(table: Table, names: Column, roles: Roles) -> Observed:
+def _long(table: Table, names: Column, roles: ColumnRoles) -> Observed:
     faults, (outcomes,), bought = Faults(table), roles.outcomes, find(table, BOUGHT)
     _check_size(table, 1)
     if (readings(outcomes.name) or verdict(outcomes.name) is not None) and _heads_its_like(names, outcomes):
@@ -180,7 +180,7 @@ def _heads_its_like(names: Column, outcomes: Column) -> bool:
     return names.name in read_texts(names)
 
 
-def _counted(table: Table, cells: Sequence[OutcomeCell], roles: Roles) -> list[OutcomeCell]:
+def _counted(table: Table, cells: Sequence[OutcomeCell], roles: ColumnRoles) -> list[OutcomeCell]:
     """``cells`` with each count joined by its number of trials. One of no trials is left out."""
     faults, column = Faults(table), roles.out_of or roles.opposite
     assert column is not None

@@ -17,7 +17,7 @@ from tiltpoint.trials.files.columns import BOUGHT, LIMIT, Columns, filled, find,
 from tiltpoint.trials.files.outcomes import holds_answers, holds_verdicts
 
 
-class Roles(NamedTuple):
+class ColumnRoles(NamedTuple):
     """Without ``names``, each of the ``outcomes`` is an alternative. With them, each of several is an instance."""
 
     names: Column | None
@@ -29,7 +29,7 @@ class Roles(NamedTuple):
     """Or else, how many trials went the other way."""
 
 
-def roles_of(table: Table, given: Columns) -> Roles:
+def roles_of(table: Table, given: Columns) -> ColumnRoles:
     """The part that each column of a table of observations plays."""
     chosen, labels, bought = named(table, given.outcome), named(table, given.instance), find(table, BOUGHT)
     names = find(table, "alternative", given.alternative, besides=[*chosen, *labels])
@@ -38,21 +38,21 @@ def roles_of(table: Table, given: Columns) -> Roles:
     labels = labels or instances.told(rest)
     rest = [column for column in rest if column not in labels]
     if len(chosen) > 1:
-        return Roles(names, labels, chosen)
+        return ColumnRoles(names, labels, chosen)
     counts, texts = _counts(chosen, rest), set(filter(is_text, rest))
     if names is None:
         names = _untold_names(table, chosen, rest, texts, counted=counts is not None)
         if names is None:
             return _wide(table, labels, rest, texts, given)
         rest.remove(names)
-    roles = counts or Roles(names, [], chosen or _outcomes(table, names, rest, texts))
+    roles = counts or ColumnRoles(names, [], chosen or _outcomes(table, names, rest, texts))
     spare = [column for column in rest if column not in (*roles.outcomes, roles.out_of, roles.opposite)]
     if len(roles.outcomes) == 1:
         labels = instances.settled(table, names, labels, spare, given=bool(given.instance))
     return roles._replace(names=names, instances=labels if len(roles.outcomes) == 1 else [])
 
 
-def _counts(chosen: Sequence[Column], rest: Sequence[Column]) -> Roles | None:
+def _counts(chosen: Sequence[Column], rest: Sequence[Column]) -> ColumnRoles | None:
     """The columns of a table such as ``successes,trials`` or ``passed,failed``."""
 
     def only(role: str, among: Sequence[Column] = rest) -> Column | None:
@@ -66,12 +66,12 @@ def _counts(chosen: Sequence[Column], rest: Sequence[Column]) -> Roles | None:
     if events is None:
         # Any count that is named may be out of so many trials, but a mean over them is not.
         counting = chosen and attempts and _fits_in(chosen[0], attempts) and not tells(chosen[0], "outcome")
-        return Roles(None, [], list(chosen), attempts) if counting else None
+        return ColumnRoles(None, [], list(chosen), attempts) if counting else None
     if opposite := None if attempts else only("failures" if passed else "successes"):
-        return Roles(None, [], [events], opposite=opposite)
+        return ColumnRoles(None, [], [events], opposite=opposite)
     # Beside 0 and 1, "n" may number the rows.
     total = attempts or (None if set(_texts(events)) <= {"0", "1", ""} else only("size"))
-    return Roles(None, [], [events], total) if total else None
+    return ColumnRoles(None, [], [events], total) if total else None
 
 
 def _fits_in(counts: Column, totals: Column) -> bool:
@@ -138,7 +138,7 @@ def _outcomes(table: Table, names: Column, rest: Sequence[Column], texts: Set[Co
     )
 
 
-def _wide(table: Table, labels: list[Column], columns: list[Column], texts: Set[Column], given: Columns) -> Roles:
+def _wide(table: Table, labels: list[Column], columns: list[Column], texts: Set[Column], given: Columns) -> ColumnRoles:
     if not labels and columns and not columns[0].name:
         labels, columns = columns[:1], columns[1:]
     if len(columns) > 1 and (told := [c for c in columns if tells(c, "outcome") or tells(c, "successes")]):
@@ -169,7 +169,7 @@ def _wide(table: Table, labels: list[Column], columns: list[Column], texts: Set[
             '"alternative"; if it labels plots, batches or runs, "instance"; if it does not matter, "note". '
             f"If each column is an alternative, list them all with {setting('outcome_column')}."
         )
-    return Roles(None, labels, columns)
+    return ColumnRoles(None, labels, columns)
 
 
 def _is_remark(table: Table, column: Column, rate: bool, *, first: bool) -> bool:

@@ -15,7 +15,7 @@ from pathlib import Path, PurePath
 from tiltpoint.base.errors import InputError
 from tiltpoint.running.command import Template, file_digest
 from tiltpoint.running.process import Finished, run_process, tail
-from tiltpoint.trials.runs.dispatch import Order
+from tiltpoint.trials.runs.dispatch import RunOrder
 from tiltpoint.trials.runs.inputs import text_digest
 from tiltpoint.trials.runs.records import LoggedRun, read_run, run_record
 
@@ -45,7 +45,7 @@ class Bench:
         """Commands run only while this file exists: no executor can stop a task that has started."""
         return self.scratch / "lease"
 
-    def run(self, ticket: int, order: Order, template: Template, warmup: int = 0) -> LoggedRun:
+    def run(self, ticket: int, order: RunOrder, template: Template, warmup: int = 0) -> LoggedRun:
         """Run a command, after ``warmup`` runs that do not count. Its output appears only once it has ended.
 
         It leaves a receipt under its ``ticket``, so that the run is not repeated if its result is lost on the way
@@ -77,7 +77,7 @@ class Bench:
         receipt.write_text(json.dumps(run_record(run)), encoding="ascii")
         return run
 
-    def _attempt(self, order: Order, template: Template) -> tuple[Path, Finished]:
+    def _attempt(self, order: RunOrder, template: Template) -> tuple[Path, Finished]:
         folder = self._new_folder()
         if self.prepare is not None:
             ended = self._start(self.prepare, order._replace(limit=None), folder)
@@ -89,7 +89,7 @@ class Bench:
                 )
         return folder, self._start(template, order, folder)
 
-    def _start(self, template: Template, order: Order, folder: Path) -> Finished:
+    def _start(self, template: Template, order: RunOrder, folder: Path) -> Finished:
         try:
             return run_process(
                 template.fill({"instance": order.job.instance, "output": folder / "output"}),
@@ -116,7 +116,7 @@ class Bench:
         shutil.rmtree(folder, ignore_errors=True)
         return fresh
 
-    def _keep(self, folder: Path, order: Order, ending: str) -> Path:
+    def _keep(self, folder: Path, order: RunOrder, ending: str) -> Path:
         instance = order.job.instance
         parent = self.output / f"{_slug(PurePath(instance).name)}-{text_digest(instance)[:8]}"
         parent.mkdir(exist_ok=True)

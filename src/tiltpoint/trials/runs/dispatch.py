@@ -23,7 +23,7 @@ _CLOSE = 0.2
 _REBUILD_GROWTH = 1.05
 
 
-class Order(NamedTuple):
+class RunOrder(NamedTuple):
     """A run to carry out."""
 
     command: str
@@ -49,11 +49,11 @@ class Dispatcher:
     cut: bool = True
 
     def __post_init__(self) -> None:
-        self._running: dict[Job, dict[str, Order]] = {}
+        self._running: dict[Job, dict[str, RunOrder]] = {}
         self._retries = dict.fromkeys(filter(self._needs_retry, self.board.history))
         self._rebuild()
 
-    def ask(self) -> Order | None:
+    def ask(self) -> RunOrder | None:
         """The next run, or ``None`` if there is none before more results are in."""
         if self._limit() is not None:
             return None
@@ -122,15 +122,15 @@ class Dispatcher:
         wanted = bool(statuses) if self.uses is None else RunStatus.FAILED in statuses
         return wanted and RunStatus.DONE not in statuses and bool(self.board.untried(job))
 
-    def _retry(self) -> Order | None:
+    def _retry(self) -> RunOrder | None:
         while self._retries:
             job, _ = self._retries.popitem()
             if job not in self._running and self._needs_retry(job):
                 command = min(self.board.untried(job), key=self.ranking().index)
-                return self._announce(Order(command, job, self.board.time_limit))
+                return self._announce(RunOrder(command, job, self.board.time_limit))
         return None
 
-    def _advice(self) -> Order | None:
+    def _advice(self) -> RunOrder | None:
         while (trial := self._campaign.ask()) is not None:
             job = cast(Job, trial.instance)
             fresh = job not in self.board.history and job not in self._running
@@ -138,7 +138,7 @@ class Dispatcher:
                 trial = self._in_turn(trial)
             # The campaign takes a job for open if it is unaware that a command set aside has failed it.
             if self.uses is not None or not (self.board.statuses(job) or job in self._running):
-                return Order(trial.alternative, job, trial.limit or self.board.time_limit)
+                return RunOrder(trial.alternative, job, trial.limit or self.board.time_limit)
         return self._confirmation()
 
     def _in_turn(self, trial: Trial) -> Trial:
@@ -157,7 +157,7 @@ class Dispatcher:
         opening = {next(iter(orders)) for job, orders in self._running.items() if job not in self.board.history}
         return min(commands, key=lambda command: (command in opening, self.board.opened[command]))
 
-    def _confirmation(self) -> Order | None:
+    def _confirmation(self) -> RunOrder | None:
         """Another run of the leader. Three runs can show that it is fast, but not that it seldom fails.
 
         Close rivals run beside it, or it alone would meet cold caches.
@@ -173,10 +173,10 @@ class Dispatcher:
         # The jobs on which it was cut are the slow ones.
         for job in sorted(self.jobs, key=lambda job: (leader, job) in board.cuts):
             if commands := [name for name in board.untried(job) if name in close]:
-                return self._announce(Order(self._opener(commands), job, board.time_limit))
+                return self._announce(RunOrder(self._opener(commands), job, board.time_limit))
         return None
 
-    def _announce(self, order: Order) -> Order:
+    def _announce(self, order: RunOrder) -> RunOrder:
         """Keep the campaign from asking for a run that is under way without its knowledge."""
         if order.command in self._taught:
             self._campaign.start(Trial(*order))

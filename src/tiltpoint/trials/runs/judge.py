@@ -22,7 +22,7 @@ _LONGEST_LINE = 1_000_000
 
 
 @dataclass(frozen=True)
-class Judge:
+class RunJudge:
     """Gives a run its outcome."""
 
     measure: str = "time"

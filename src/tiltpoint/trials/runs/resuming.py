@@ -8,7 +8,7 @@ from tiltpoint.running.command import Template, file_digest
 from tiltpoint.running.log import Log, Record
 from tiltpoint.trials.runs.bench import left_behind
 from tiltpoint.trials.runs.inputs import Job
-from tiltpoint.trials.runs.judge import Judge
+from tiltpoint.trials.runs.judge import RunJudge
 from tiltpoint.trials.runs.records import read_history, read_run, run_record
 from tiltpoint.trials.runs.scoreboard import Scoreboard
 
@@ -22,7 +22,7 @@ def identity(
     *,
     choosing: bool,
     time_limit: float | None,
-    judge: Judge,
+    judge: RunJudge,
     prepare: Template | None,
     warmup: int,
 ) -> Record:

@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from tiltpoint.trials.runs.inputs import Job
-from tiltpoint.trials.runs.judge import Judge
+from tiltpoint.trials.runs.judge import RunJudge
 from tiltpoint.trials.runs.records import LoggedRun
 
 TIMEOUT_FACTOR = 2
@@ -35,7 +35,7 @@ class Scoreboard:
         *,
         ok_exit: Collection[int],
         time_limit: float | None = None,
-        judge: Judge = Judge(),  # noqa: B008
+        judge: RunJudge = RunJudge(),  # noqa: B008
         output: Path = Path(),
     ) -> None:
         self.commands = tuple(commands)

@@ -16,7 +16,7 @@ from tiltpoint.trials.runs import DEFAULT_LOG, inputs, resuming
 from tiltpoint.trials.runs.bench import Bench, open_bench
 from tiltpoint.trials.runs.dispatch import Dispatcher
 from tiltpoint.trials.runs.inputs import Command
-from tiltpoint.trials.runs.judge import Judge
+from tiltpoint.trials.runs.judge import RunJudge
 from tiltpoint.trials.runs.records import VERSION, LoggedRun, forget_record, run_record
 from tiltpoint.trials.runs.report import RunReport, build_report
 from tiltpoint.trials.runs.scoreboard import Scoreboard
@@ -82,7 +82,7 @@ def run(
     share the working folder. ``notify`` is told what resuming found.
     """
     check_positive(uses=uses, time_limit=time_limit, repeats=repeats, budget=budget, max_trials=max_trials, cost=cost)
-    judging, warmup = Judge.of(judge, pattern, lower_is_better), whole(warmup, setting("warmup"))
+    judging, warmup = RunJudge.of(judge, pattern, lower_is_better), whole(warmup, setting("warmup"))
     log = Path(log)
     if log.is_dir():
         raise InputError(f"{log} is a folder. Name a file for the log, such as {log / DEFAULT_LOG}.")
