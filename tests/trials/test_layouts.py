@@ -50,7 +50,7 @@ def saved(observed, *handed, separator=","):
         ("variety,germinated,n|A,30,100|B,50,1000", COUNTS),
         ("alternative,outcome|A,30 of 100|B,50 out of 1000", COUNTS),
         ("alternative,n,passed|A,1,0|A,2,1|B,1,1|B,2,1", "A 0.0|A 1.0|B 1.0"),
-        ("solver,file,seconds|A,x,>12.5|B,x,3", "A x Cut(12.5)|B x 3.0"),
+        ("solver,file,seconds|A,x,>12.5|B,x,3", "A x Unfinished(12.5)|B x 3.0"),
         ("solver,file,run,seconds|A,x,1,1|A,x,2,2|B,x,1,3", "A x 1.0|A x 2.0|B x 3.0"),
         ("plot,block,variety,yield|101,1,A,5|102,1,B,6|201,2,B,7|202,2,A,4", "A 1 5.0|B 1 6.0|B 2 7.0|A 2 4.0"),
     ],
@@ -131,7 +131,7 @@ def test_a_frame_of_booleans_and_a_column_of_failures():
         (SITES, "new 1", 4.0),
         ("alternative,successes,trials|A,3,10|B,50,1000", "1", 1.0),
         ("alternative,outcome|A,pass|B,fail", "1", 0.0),
-        ("instance,A,B|1,>1.1250,2|2,3,>600", "3", trials.Cut(2.375)),
+        ("instance,A,B|1,>1.1250,2|2,3,>600", "3", trials.Unfinished(2.375)),
     ],
 )
 def test_a_saved_campaign_reads_back_the_same(text, instance, outcome, separator):
@@ -143,7 +143,7 @@ def test_a_saved_campaign_reads_back_the_same(text, instance, outcome, separator
 
 def test_a_correction_keeps_the_kind_of_outcome():
     observed = with_corrections(read("alternative,outcome|A,3 of 10|B,>5"), {0: 4, 1: 6})
-    assert shown(observed) == {"A Successes(4, 10)", "B Cut(6.0)"}
+    assert shown(observed) == {"A Successes(4, 10)", "B Unfinished(6.0)"}
 
 
 @pytest.mark.parametrize(("typed", "again"), [(">20", True), ("20", True), ("20.1", True), ("7", False), ("45", False)])

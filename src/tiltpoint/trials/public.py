@@ -9,7 +9,7 @@ from tiltpoint.tables import frames
 from tiltpoint.tables.files import read_table
 from tiltpoint.tables.table import Table
 from tiltpoint.trials.beliefs.estimates import Estimate
-from tiltpoint.trials.beliefs.sample import Belief, Cut, Observation, Successes
+from tiltpoint.trials.beliefs.sample import Belief, Observation, Successes, Unfinished
 from tiltpoint.trials.campaigns.campaign import Campaign, Stop, Trial
 from tiltpoint.trials.files import observations
 from tiltpoint.trials.files.columns import Columns, expected
@@ -23,7 +23,6 @@ notebook.register()
 __all__ = [
     "Belief",
     "Campaign",
-    "Cut",
     "Estimate",
     "Observation",
     "Plan",
@@ -31,6 +30,7 @@ __all__ = [
     "Stop",
     "Successes",
     "Trial",
+    "Unfinished",
     "choose",
     "plan",
     "read_beliefs",
@@ -51,7 +51,7 @@ def read_observations(
     """The observations in a file or a polars or pandas frame, long or wide. Empty cells are left out.
 
     The exports of hyperfine, pytest-benchmark and Google Benchmark are read too. Pass is 1 and fail is 0, a count
-    out of so many trials is a ``Successes``, and ">12" is a ``Cut``.
+    out of so many trials is a ``Successes``, and ">12" is a ``Unfinished``.
 
     ``alternative``, ``instance`` and ``outcome`` name the columns, where the header does not tell. Several may name
     the instance together, and several outcomes are a column for each alternative. A text file's ``encoding`` is

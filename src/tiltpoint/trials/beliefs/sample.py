@@ -20,11 +20,11 @@ MAX_OBSERVATIONS = 2_000_000
 """In one table."""
 
 
-class Cut(float):
+class Unfinished(float):
     """The outcome of a run that was stopped after so long. Its whole run time is longer."""
 
     def __repr__(self) -> str:
-        return f"Cut({float(self)!r})"
+        return f"Unfinished({float(self)!r})"
 
 
 class Successes(float):
@@ -86,7 +86,7 @@ def checked(row: Row) -> Observation:
         name, instance, outcome = row
     except (TypeError, ValueError):
         raise InputError(f"{row!r} is not an observation. Give (alternative, instance, outcome).") from None
-    if type(outcome) not in (float, Cut, Successes) or not abs(outcome) <= LARGEST:
+    if type(outcome) not in (float, Unfinished, Successes) or not abs(outcome) <= LARGEST:
         outcome = number(outcome, f'An outcome of "{name}"')
     return Observation(name, instance, outcome)
 

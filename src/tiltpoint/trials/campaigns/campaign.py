@@ -14,7 +14,15 @@ from tiltpoint.trials.beliefs.estimates import Estimate, estimates
 from tiltpoint.trials.beliefs.independent import independent
 from tiltpoint.trials.beliefs.normal import Floats
 from tiltpoint.trials.beliefs.posterior import Posterior, posterior
-from tiltpoint.trials.beliefs.sample import Cut, Observation, Observations, Sample, checked, distinct_names, split
+from tiltpoint.trials.beliefs.sample import (
+    Observation,
+    Observations,
+    Sample,
+    Unfinished,
+    checked,
+    distinct_names,
+    split,
+)
 from tiltpoint.trials.beliefs.sums import COUNT, Sums
 from tiltpoint.trials.campaigns import rules
 from tiltpoint.trials.campaigns.schedule import Schedule
@@ -28,12 +36,12 @@ _ROUNDS_CONSTANT, _ROUNDS_TIED = 5, 10
 """How long outcomes must stay constant to be taken as exact: rare events take time to show."""
 
 
-class _Pair(NamedTuple):
+class _Assignment(NamedTuple):
     alternative: str
     instance: Hashable
 
 
-class Trial(_Pair):
+class Trial(_Assignment):
     """A trial to run: the pair of an ``alternative`` and an ``instance``, which is all that it unpacks to."""
 
     limit: float | None = None
@@ -189,7 +197,7 @@ class Campaign:
         """
         row = checked((*trial, outcome))
         who = self._who(row.alternative)
-        finished = finished and not isinstance(outcome, Cut)
+        finished = finished and not isinstance(outcome, Unfinished)
         if not finished and self.time_limit is None:
             raise InputError(f"A run that did not finish needs the campaign's {setting('time_limit')}. Give it.")
         if self._costs is None and row.outcome < 0:

@@ -31,7 +31,7 @@ from tiltpoint.tables.cells import cell_text
 from tiltpoint.tables.files import is_workbook
 from tiltpoint.tables.layout import take
 from tiltpoint.tables.table import Cell, Column, Table
-from tiltpoint.trials.beliefs.sample import Cut, Successes
+from tiltpoint.trials.beliefs.sample import Successes, Unfinished
 from tiltpoint.trials.campaigns.campaign import Campaign, Trial
 from tiltpoint.trials.files.columns import BOUGHT, LIMIT
 from tiltpoint.trials.files.instances import split
@@ -72,7 +72,7 @@ def with_corrections(observed: Observed, outcomes: Mapping[int, float | None]) -
             return cell
         if isinstance(cell.outcome, Successes):
             return cell._replace(outcome=Successes(new, cell.outcome.trials))
-        return cell._replace(outcome=Cut(new) if isinstance(cell.outcome, Cut) else new)
+        return cell._replace(outcome=Unfinished(new) if isinstance(cell.outcome, Unfinished) else new)
 
     cells = [
         corrected(cell, outcomes.get(place))

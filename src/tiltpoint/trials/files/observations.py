@@ -19,7 +19,7 @@ from tiltpoint.base.numbers import readings
 from tiltpoint.base.settings import setting
 from tiltpoint.tables.cells import Faults, read_texts, require_results
 from tiltpoint.tables.table import Column, Table
-from tiltpoint.trials.beliefs.sample import MAX_OBSERVATIONS, Belief, Cut, Observation, Successes
+from tiltpoint.trials.beliefs.sample import MAX_OBSERVATIONS, Belief, Observation, Successes, Unfinished
 from tiltpoint.trials.files import lookalikes
 from tiltpoint.trials.files.columns import (
     BOUGHT,
@@ -284,7 +284,7 @@ def _noted(table: Table, cells: list[OutcomeCell]) -> Observed:
     if gaps := Counter(cell.alternative for cell in empty if cell.instance or not campaign):
         where = listing(f"{name} ({count})" for name, count in gaps.items())
         note(f"{table.source}: empty outcomes were left out: {where}. If a trial failed, write what that costs.")
-    plain = (cell for cell in cells if not (cell.empty or isinstance(cell.outcome, Cut | Successes)))
+    plain = (cell for cell in cells if not (cell.empty or isinstance(cell.outcome, Unfinished | Successes)))
     paired = [cell[:2] for cell in plain if cell.instance is not None]
     if repeats := len(paired) - len(set(paired)):
         note(f"{table.source}: outcomes of one alternative on one instance were averaged (repeats: {repeats:,}).")

@@ -13,7 +13,7 @@ from tiltpoint.base.notes import note
 from tiltpoint.base.numbers import looks_like_code, number_text, readings
 from tiltpoint.tables.cells import Faults, cell_text, check_percentages
 from tiltpoint.tables.table import Cell, Column, Table
-from tiltpoint.trials.beliefs.sample import Cut, Successes
+from tiltpoint.trials.beliefs.sample import Successes, Unfinished
 from tiltpoint.trials.files.columns import COUNTED, filled, numbers_in
 
 # Without accents. The French and Slovenian ones are model-written.
@@ -62,7 +62,7 @@ def outcomes_in(table: Table, columns: Sequence[Column], faults: Faults) -> list
         for row in np.flatnonzero(np.isin(column.codes, marked)).tolist():
             counted = COUNTED.fullmatch(cell_text(column.cells[column.codes[row]]))
             try:
-                values[row] = Successes(int(counted[1]), int(counted[2])) if counted else Cut(values[row])
+                values[row] = Successes(int(counted[1]), int(counted[2])) if counted else Unfinished(values[row])
             except InputError as error:
                 faults.add([row], column.name, error.text)
     if words:
@@ -78,7 +78,7 @@ def outcome_cell(outcome: float) -> Cell:
     if isinstance(outcome, Successes):
         # Excel would take 3/10 for a date.
         return f"{outcome.successes} of {outcome.trials}"
-    if isinstance(outcome, Cut):
+    if isinstance(outcome, Unfinished):
         # Three decimals could be taken for thousands.
         return ">" + re.sub(r"(\.\d{3})$", r"\g<1>0", repr(float(outcome)).removesuffix(".0"))
     return outcome

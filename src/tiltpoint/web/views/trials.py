@@ -13,7 +13,7 @@ from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import without_accents
 from tiltpoint.present.document import Document
 from tiltpoint.tables.files import table_bytes
-from tiltpoint.trials.beliefs.sample import Cut, Successes
+from tiltpoint.trials.beliefs.sample import Successes, Unfinished
 from tiltpoint.trials.files.campaign_table import campaign_table, handed_out, resume, with_corrections
 from tiltpoint.trials.files.observations import Observed, OutcomeCell
 from tiltpoint.trials.planning.plan import plan as find_plan
@@ -105,7 +105,7 @@ def _shown(outcome: float) -> dict[str, Any]:
     """The number to edit, and the words around it."""
     if isinstance(outcome, Successes):
         return {"outcome": outcome.successes, "of": outcome.trials}
-    return {"outcome": float(outcome)} | ({"stopped": True} if isinstance(outcome, Cut) else {})
+    return {"outcome": float(outcome)} | ({"stopped": True} if isinstance(outcome, Unfinished) else {})
 
 
 def _outstanding(cell: OutcomeCell) -> Handed:
@@ -116,5 +116,5 @@ def _outstanding(cell: OutcomeCell) -> Handed:
 def _cells(handed: Sequence[Handed]) -> Iterator[OutcomeCell]:
     for trial in handed:
         outcome = math.nan if trial["outcome"] is None else trial["outcome"]
-        outcome = Cut(outcome) if trial.get("stopped") else outcome
+        outcome = Unfinished(outcome) if trial.get("stopped") else outcome
         yield OutcomeCell(trial["alternative"], trial["instance"], outcome, bought=True, limit=trial.get("limit"))
