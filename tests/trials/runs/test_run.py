@@ -112,7 +112,8 @@ def test_a_hopeless_set_up_stops_early_and_can_be_retried(cli, run, solver):
 
 def test_a_moved_project_does_only_its_new_and_changed_jobs(run, solver, tmp_path_factory, monkeypatch):
     first = run(*solver("good"), "jobs")
-    monkeypatch.chdir(shutil.copytree(Path.cwd(), tmp_path_factory.mktemp("moved") / "project"))
+    moved = tmp_path_factory.mktemp("moved") / "project"
+    monkeypatch.chdir(shutil.copytree(Path.cwd(), moved, copy_function=shutil.copy))
     STARTS.unlink()
     Path(JOBS[3]).write_text("edited")
     Path("jobs/8.cnf").touch()
