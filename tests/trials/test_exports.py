@@ -39,7 +39,7 @@ def written(tmp_path, **content):
 def test_hyperfines_times_are_the_trials(cli):
     assert read("hyperfine.json") == ({e["command"]: e["times"] for e in entries("hyperfine.json", "results")}, "")
     ran = cli("trials", "plan", HERE / "hyperfine.json", *TERMS)
-    assert "Choose sleep 0.01." in ran.out and "Lower seconds is better" in ran.out
+    assert "Choose sleep 0.01." in ran.out and "Lower time (s) is better" in ran.out
     assert len(read_observed(parse_table((HERE / "hyperfine.json").read_bytes(), "pasted")).observations) == 8
 
 

@@ -51,6 +51,7 @@ def saved(observed, *handed, separator=","):
         ("alternative,outcome|A,30 of 100|B,50 out of 1000", COUNTS),
         ("alternative,n,passed|A,1,0|A,2,1|B,1,1|B,2,1", "A 0.0|A 1.0|B 1.0"),
         ("solver,file,seconds|A,x,>12.5|B,x,3", "A x Unfinished(12.5)|B x 3.0"),
+        ("command,instance,status,seconds,charged|A,x,cut,2,|B,x,failed,1,30", "A x Unfinished(2.0)|B x 30.0"),
         ("solver,file,run,seconds|A,x,1,1|A,x,2,2|B,x,1,3", "A x 1.0|A x 2.0|B x 3.0"),
         ("plot,block,variety,yield|101,1,A,5|102,1,B,6|201,2,B,7|202,2,A,4", "A 1 5.0|B 1 6.0|B 2 7.0|A 2 4.0"),
     ],

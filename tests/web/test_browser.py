@@ -211,7 +211,7 @@ def test_trials_from_an_export_are_cut_short(visit):
     expect(page.locator(".chip.good")).to_have_text("stopped")
     assert serious_findings(page) == []
     header, *_, last = csv.reader(export(page, "Save", "CSV").read_text("utf-8-sig").splitlines())
-    assert (header[2], header[4], last[2][0], float(last[2][1:])) == ("seconds", "limit", ">", float(last[4]))
+    assert (header[2], header[4], last[2][0], float(last[2][1:])) == ("time (s)", "limit", ">", float(last[4]))
 
 
 def test_a_search_is_followed_as_its_log_grows(visit, cli, tmp_path):

@@ -148,7 +148,7 @@ def _is_unused(path: Path, kind: str, run: Mapping[str, Any]) -> bool:
 
 def _check_same_run(path: Path, logged: Record, wanted: Record) -> None:
     changes = [
-        f"{name} (was {json.dumps(logged.get(name), ensure_ascii=False)[:200]})"
+        f"{name} (was {'none' if logged.get(name) is None else json.dumps(logged[name], ensure_ascii=False)[:200]})"
         for name, value in wanted.items()
         if logged.get(name) != value
     ]

@@ -11,6 +11,7 @@ import numpy as np
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import unique_names
+from tiltpoint.base.settings import setting
 from tiltpoint.base.text import decode, read_limited
 from tiltpoint.tables.cells import plain_cell
 from tiltpoint.tables.layout import Reading, check_size, distinct
@@ -33,6 +34,10 @@ def read(stream: BinaryIO, reading: Reading) -> list[Table]:
             "cells. Split it, or use CSV."
         )
     text = decode(data, source, reading.encoding)
+    if text.startswith('{"format": "tiltpoint log"'):
+        raise InputError(
+            f"{source}: this is a log, not a table. Repeat its command with {setting('output')} to write one."
+        )
 
     def checked(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if len(record := dict(pairs)) < len(pairs):

@@ -252,3 +252,12 @@ def test_a_different_run_does_not_take_over_the_log(cli, run, solver, change):
     ran = cli("trials", "run", *solver("good", "fine"), JOBS[0], *change)
     assert (ran.status, LOG.read_bytes()) == (2, before)
     assert "different run" in ran.err
+
+
+@pytest.mark.parametrize("name", ["runs.csv", "runs.json"])
+def test_the_table_of_runs_is_read_with_its_charges(cli, run, solver, name):
+    words = [*solver("crash", "good"), *JOBS[:2]]
+    cli("trials", "run", *words, "--output", name)
+    charges = [(row["command"], row["instance"], row["charged"]) for row in run(*words)["runs"]]
+    assert trials.read_observations(name) == charges
+    assert "this is a log" in cli("trials", "plan", LOG, "--uses", 9, "--cost", 1, "--lower-is-better").err

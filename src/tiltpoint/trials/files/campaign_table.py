@@ -93,7 +93,7 @@ def campaign_table(observed: Observed, trials: Iterable[OutcomeCell]) -> Table:
     """
     trials = list(trials)
     # Another layout's name for its outcomes could be read back in another role.
-    title = observed.outcome if re.fullmatch(r"seconds|\w+_time \(\w+\)", observed.outcome) else "outcome"
+    title = observed.outcome if re.fullmatch(r"\w*time \(\w+\)", observed.outcome) else "outcome"
     headers = {"alternative": ["alternative"], "instance": ["instance"], "outcome": [title], BOUGHT: [BOUGHT]}
     headers |= {LIMIT: [LIMIT]} if any(trial.limit for trial in trials) else {}
     headers |= {role: list(names) for role, names in observed.long.items()}

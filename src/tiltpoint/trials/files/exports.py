@@ -1,4 +1,4 @@
-"""The files of hyperfine, pytest-benchmark and Google Benchmark, as plain tables with a row for each run."""
+"""The files of hyperfine, pytest-benchmark, Google Benchmark and ``trials run``, as plain tables with a row for each run."""
 
 import json
 from collections import Counter
@@ -21,6 +21,7 @@ from tiltpoint.trials.files.columns import BOUGHT, Columns, named, numbers_in
 
 _T = TypeVar("_T")
 _NANOSECONDS = {"ns": 1, "us": 10**3, "ms": 10**6, "s": 10**9}
+_OWN = {"command", "instance", "status", "seconds", "charged"}
 _TIMES = ("real_time", "cpu_time")
 
 
@@ -30,7 +31,7 @@ class Export(NamedTuple):
     table: Table
     alternative: str
     outcome: str | None
-    """``None`` if each row only sums up a benchmark's runs."""
+    """``None`` if the table is now to be read like any other."""
     unit: str = ""
     """That of the outcomes that are chosen, unless their column's name tells it."""
 
@@ -61,13 +62,17 @@ def export_in(table: Table, given: Columns) -> Export | None:
     """The runs in ``table``, if one of those programs wrote it. A JSON object comes as a table of one row."""
     if len(table) and (google := _as_googles(table)):
         return _google(google, given)
-    for key in {"results", "benchmarks"} & {*table.header} if len(table) == 1 and not table.grid else ():
+    if {*table.header} >= _OWN and not given.outcome and BOUGHT not in table.header:
+        return _own(table)
+    for key in {"results", "benchmarks", "runs"} & {*table.header} if len(table) == 1 and not table.grid else ():
         text = cell_text(table.columns[table.header.index(key)].values()[0])
         if text == "[]":
             raise InputError(f"{table.source}: there are no {key} in it. Run the benchmarks again.")
         if not text.startswith("[{"):
             continue
         entries = _parsed(text, list[dict[str, Any]], table)
+        if entries[0].keys() >= _OWN:
+            return _own(from_records(entries, table.source))
         if "command" in entries[0]:
             return _hyperfine(_parsed(text, list[_Command], table), table.source, given)
         if "stats" in entries[0]:
@@ -100,6 +105,14 @@ def _parsed(text: str, kind: type[_T], table: Table) -> _T:
         ) from None
 
 
+def _own(table: Table) -> Export:
+    """Runs count as ``trials run`` counted them, so that failing early does not pay here either."""
+    command, instance, status, seconds, charged = named(table, ["command", "instance", "status", "seconds", "charged"])
+    rows = zip(read_texts(status), read_texts(seconds), charged.values(), strict=True)
+    outcomes = Column.of("outcome", (f">{time}" if end == "cut" else charge for end, time, charge in rows))
+    return Export(replace(table, columns=(command, instance, outcomes)), "command", None)
+
+
 def _hyperfine(results: Sequence[_Command], source: str, given: Columns) -> Export:
     times = Counter(result.command for result in results)
     names = unique_names(
@@ -124,7 +137,7 @@ def _hyperfine(results: Sequence[_Command], source: str, given: Columns) -> Expo
     ]
     table = _rows(facts, [result.times for result in results], source)
     _note_parameters(table, given, [name for name in table.header if name.startswith("parameter_")])
-    return Export(_without(table, "command", failed, given), "command", "seconds")
+    return Export(_without(table, "command", failed, given), "command", "time", "s")
 
 
 def _pytest(tests: Sequence[_Test], source: str, given: Columns) -> Export:
@@ -145,14 +158,14 @@ def _pytest(tests: Sequence[_Test], source: str, given: Columns) -> Export:
     table = _rows(facts, [test.stats.data for test in tests], source)
     params = [name for name in table.header if name.startswith("param:")]
     _note_parameters(table, given, params and ["function", *params])
-    return Export(table, "name", "seconds")
+    return Export(table, "name", "time", "s")
 
 
 def _rows(facts: Sequence[Mapping[str, Any]], times: Sequence[Sequence[float]], source: str) -> Table:
     """A row for each of the ``times``, with the ``facts`` of its benchmark."""
     owners = np.repeat(np.arange(len(facts)), list(map(len, times)))
     columns = [replace(column, codes=column.codes[owners]) for column in from_records(facts).columns]
-    return Table((*columns, Column.of("seconds", (time for own in times for time in own))), source)
+    return Table((*columns, Column.of("time", (time for own in times for time in own))), source)
 
 
 def _google(table: Table, given: Columns) -> Export:
