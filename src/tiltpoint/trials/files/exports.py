@@ -1,4 +1,4 @@
-"""The files of hyperfine, pytest-benchmark, Google Benchmark and ``trials run``, as plain tables with a row for each run."""
+"""The files of hyperfine, pytest-benchmark, Google Benchmark and ``trials run``, as tables with a row a run."""
 
 import json
 from collections import Counter
