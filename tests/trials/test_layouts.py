@@ -47,6 +47,8 @@ def saved(observed, *handed, separator=","):
         ("alternative,successes,trials|A,30,100|B,50,1000", COUNTS),
         ("page,conversions,visitors|A,30,100|B,50,1000|Total,80,1100", COUNTS),
         ("name,passed,failed|A,30,70|B,50,950|C,0,0", COUNTS),
+        ("variant,success,total|A,30,100|B,50,1000", COUNTS),
+        ("variant,n_success,n_trials|A,30,100|B,50,1000", COUNTS),
         ("variety,germinated,n|A,30,100|B,50,1000", COUNTS),
         ("alternative,outcome|A,30 of 100|B,50 out of 1000", COUNTS),
         ("alternative,n,passed|A,1,0|A,2,1|B,1,1|B,2,1", "A 0.0|A 1.0|B 1.0"),
@@ -74,6 +76,7 @@ def test_columns_may_come_in_any_order(text, right):
         ("irrigated,alive|yes,yes|yes,yes|no,no|no,yes", 'what is in column "irrigated"'),
         ("variety,time,height|A,1,5.5|A,2,7|B,1,4|B,2,6", "which column holds the outcomes"),
         ("solver,case,elapsed|A,1,12 ms|B,1,9 ms|A,2,14 ms|B,2,8 ms", "which column holds the outcomes"),
+        ("variety,ill,total|A,30,100|B,50,1000", "which column holds the outcomes"),
         ("solver,seconds|A,12.5|A,fail|B,13|B,14", '"fail" is not a number'),
         ("solver,seconds|A,1|A,fail|B,1", '"fail" is not a number'),
         ("alternative,successes,trials|A,130,100|B,5,10", "row 2, .*130 successes in 100 trials"),
@@ -104,6 +107,12 @@ def test_site_and_block_together_are_the_instance(text, columns):
     observed = read(text, **columns)
     assert shown(observed) == set(PAIRS.split("|"))
     assert "together name the instance" in observed.notes[0] and "averaged" not in "".join(observed.notes)
+
+
+def test_a_site_under_any_header_joins_year_and_block():
+    rows = (f"{year},{place},1,{name},5" for year in (2025, 2026) for place in "NS" for name in "AB")
+    observed = read("|".join(["année,lieu,bloc,variété,rendement", *rows]))
+    assert {row.instance for row in observed.observations} == {f"{y} / {p} / 1" for y in (2025, 2026) for p in "NS"}
 
 
 def test_blocks_are_averaged_if_the_site_is_chosen_and_unpaired_if_it_is_missing():

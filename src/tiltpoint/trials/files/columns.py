@@ -34,9 +34,10 @@ _HEADERS = {
     "rep repeat replicate replication seed input file id no n° # bloc parcelle année essai répétition livraison "
     "blok parcela leto poskus ponovitev",
     "outcome": "outcome result value seconds time runtime score yield résultat valeur rendement rezultat pridelek",
-    "successes": "successes passes passed wins conversions hits solved correct germinated succès réussites uspehi",
-    "failures": "failures fails failed losses échecs neuspehi",
-    "attempts": "trials attempts tries tested visitors sown essais tentatives poskusi",
+    "successes": "successes success passes pass passed wins conversions clicks hits solved correct germinated "
+    "succès réussites levées uspehi",
+    "failures": "failures failure fails fail failed losses échecs neuspehi",
+    "attempts": "trials attempts tries tested visitors visits impressions sown essais tentatives semées poskusi",
     "size": "n runs rounds count total",
     "remark": "note notes remark remarks comment comments status remarque remarques commentaire opomba opombe",
     "stddev": "stddev stdev std sd",
@@ -49,6 +50,8 @@ _HEADERS = {
     LIMIT: LIMIT,
 }
 _INDEXES = {role: NameIndex(names.split()) for role, names in _HEADERS.items()}
+_COUNTS = ("successes", "failures", "attempts", "size")
+_NUMBER_OF = re.compile(r"^(?:n|nb|num|number of)[ _]", re.IGNORECASE)
 GAPS = frozenset({"na", "n/a", "n.a.", "nan"})
 
 
@@ -98,7 +101,8 @@ def find(table: Table, role: str, given: str | None = None, *, besides: Sequence
 
 
 def tells(column: Column, role: str) -> bool:
-    return bool(_INDEXES[role].matches(UNIT.sub("", column.name)))
+    name = UNIT.sub("", column.name)
+    return bool(_INDEXES[role].matches(_NUMBER_OF.sub("", name) if role in _COUNTS else name))
 
 
 def filled(column: Column) -> list[str]:

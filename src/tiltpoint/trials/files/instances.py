@@ -47,7 +47,7 @@ def settled(
         rest = [other for other in columns if other is not column]
         if rest and different(names, *rest) == different(names, *columns):
             columns = rest
-    if len(columns) == 1 and _is(columns[0], _WITHIN):
+    if any(_is(column, _WITHIN) for column in columns):
         for column in spare:
             if different(names, *columns) < len(table):
                 texts[column] = read_texts(column)

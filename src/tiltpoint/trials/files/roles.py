@@ -123,8 +123,8 @@ def _outcomes(table: Table, names: Column, rest: Sequence[Column], texts: Set[Co
     else:
         for columns in (numeric, verdicts, rest):
             headers = {column.name for column in columns}
-            kinds = {re.sub(r"\d+", "", fold(name)) for name in headers - {*lookalikes.summaries(headers)}}
-            if len(columns) > 1 and len(kinds) == 1:
+            headers -= {*lookalikes.summaries(headers)}
+            if len(headers) > 1 and len({re.sub(r"\d+", "", fold(name)) for name in headers}) == 1:
                 return list(columns)
         with_units = any(re.match(r"\d", text) for column in texts for text in filled(column)[:1])
         found = _measured(names, numeric) or list(filter(holds_verdicts, texts)) or ([] if with_units else numeric)
