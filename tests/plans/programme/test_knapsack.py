@@ -82,7 +82,9 @@ def test_larger_cases_equal_highs(seed):
         (rows[:2], [sack.most_gain(budget, NO_LIMIT).gain]),
         (rows, fairly(sack, budget, groups, least, most)),
     ):
-        peer = optimize.milp(-sack.gains, constraints=used, integrality=1, options={"mip_rel_gap": 0})
+        # With presolve, the HiGHS in SciPy 1.13 calls a lesser gain optimal.
+        exact = {"mip_rel_gap": 0, "presolve": False}
+        peer = optimize.milp(-sack.gains, constraints=used, integrality=1, options=exact)
         assert (ours and ours[0]) == (round(-peer.fun) if peer.success else None)
 
 
