@@ -196,7 +196,7 @@ def test_bad_options_are_refused_before_any_output(cli, words):
     assert (ran.status, ran.out) == (2, "")
 
 
-def test_a_console_without_arrows_still_reads_well():
-    script = "import sys; sys.stdout.reconfigure(encoding='cp1252'); from tiltpoint.cli import main; main()"
-    ran = subprocess.run([sys.executable, "-c", script, "reach", "farm.dxi"], capture_output=True, check=True)
+def test_a_console_without_arrows_still_reads_well(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    ran = subprocess.run([sys.executable, "-m", "tiltpoint", "reach", "farm.dxi"], capture_output=True, check=True)
     assert b"weak -> fair" in ran.stdout
