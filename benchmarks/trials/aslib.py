@@ -2,7 +2,8 @@
 
 A replicate draws instances with replacement. The first five are everyone's free observations. Regret is the time
 spent beyond using the best solver throughout, as a share of that solver's time; every run is charged its solver's
-true mean.
+true mean. Where runs are cut, each is charged the time that it took, and a job list is set against the best single
+solver on the same jobs, so its regret can be negative.
 """
 
 import csv
@@ -16,8 +17,8 @@ import numpy as np
 
 FREE = 5
 DRAWS = 1000
-TUNING_SEED = 1_000_000
-"""Tuning uses the replicates from here on; reported figures use those from 0."""
+DESIGN_SEED = 1_000_000
+"""The methods were designed on the replicates from here on; reported figures use those from 0."""
 
 
 class Setting(NamedTuple):
@@ -25,9 +26,18 @@ class Setting(NamedTuple):
 
     uses: int
     trials_count: bool = False
+    cut: bool = False
+    """Whether runs may be cut. A policy then returns the time that it spent, in place of its trials."""
 
 
-SETTINGS = {"MT": Setting(300, True), "paid": Setting(3000), "paid 300": Setting(300), "paid 30,000": Setting(30_000)}
+SETTINGS = {
+    "jobs, cut": Setting(300, True, cut=True),
+    "paid, cut": Setting(3000, cut=True),
+    "jobs": Setting(300, True),
+    "paid": Setting(3000),
+    "paid 300": Setting(300),
+    "paid 30,000": Setting(30_000),
+}
 
 
 @dataclass(frozen=True)
@@ -45,6 +55,11 @@ class Replay:
     def shape(self):
         return len(self.times), self.draws.shape[1]
 
+    @property
+    def limit(self):
+        """The scenario's cut-off, at which its unsolved runs are recorded."""
+        return float(self.times.max())
+
     def free(self):
         """The free observations: solver, draw, replicate."""
         return self.times[:, self.draws[:FREE]]
@@ -56,7 +71,12 @@ class Replay:
         """Each replicate's regret, in percent, when ``trials`` are run and then ``chosen`` is used."""
         best = self.truth.min()
         excess = self.truth - best
-        if setting.trials_count:
+        if setting.cut and setting.trials_count:
+            jobs = self.draws[FREE : FREE + setting.uses]
+            return 100 * (trials / self.times[self.truth.argmin(), jobs].sum(axis=0) - 1)
+        if setting.cut:
+            lost = trials + setting.uses * excess[chosen]
+        elif setting.trials_count:
             lost = excess @ trials + (setting.uses - trials.sum(axis=0)) * excess[chosen]
         else:
             lost = self.truth @ trials + setting.uses * excess[chosen]

@@ -1,74 +1,96 @@
-"""How often a stated chance of being best comes true: ``python -m benchmarks.trials.calibration``."""
+"""How often a finished campaign's choice is the best, by the chance that it states.
+
+``python -m benchmarks.trials.calibration`` replays the real run times, and draws other kinds of outcomes. A chance is
+a statement about many problems: on one fixed problem with a wide gap the choice is right more often than it says.
+"""
 
 import argparse
-from collections import defaultdict
 
 import numpy as np
 
 from benchmarks.trials import ours
-from benchmarks.trials.aslib import DRAWS, FREE, SETTINGS, Replay, replays
+from benchmarks.trials.aslib import SETTINGS, replays
 from tiltpoint import trials
 
-BANDS = ((0.45, 0.55), (0.65, 0.75), (0.85, 0.95), (0.95, 1.0))
-PAID = {"uses": 3000, "cost": "outcome", "lower_is_better": True}
+BANDS = (0, 0.5, 0.7, 0.9, 1)
+TIMED = {"uses": 1000, "cost": "outcome", "lower_is_better": True}
 
 
-def rows_of(replay, replicate, counts=None):
-    sample = ours.sample_of(replay, SETTINGS["paid"], replicate, counts)
-    return list(zip(map(str, sample.who), sample.where.tolist(), sample.outcome.tolist(), strict=True))
+def near_ties(rng):
+    """Two to four alternatives whose means differ by about a tenth of the noise."""
+    means = 10 + rng.normal(0, 0.1, rng.integers(2, 5))
+    return means, lambda: rng.normal(means, 1), TIMED | ({"cost": 0.2} if rng.random() < 0.5 else {})
 
 
-def stated(replay):
-    """Pairs of an occasion and the estimates given on it."""
-    bought = ours.sequential(replay, SETTINGS["paid"])[0]
-    for replicate in range(replay.shape[1]):
-        free = rows_of(replay, replicate)
-        yield "EURIKA, 5 results each", trials.plan(free, method="eurika", trials={}, **PAID).estimates
-        yield "Plan, 5 results each", trials.plan(free, trials={}, **PAID).estimates
-        yield "Campaign, 5 results each", trials.Campaign(free, **PAID).estimates()
-        final = rows_of(replay, replicate, bought[:, replicate])
-        yield "Campaign, paid, when it stops", trials.Campaign(final, **PAID).estimates()
-        if replicate % 10 == 0:
-            campaign = trials.Campaign(free, uses=300, trials_count=True, lower_is_better=True)
-            while trial := campaign.ask():
-                campaign.tell(trial, replay.run(int(trial.alternative), trial.instance, replicate))
-                if (trial.instance - FREE + 1) % 30 == 0:
-                    yield "Campaign, jobs, after every 30", campaign.estimates()
+def any_gaps(rng):
+    """The same with gaps from a twentieth of the noise to twice it, on instances that matter little or much."""
+    means, shared = 100 + rng.normal(0, 0.05 * 40 ** rng.random(), rng.integers(2, 5)), rng.choice([0, 1, 5])
+    return means, lambda: rng.normal(means + rng.normal(0, shared), 1), TIMED | {"cost": 1}
 
 
-def normal_replays(count, rng):
-    """Well-behaved outcomes: 2 to 6 alternatives with unequal noise, on instances that matter little or much."""
-    for _ in range(count):
-        size = rng.integers(2, 7)
-        noise = rng.lognormal(0, 0.3, (size, 1)) * rng.normal(size=(size, DRAWS))
-        times = (
-            100 + rng.normal(0, rng.choice([0.3, 1]), (size, 1)) + rng.normal(0, rng.choice([0, 1, 5]), DRAWS) + noise
-        )
-        yield Replay(times, rng.integers(DRAWS, size=(DRAWS, 5)))
+def heavy_tails(rng):
+    """Two solvers, whose order on easy instances says nothing of their order on the rare hard ones."""
+    easy, hard, share = rng.lognormal(0, 0.3, 2), 40 * rng.lognormal(0, 0.8, 2), rng.uniform(0.05, 0.2)
+    means = (1 - share) * easy + share * hard
+    return means, lambda: (hard if rng.random() < share else easy) * rng.normal(1, 0.03, 2), TIMED
 
 
-def show(title, each):
-    found = defaultdict(list)
-    for replay in each:
-        best = str(replay.truth.argmin())
-        for occasion, estimates in stated(replay):
-            found[occasion] += [(estimate.chance, estimate.name == best) for estimate in estimates]
-    print(f"| {title} | " + " | ".join(f"Stated {low:.0%} to {high:.0%}" for low, high in BANDS) + " |")
-    print("| --- " * (len(BANDS) + 1) + "|")
-    for occasion, pairs in found.items():
-        chance, true = np.array(pairs).T
-        within = [true[(low < chance) & (chance <= high)] for low, high in BANDS]
-        cells = [f"{part.mean():.0%} of {len(part)}" if len(part) else "" for part in within]
-        print(f"| {occasion} | " + " | ".join(cells) + " |", flush=True)
+def rates(rng):
+    """Two or three rates of failure, rare or common, close or apart."""
+    logits = rng.uniform(-3, 0) + rng.normal(0, 0.1 * 10 ** rng.random(), rng.integers(2, 4))
+    means = 1 / (1 + np.exp(-logits))
+    return means, lambda: 1.0 * (rng.random(len(means)) < means), TIMED | {"cost": 0.2}
+
+
+def drawn(kind, seed):
+    """A finished campaign on a problem of this kind, and the best alternative."""
+    means, draw, terms = kind(np.random.default_rng(seed))
+    campaign, instances = trials.Campaign(alternatives=map(str, range(len(means))), **terms), {}
+    while trial := campaign.ask():
+        if trial.instance not in instances:
+            instances[trial.instance] = draw()
+        campaign.tell(trial, instances[trial.instance][int(trial.alternative)])
+    return campaign, str(means.argmin())
+
+
+def replayed(name, replicates):
+    """The same for each replicate of each scenario."""
+    setting = SETTINGS[name]
+    for replay in replays(replicates).values():
+        bought = None if setting.cut or setting.trials_count else ours.sequential(replay, setting)[0]
+        for at in range(replicates):
+            if bought is None:
+                campaign = ours.finished_campaign(replay, setting, at)[0]
+            else:
+                campaign = trials.Campaign(ours.rows_of(replay, setting, at, bought[:, at]), **TIMED)
+            yield campaign, str(replay.truth.argmin())
+
+
+def verdicts(ends):
+    """The chance stated for each campaign's choice, and whether that choice was the best."""
+    choices = ((campaign, campaign.choice(), best) for campaign, best in ends)
+    return np.array([(c.estimates()[int(choice)].chance, choice == best) for c, choice, best in choices]).T
+
+
+def row(label, stated, right):
+    band = np.searchsorted(BANDS, stated) - 1
+    parts = [band == at for at in range(len(BANDS) - 1)]
+    cells = [f"{stated[at].mean():.0%}, {right[at].mean():.0%} ({at.sum()})" if at.any() else "" for at in parts]
+    return "| " + " | ".join([label, *cells]) + " |"
 
 
 def main():
+    kinds = {kind.__name__.replace("_", " "): kind for kind in (near_ties, any_gaps, heavy_tails, rates)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--replicates", type=int, default=400)
+    parser.add_argument("--kind", action="append", choices=[*kinds, *SETTINGS])
+    parser.add_argument("--campaigns", type=int, default=240, help="of each kind")
     args = parser.parse_args()
-    show("Came true on run times", replays(args.replicates).values())
-    print()
-    show("Came true on normal outcomes", normal_replays(args.replicates // 2, np.random.default_rng(0)))
+    print("| Stated, right (campaigns) | " + " | ".join(f"To {high:.0%}" for high in BANDS[1:]) + " |")
+    print("| --- " * len(BANDS) + "|")
+    for name in args.kind or [*kinds, "paid", "paid, cut", "jobs, cut"]:
+        seeds = range(args.campaigns)
+        ends = (drawn(kinds[name], seed) for seed in seeds) if name in kinds else replayed(name, args.campaigns // 8)
+        print(row(name, *verdicts(ends)), flush=True)
 
 
 if __name__ == "__main__":

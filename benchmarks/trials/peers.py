@@ -1,10 +1,11 @@
-"""Other ways to buy trials, written from their published rules, each with the grid on which it is tuned.
+"""Other ways to buy trials, written from their published rules, each with the ranges in which it is tuned.
 
 None was run against its authors' code. Those that need variances may pool them as Tiltpoint does (``pooling``),
 and those that need a trial's price estimate it as Tiltpoint does.
 """
 
-from itertools import product
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy.special import stdtrit
@@ -105,7 +106,7 @@ def race(replay, setting, alpha, rounds):
     free = replay.free()
     products = np.einsum("idr,jdr->ijr", free, free)
     alive = np.ones(replay.shape, bool)
-    for n in range(FREE, FREE + rounds):
+    for n in range(FREE, min(FREE + round(rounds), DRAWS)):
         leader = tally.result(alive)[1]
         total = tally.sums - tally.sums[leader, tally.everyone]
         squares = tally.squares + tally.squares[leader, tally.everyone] - 2 * products[leader, :, tally.everyone].T
@@ -170,23 +171,73 @@ def _boundary(s):
     return np.select([s <= 1, s <= 3, s <= 40, True], pieces)
 
 
-def _grid(**values):
-    return [dict(zip(values, chosen, strict=True)) for chosen in product(*values.values())]
+def with_cap(peer, replay, setting, cap, penalty, **options):
+    """A paid ``peer`` whose runs are cut at the share ``cap`` of the limit, and then count as the share ``penalty``."""
+    cap, penalty = cap * replay.limit, max(cap, penalty) * replay.limit
+    trials, chosen = peer(
+        replace(replay, times=np.where(replay.times < cap, replay.times, penalty)), setting, **options
+    )
+    spent = np.zeros(len(chosen))
+    for times, counts in zip(np.minimum(replay.times, cap), trials, strict=True):
+        draws = replay.draws[FREE : FREE + counts.max()]
+        spent += times[draws].sum(axis=0, where=np.arange(len(draws))[:, None] < counts)
+    return spent, chosen
 
 
-def grids(setting):
-    """Each peer that applies to ``setting``, and the configurations to try."""
-    scale = 1 if setting.trials_count else (setting.uses / 3000) ** 0.6
-    budgets = [round(scale * budget, 1) for budget in (1.5, 3, 5, 7, 10, 14, 20, 28)]
-    rounds = [round(scale * count) for count in (10, 20, 35, 60, 100, 160)]
-    weights = (0, 0.12, 0.25, 0.5, 0.7, 1, 2) if setting.trials_count else (0.03, 0.06, 0.12, 0.25, 0.5, 1, 2)
-    poolings = (0, 3, 10, 40, 160)
+def halving_jobs(replay, setting, cap, kept, period, trust):
+    """Successive halving with a cap, on a job list.
+
+    Each job gets a cut run of every solver still in the race, by their share of wins, and then a whole run of the
+    best on the jobs that came so far. After each ``period`` of jobs the worse half drops out, until ``kept`` are left.
+    ``trust`` is how many runs the average solver's whole runs count as.
+    """
+    (size, replicates), limit = replay.shape, replay.limit
+    free, cap, everyone = replay.free(), cap * limit, np.arange(replicates)
+    wins, tried = (free < cap).sum(axis=1) / FREE, np.ones(replay.shape)
+    totals, counts = np.where(free < cap, 0, free).sum(axis=1), (free >= cap).sum(axis=1)
+    spent, alive, racing = np.zeros(replicates), np.ones(replay.shape, bool), size
+    for job in range(setting.uses):
+        order = np.argsort(-np.where(alive, (wins + 0.5) / (tried + 1), -1), axis=0, kind="stable")
+        if job and job % round(period) == 0:
+            racing = max(-(-racing // 2), min(round(kept), size))
+            alive &= order.argsort(axis=0) < racing
+        going = np.ones(replicates, bool)
+        for who in order[:racing]:
+            time = replay.run(who, FREE + job, everyone)
+            spent += np.minimum(time, cap) * going
+            tried[who, everyone] += going
+            wins[who, everyone] += going & (time < cap)
+            going &= time >= cap
+        usual = (totals.sum(axis=0) + limit / 2) / (counts.sum(axis=0) + 1)
+        who = ((totals + trust * usual) / (counts + trust) * (1 - wins / (tried + 1))).argmin(axis=0)
+        time = replay.run(who, FREE + job, everyone) * going
+        spent += time
+        totals[who, everyone] += time
+        counts[who, everyone] += going
+    return spent, who
+
+
+def spaces(setting):
+    """Each peer that applies to ``setting``, and what its options may be: a range to draw from, or a list."""
+    if setting.cut and setting.trials_count:
+        space = {"cap": (0.002, 0.02), "kept": (3, 10), "period": (20, 150), "trust": (1, 30)}
+        return {"Halving with a cap": (halving_jobs, space)}
+    scale = 1 if setting.trials_count else (setting.uses / 3000) ** 0.6 * (4 if setting.cut else 1)
+    budget, pooling = (3 * scale, 16 * scale), (10, 160)
+    halves = {"budget": budget, "factor": [2, 3], "first_cut": [0, 1]}
+    races = {"alpha": (0.02, 0.25), "rounds": (20 * scale, 120 * scale)}
+    if setting.cut:
+        caps = {"cap": (0.03, 0.2), "penalty": (0.3, 1)}
+        return {
+            "Halving with a cap": (partial(with_cap, halving), halves | caps),
+            "Race with a cap": (partial(with_cap, race), races | caps),
+        }
     peers = {
-        "OCBA": (ocba, _grid(budget=budgets, pooling=poolings)),
-        "Successive halving": (halving, _grid(budget=budgets, factor=(2, 3), first_cut=(0, 1))),
-        "Paired race": (race, _grid(alpha=(0.005, 0.02, 0.05, 0.1, 0.15, 0.25, 0.4, 0.45), rounds=rounds)),
-        "Knowledge gradient": (knowledge_gradient, _grid(weight=weights, pooling=poolings)),
+        "OCBA": (ocba, {"budget": budget, "pooling": pooling}),
+        "Successive halving": (halving, halves),
+        "Paired race": (race, races),
+        "Knowledge gradient": (knowledge_gradient, {"weight": (0.12, 1), "pooling": pooling}),
     }
     if not setting.trials_count:
-        peers["Chick and Frazier"] = (chick_frazier, _grid(weight=(0.015, *weights[:-1]), pooling=poolings))
+        peers["Chick and Frazier"] = (chick_frazier, {"weight": (0.03, 0.5), "pooling": pooling})
     return peers

@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from benchmarks.trials import aslib, ours, peers
-from benchmarks.trials.calibration import rows_of
-from benchmarks.trials.replay import random_tuning, tuned
+from benchmarks.trials.ours import rows_of
+from benchmarks.trials.replay import candidates, held_out_best, with_constants
 from tiltpoint import trials
 from tiltpoint.base.errors import InputError
 from tiltpoint.trials import Campaign, Stop, Trial
 from tiltpoint.trials.beliefs import posterior as model
+from tiltpoint.trials.beliefs.matrix import MAX_PAIRED, Matrix
 from tiltpoint.trials.beliefs.sample import Sample
-from tiltpoint.trials.beliefs.sums import MAX_PAIRED, Sums
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -47,8 +47,8 @@ def test_the_replay_buys_what_a_campaign_buys(setting):
     bought, chosen = ours.sequential(replay, setting)
     assert bought.any()
     for at in range(6):
-        cost = None if setting.trials_count else "outcome"
-        campaign = Campaign(rows_of(replay, at), cost=cost, lower_is_better=True, **setting._asdict())
+        terms = {"trials_count": True} if setting.trials_count else {"cost": "outcome"}
+        campaign = Campaign(rows_of(replay, setting, at), uses=setting.uses, lower_is_better=True, **terms)
         ran = finish(campaign, lambda trial, at=at: replay.run(int(trial.alternative), trial.instance, at))
         assert np.bincount([int(trial.alternative) for trial in ran], minlength=4).tolist() == bought[:, at].tolist()
         assert campaign.choice() == str(chosen[at])
@@ -56,27 +56,35 @@ def test_the_replay_buys_what_a_campaign_buys(setting):
 
 @pytest.mark.parametrize("method", ["robust", "eurika"])
 def test_the_replay_buys_what_a_plan_buys(method):
-    replay = skewed_replay(3)
-    bought, chosen = ours.one_shot(replay, aslib.Setting(2000), method)
+    replay, setting = skewed_replay(3), aslib.Setting(2000)
+    bought, chosen = ours.one_shot(replay, setting, method)
     assert bought.any()
     for at in range(3):
-        plan = trials.plan(rows_of(replay, at), uses=2000, cost="outcome", lower_is_better=True, method=method)
+        plan = trials.plan(rows_of(replay, setting, at), uses=2000, cost="outcome", lower_is_better=True, method=method)
         assert list(plan.trials.values()) == bought[:, at].tolist()
-        assert trials.choose(rows_of(replay, at, bought[:, at]), lower_is_better=True, method=method) == str(chosen[at])
+        rows = rows_of(replay, setting, at, bought[:, at])
+        assert trials.choose(rows, lower_is_better=True, method=method) == str(chosen[at])
 
 
 @pytest.mark.parametrize("policy", [ours.sequential, ours.one_shot])
 def test_the_replay_tries_other_constants_and_puts_the_shipped_ones_back(policy):
     given = skewed_replay(6), aslib.Setting(2000)
-    before, other, after = (play(*given)[0].tolist() for play in (policy, tuned(policy, random_tuning(0)), policy))
+    before, other, after = (with_constants(policy, *given, **each)[0].tolist() for each in ({}, {"WARINESS": 1}, {}))
     assert before == after != other
+
+
+def test_a_scenario_has_no_say_in_its_own_tuning():
+    assert held_out_best(np.array([[0, 5, 5], [90, 4, 4]])).tolist() == [1, 0, 0]
+    drawn = candidates({"cap": (1, 16), "factor": [2, 3]}, 4)
+    assert sorted(each["cap"] for each in drawn) == [1.41, 2.83, 5.66, 11.3]
+    assert sorted(each["factor"] for each in drawn) == [2, 2, 3, 3]
 
 
 def test_on_real_run_times_a_campaign_beats_a_tuned_race(shared):
     setting = aslib.SETTINGS["paid"]
     policies = (ours.sequential, lambda *given: peers.race(*given, alpha=0.1, rounds=60), peers.prior_best)
     campaign, race, nothing = (
-        np.mean([replay.regret(setting, *policy(replay, setting)) for replay in aslib.replays(60).values()])
+        np.mean([replay.regret(setting, *policy(replay, setting)) for replay in aslib.replays(30).values()])
         for policy in policies
     )
     assert campaign < race < nothing
@@ -85,7 +93,7 @@ def test_on_real_run_times_a_campaign_beats_a_tuned_race(shared):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_the_order_of_results_does_not_matter(seed):
-    """Running sums, over gaps, repeats and unpaired results, give the beliefs that the whole table gives."""
+    """Told one by one, gaps, repeats and unpaired results give the beliefs that the whole table gives."""
     rng = np.random.default_rng(seed)
     rows = [(str(rng.integers(4)), [None, *range(9)][rng.integers(10)], rng.lognormal()) for _ in range(45)]
     whole = Campaign(rows, alternatives="0123", **PAID)
@@ -100,7 +108,7 @@ def test_the_order_of_results_does_not_matter(seed):
 def test_beliefs_are_generalised_least_squares():
     """With so many observations that no prior matters, the estimate and its error are the textbook's."""
     rng = np.random.default_rng(0)
-    covariance = np.array([[4, 3, 2], [3, 9, 1.5], [2, 1.5, 4]])
+    covariance = np.outer([2, 3, 2], [2, 3, 2]) * (0.5 + 0.5 * np.eye(3))
     outcomes = rng.multivariate_normal([50, 51, 52], covariance, 9000)
     patterns = [[0, 1, 2], [0, 1], [0, 2], [0], [1], [0]] * 1500
     precision, evidence = np.zeros((3, 3)), np.zeros(3)
@@ -109,7 +117,7 @@ def test_beliefs_are_generalised_least_squares():
         precision[np.ix_(seen, seen)] += inverse
         evidence[seen] += inverse @ row[seen]
     rows = [(str(who), at, outcomes[at, who]) for at, seen in enumerate(patterns) for who in seen]
-    found = model.posterior(Sums.of(Sample.of(("0", "1", "2"), rows)), -1, 0)
+    found = model.posterior(Matrix.of(Sample.of(("0", "1", "2"), rows)), -1, 0, timed=False)
     expected = np.linalg.inv(precision)
     assert found.mean == pytest.approx(expected @ evidence, abs=0.005)
     assert found.variance == pytest.approx(expected.diagonal(), rel=0.06)
@@ -123,7 +131,7 @@ def test_from_nothing_it_pairs_trials_finds_the_best_and_stops():
     ran = finish(campaign, noisy({"a": 11, "b": 10, "c": 18}))
     assert ran[:4] == [("a", 1), ("b", 1), ("c", 1), ("a", 2)]
     counts = Counter(trial.alternative for trial in ran)
-    assert counts["c"] < counts["a"] / 2
+    assert counts["c"] <= counts["a"] / 2
     assert sum(users == 1 for users in Counter(trial.instance for trial in ran).values()) <= 1
     assert (campaign.choice(), campaign.stop, campaign.spent) == ("b", Stop.NOT_WORTH_IT, len(ran))
 
@@ -204,7 +212,7 @@ def test_new_instances_are_named_like_the_old(last, new):
         ({"a": 0.7}, 0, "a"),
         ({"a": 0.7, "b": 0.1}, 10, "b"),
         ({"a": 0.1, "b": 0.1}, 20, "a"),
-        ({"a": 0, "b": 0}, 20, "a"),
+        ({"a": 2, "b": 2}, 20, "a"),
     ],
 )
 def test_outcomes_that_never_vary_end_the_campaign(outcomes, count, choice):

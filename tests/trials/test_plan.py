@@ -131,7 +131,7 @@ def test_shared_instances_settle_what_unpaired_results_cannot():
     assert unpaired.total > 0
     assert unpaired.estimates[0].chance < 0.7
     assert (plan.total, plan.choice) == (0, "a")
-    assert plan.estimates[0].chance > 0.99
+    assert plan.estimates[0].chance > 0.95
 
 
 def test_an_alternative_tried_only_on_easy_instances_does_not_win():
@@ -176,9 +176,9 @@ def test_the_curve_is_near_the_best_for_each_number_of_trials():
     [
         ({"a": [3]}, "a", False, 1),
         ({"a": [3, 5, 4]}, "a", False, 1),
-        ({"a": [0.7] * 5, "b": [0.1] * 5}, "b", False, 0),
+        ({"a": [0.7] * 5, "b": [0.1] * 5}, "b", False, None),
         ({"a": [0.1] * 3, "b": [0.1] * 7}, "a", False, 0.5),
-        ({"a": [0, 0], "b": [0, 0]}, "a", False, 0.5),
+        ({"a": [2, 2], "b": [2, 2]}, "a", False, 0.5),
         ({"a": [1, 2, 3], "b": [3, 1, 2]}, "a", True, 0.5),
         ({"a": [5, 5, 5], "b": [3, 6, 8]}, "a", True, None),
         ({"a": [7], "b": [3, 6, 8, 4, 9, 5, 6]}, "b", True, None),

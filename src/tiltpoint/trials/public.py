@@ -51,7 +51,7 @@ def read_observations(
     """The observations in a file or a polars or pandas frame, long or wide. Empty cells are left out.
 
     The exports of hyperfine, pytest-benchmark and Google Benchmark are read too. Pass is 1 and fail is 0, a count
-    out of so many trials is a ``Successes``, and ">12" is a ``Unfinished``.
+    out of so many trials is a ``Successes``, and ">12" is an ``Unfinished``.
 
     ``alternative``, ``instance`` and ``outcome`` name the columns, where the header does not tell. Several may name
     the instance together, and several outcomes are a column for each alternative. A text file's ``encoding`` is

@@ -3,13 +3,20 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri, stdtr
 
 from tiltpoint.trials.beliefs.independent import Beliefs
-from tiltpoint.trials.beliefs.normal import Floats
+from tiltpoint.trials.beliefs.normal import TINY, Floats
+from tiltpoint.trials.beliefs.posterior import Posterior, likeness
 from tiltpoint.trials.terms import Ranking
 
 _TAIL = 6.0
+_RIVALS = 500
+"""Only so many of the closest rivals are taken as possible near ties."""
+_SPREADS = 2.0 ** np.arange(-4, 16)[:, None]
+"""Deviations of a true gap, in units of ``likeness``."""
+_SPREAD_PRIOR = _SPREADS / (1 + _SPREADS**2)
+"""Half of Cauchy's distribution: rivals are usually close, but may be any way apart."""
 
 
 class Estimate(NamedTuple):
@@ -30,10 +37,51 @@ class Estimate(NamedTuple):
 
 def estimates(beliefs: Beliefs, ranking: Ranking) -> tuple[Estimate, ...]:
     """One estimate for each alternative."""
-    chance = chances(ranking.merits(beliefs.names, beliefs.mean), beliefs.doubt * np.sqrt(beliefs.variance))
+    sd = np.sqrt(beliefs.variance)
+    if beliefs.joint is None or len(sd) == 1:
+        chance = chances(ranking.merits(beliefs.names, beliefs.mean), sd)
+    else:
+        chance = _wary_chances(beliefs.joint, sd, timed=ranking.timed)
     averages = np.where(beliefs.counts > 0, beliefs.average, np.array(None))
     columns = (beliefs.counts.astype(int), beliefs.mean, beliefs.sd, np.sqrt(beliefs.noise), chance, averages)
     return tuple(map(Estimate, beliefs.names, *(column.tolist() for column in columns)))
+
+
+def _wary_chances(beliefs: Posterior, sd: Floats, *, timed: bool) -> Floats:
+    """Chances that allow for near ties, for variances being estimates, and for instances of a kind not yet seen."""
+    leader, gap = beliefs.leader, beliefs.merit - beliefs.merit[beliefs.leader]
+    error = np.sqrt(beliefs.gap_variance) + TINY
+    rivals = np.argsort(-gap / error, kind="stable")
+    rivals = rivals[rivals != leader][:_RIVALS]
+    # In standard errors, the true gap has one of several spreads, each weighed by how well it explains the one seen.
+    seen, freedom = np.minimum(gap / error, 0)[rivals].clip(-1e9), beliefs.freedom
+    true = (_SPREADS * likeness(beliefs.skew) * np.sqrt(beliefs.pair_noise[rivals] / 2) / error[rivals]).clip(
+        0, 1e9
+    ) ** 2
+    misfit = seen**2 / (1 + true)
+    logs = -(freedom + 1) / 2 * np.log1p(misfit / freedom) - np.log1p(true) / 2
+    weight = _SPREAD_PRIOR * np.exp(logs - logs.max(axis=0))
+    better = stdtr(freedom + 1, seen * np.sqrt(true / (1 + true) * (freedom + 1) / (freedom + misfit)))
+    better = np.maximum((weight * better).sum(axis=0) / weight.sum(axis=0), TINY)
+    gap[rivals] = ndtri(better) * error[rivals] * (gap[rivals] < -1e-6 * error[rivals])
+    chance = chances(gap, sd)
+
+    # However clear n results are, the next may differ: half of all values lie beyond them by a chance of 2^-(n+1).
+    rival = rivals[0]
+    count = min(beliefs.counts[leader], beliefs.counts[rival])
+    unseen = 0.5 ** (count + 1)
+    if timed:
+        # Run times that show no tail may hide one: a kind of instance as common as 3 in n can be missed. The further
+        # behind the rival is, the harder such instances would have to be.
+        reach = (
+            beliefs.mean[leader] / max(abs(beliefs.mean[rival] - beliefs.mean[leader]), beliefs.mean[leader], TINY)
+        ) ** 2
+        unseen = max(unseen, 3 / (count + 6) * reach * (1 - beliefs.skew))
+    lacking = chance[leader] - 1 + unseen
+    if lacking > 0:
+        chance[leader] -= lacking
+        chance[rivals] += lacking * better / better.sum()
+    return chance
 
 
 def chances(merit: Floats, sd: Floats) -> Floats:

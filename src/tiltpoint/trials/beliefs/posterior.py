@@ -1,29 +1,29 @@
-"""Robust beliefs about the alternatives' means, which borrow strength wherever it can be found.
+"""Beliefs about the alternatives' means, from one model: an outcome is a mean, plus its instance's effect, plus noise.
 
-- Variances are pooled: five results say little about their own spread.
-- Outcomes on one instance are correlated. Instances that all alternatives share give a full covariance; on the
-  others, each alternative is regressed on the one with most observations. Generalised least squares joins these.
-- The means are drawn towards their common level, by as much as their spread warrants.
-- Skewed outcomes on shared instances are also compared by their roots. That may move a mean by half a standard
+- Variances are pooled, as five results say little about their own spread.
+- Generalised least squares joins shared and unshared instances, and draws the means towards their common level.
+- Skewed outcomes are trusted less, and on shared instances are also compared by their roots. That may move a mean by half a standard
   error at most, and fades as observations grow, so the decision always ends up with the mean: what is paid for.
-
-Inside, outcomes are measured from their common level, in pooled standard deviations.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from tiltpoint.trials.beliefs import tuning
+from tiltpoint.trials.beliefs.matrix import Index, Matrix
 from tiltpoint.trials.beliefs.normal import TINY, Floats
-from tiltpoint.trials.beliefs.sums import COUNT, FIRST_MOMENTS, OUTCOME, PRODUCTS, SECOND_MOMENTS, Index, Pairing, Sums
 
-_ROUNDING = 1e-13
-"""A variance this far below the mean square is rounding error."""
+_FEW = 4.0
+"""How many observations, or alternatives, a weak prior counts as."""
+VAGUE = 2.0
+"""The variance expected among the true means, over that of one trial. It matters little beside a few results."""
+_FAR = 5.0
+"""Run times that differ by this factor are not compared on one scale."""
 _ODDS_AGAINST_LUCK = 200.0
 """Over n pairs, luck makes a variance look smaller by this to the power 2/n about once in so many times."""
-_LEAST_UNSHARED = 1e-9
-"""The part of a variance that pairing never removes, so that no precision is infinite."""
+_ROUNDING = 1e-9
+"""Relative differences below this are rounding error."""
 
 
 class Posterior(NamedTuple):
@@ -37,235 +37,186 @@ class Posterior(NamedTuple):
     variance: Floats
     covariance: Floats
     """Of each mean with the leader's."""
+    gap_variance: Floats
+    """Of the difference between each mean and the leader's."""
     noise: Floats
     """The variance of one trial."""
     pair_noise: Floats
     """The variance of the difference from the leader on one instance."""
-    level: Any
-    """The average of the sample means."""
-    scale: Any
-    """The pooled standard deviation of one trial."""
+    run_time: Floats
+    """What a trial is expected to take, where outcomes are run times."""
     skew: Any
     """From 0 for well-behaved outcomes to 1 for positive ones that vary about as much as their size."""
-    doubt: Any
-    """The factor on deviations that allows for their being estimates themselves."""
+    freedom: Any
+    """The degrees of freedom of the variances."""
     varies: Any
-    """Whether any alternative has given two different outcomes."""
-    campaigns: tuple[Any, ...]
+    """Whether outcomes are known to vary."""
+    campaigns: tuple[Any, ...] = ()
 
     def of_leader(self, values: Floats) -> Any:
         """The leader's entry."""
         return values[self.leader, *self.campaigns]
 
-    def run_times(self) -> Floats:
-        """What a trial is expected to take. A few quick runs do not make an alternative cheap."""
-        own = self.counts * np.maximum(self.mean, 0)
-        times: Floats = (own + tuning.PRICE_PRIOR * self.level) / (self.counts + tuning.PRICE_PRIOR)
-        return times
+    def led_by(self, leader: int) -> Self:
+        """The same beliefs of one campaign, against another leader."""
+        swapped = np.arange(len(self.mean))
+        swapped[[leader, self.leader]] = self.leader, leader
+        covariance = np.minimum(self.covariance[swapped], self.variance[leader])
+        covariance[leader] = self.variance[leader]
+        gap_variance, pair_noise = self.gap_variance[swapped], self.pair_noise[swapped]
+        return self._replace(leader=leader, covariance=covariance, gap_variance=gap_variance, pair_noise=pair_noise)
 
 
-class _Pooled(NamedTuple):
-    """Fields with a first axis of two are for the outcomes and for their roots."""
+class Fit(NamedTuple):
+    """The means, as found by ``least_squares``."""
 
-    counts: Floats
-    level: Floats
-    scale: Floats
     means: Floats
-    noise: Floats
-    skew: Any
-    doubt: Any
-    varies: Any
+    variance: Floats
+    covariances: Floats | None
+    """None where the means are independent."""
+
+    def against(self, leader: Index, at: tuple[Any, ...] = ()) -> tuple[Floats, Floats]:
+        """Each mean's covariance with the leader's, and the variance of their difference."""
+        covariance = np.zeros_like(self.variance) if self.covariances is None else self.covariances[:, leader, *at]
+        covariance[leader, *at] = self.variance[leader, *at]
+        return covariance, np.maximum(self.variance + self.variance[leader, *at] - 2 * covariance, 0)
 
 
-class _Links(NamedTuple):
-    """Each alternative's regression on the pivot, and the correlation common to all."""
+def posterior(
+    matrix: Matrix, sign: float, handicaps: Floats | float, *, timed: bool, in_advance: bool = False
+) -> Posterior:
+    """The beliefs that follow from ``matrix``. An alternative without observations is taken as average.
 
-    pivot: Index
-    slope: Floats
-    residual: Floats
-    correlation: Any
-    unseen: Any
-    """Further variance of all but the pivot, for rare outcomes that the pairs have not shown."""
-    theirs: Floats
-    """Each alternative's sums on the instances that it shares with the pivot."""
-    pivots: Floats
-    """The pivot's sums on those instances."""
-
-
-def between(pair: tuple[float, float], skew: Any) -> Any:
-    """The value of a tuned constant for outcomes of this skew."""
-    return pair[0] + (pair[1] - pair[0]) * skew
-
-
-def posterior(sums: Sums, sign: float, handicaps: Floats | float, *, in_advance: bool = False) -> Posterior:
-    """The beliefs that follow from ``sums``. An alternative without observations is taken as average.
-
-    Plans made ``in_advance`` have priors of their own.
+    Where outcomes are ``timed``, even an instance that is hard for all is a sign of skew. A plan made ``in_advance``
+    cannot make up later for a gap that was luck, so it expects skewed alternatives to be alike.
     """
-    pooled, at = _pool(sums), sums.campaigns
-    counts, noise, size = pooled.counts, pooled.noise, len(pooled.counts)
-    error = noise / np.maximum(counts, 1)
-    # The pivot has most observations, and among those the best average.
-    pivot = np.where(counts == counts.max(axis=0), sign * pooled.scale[0] * pooled.means[0] - handicaps, -np.inf)
-    links = None if sums.pairing is None else _link(sums.pairing, pooled, pivot.argmax(axis=0), at)
-
-    unshared = 1 if links is None else 1 - links.correlation
-    surplus = (pooled.means[0] ** 2).sum(axis=0) - error.sum(axis=0) * unshared * (1 - 1 / size)
-    expected = between(tuning.PLAN_SPREAD if in_advance else tuning.SPREAD, pooled.skew)
-    pull = (size - 1 + tuning.SPREAD_PRIOR) / (np.maximum(surplus, 0) + tuning.SPREAD_PRIOR * expected)
-    if links is None or sums.pairing is None:
-        variance = 1 / (counts / noise + pull)
-        means, covariances = pooled.means * (counts / noise * variance), None
-    else:
-        prior = between(tuning.PLAN_BLOCK_PRIOR if in_advance else tuning.BLOCK_PRIOR, pooled.skew)
-        means, covariances = _least_squares(sums.own, sums.pairing, pooled, links, pull, prior, at)
-        variance = covariances.diagonal().T
-
-    level, scale = sums.origin + pooled.level[0], pooled.scale[0]
-    most = 0.5 * np.sqrt(error) / (1 + pull * error)
-    mean = level + scale * (means[0] if links is None else _nudged(means, most, pooled, links, at))
-    merit = sign * mean - handicaps
-    leader = _first_best(merit, scale)
-
-    if links is None or covariances is None:
-        covariance, pair_noise = np.zeros_like(variance), noise + noise[leader, *at]
-        covariance[leader, *at] = variance[leader, *at]
-    else:
-        covariance = covariances[leader, :, *at].T
-        along = (links.slope - links.slope[leader, *at]) ** 2 * noise[links.pivot, *at]
-        pair_noise = links.residual + links.residual[leader, *at] + along
-    unit = scale * scale
-    spreads = (unit * variance, unit * covariance, unit * noise, unit * pair_noise)
-    return Posterior(counts, mean, merit, leader, *spreads, level, scale, pooled.skew, pooled.doubt, pooled.varies, at)
-
-
-def _nudged(means: Floats, most: Floats, pooled: _Pooled, links: _Links, at: tuple[Any, ...]) -> Any:
-    """The outcomes' means, moved towards what their roots say. Roots only help on shared instances."""
-    shared = links.theirs[COUNT].copy()
-    shared[links.pivot, *at] = shared.max(axis=0)
-    weight = shared * (pooled.skew * tuning.ROOT_PRIOR) / ((tuning.ROOT_PRIOR + pooled.counts) * pooled.counts + TINY)
-    apart = tuning.ROOT_SCALE * means[1] - means[0]
-    return means[0] + np.minimum(np.maximum(weight * (apart - apart.sum(axis=0) / len(apart)), -most), most)
-
-
-def _first_best(merit: Floats, scale: Any) -> Index:
-    """Rounding must not decide a tie, or the choice would depend on the order of the sums."""
-    return (merit >= merit.max(axis=0) - 1e-9 * scale).argmax(axis=0)
-
-
-def _pool(sums: Sums) -> _Pooled:
-    counts, totals, squares = sums.own[COUNT].copy(), sums.own[FIRST_MOMENTS], sums.own[SECOND_MOMENTS]
-    seen = np.minimum(counts, 1)
-    means = totals / np.maximum(counts, 1)
-    scatter = np.maximum(squares * (1 - _ROUNDING) - means * totals, 0)
-    alternatives, observations = seen.sum(axis=0), counts.sum(axis=0)
-    freedom = observations - alternatives + TINY
-    level = means.sum(axis=1) / (alternatives + TINY)
-    means = (means - level[:, None]) * seen
-
-    variance = scatter.sum(axis=1) / freedom
-    varies = variance[0] > 0
+    at, (counts, averages) = matrix.campaigns, matrix.averages()
+    seen, freedom = counts > 0, np.maximum(counts - 1, 0).sum(axis=0) + TINY
+    positive, varies = matrix.least.min(axis=0) >= 0, (matrix.most > matrix.least).any(axis=0)
+    # One whose quickest run far outlasts another's slowest is scaled down, or its noise would drown the close rivals.
+    bar = np.where(seen, matrix.most, np.inf).min(axis=0)
+    scaled = seen & positive & (bar > 0) & timed
+    scaled &= matrix.least > _FAR * bar
+    size = np.where(scaled, matrix.least, 1) / np.where(scaled, bar, 1)
+    sizes = np.array([size, size**0.1])
+    level = (averages / sizes).sum(axis=1) / (seen.sum(axis=0) + TINY)
+    deviations = (matrix.shared - averages[:, None]) * (matrix.weight / sizes[:, None])
+    alone = matrix.alone_scatter + matrix.alone * (matrix.alone_mean - averages) ** 2
+    scatter = ((deviations**2).sum(axis=1) + alone / sizes**2) * varies
+    apart = (averages - level[:, None]) * seen
     # Without any repeat, all the spread may be noise. With repeats that never differ, hardly any is.
-    stand_in = squares.sum(axis=1) * ((freedom < 1) + _ROUNDING) / (observations + TINY) + TINY
+    stand_in = (apart**2).mean(axis=1) * np.where(freedom < 1, 4, _ROUNDING**2 * ~varies) + TINY
+    stand_in += (np.where(varies, 1e-14, 1e-5) * level) ** 2
     # The variance is itself an estimate, which widens what can be expected, as in Student's t.
-    variance = variance * (1 + 2 / freedom) + stand_in
-    scale = np.sqrt(variance)
+    scale = np.sqrt(scatter.sum(axis=1) / freedom * (1 + 2 / freedom) + stand_in)
+    deviations *= varies / scale[:, None, None]
 
-    # What all share on an instance is no sign of skew, nor of one alternative being noisier than another.
-    own = 1.0 if sums.timed or sums.pairing is None else max(_left_by_instances(sums.pairing), _LEAST_UNSHARED)
+    pivot = np.where(counts == counts.max(axis=0), sign * averages[0] - handicaps, -np.inf).argmax(axis=0)
+    pairs, differing, total = _against(deviations, matrix.weight, pivot, at)
+    left = np.minimum((differing.sum(axis=1) + _ROUNDING**2) / (total.sum(axis=1) + _ROUNDING**2), 1)
     # Outcomes that cannot be negative must be skewed if they vary by half their mean.
-    variation = scale[0] * own**0.5 / (abs(sums.origin + level[0]) + TINY)
-    skew = np.minimum(np.maximum((variation - 0.2) / 0.3, 0), 1) * (sums.lowest >= 0)
-    prior = between(tuning.NOISE_PRIOR, skew) / own
-    noise = (prior + scatter[0] / variance[0]) / (prior + counts - seen)
-    doubt = 1 + between(tuning.DOUBT, skew) / (freedom + (freedom < 1)) ** 0.5
-    return _Pooled(counts, level, scale, means / scale[:, None], noise, skew, doubt, varies)
+    own = 1.0 if timed else np.maximum(left[0], _ROUNDING)
+    skew = np.clip((scale[0] * own**0.5 / (abs(level[0]) + TINY) - 0.2) / 0.3, 0, 1) * positive
+    wary = skew * tuning.WARINESS
+    prior = np.maximum(_FEW, wary * tuning.WARINESS) / np.maximum(left[0], np.maximum(skew * timed, _ROUNDING))
+    sd = size * np.sqrt((prior + scatter[0] / scale[0] ** 2) / (prior + counts - seen))
+    unshared = _unshared(pairs, left, total[0].sum(axis=0) / 2, skew)
+
+    surplus = ((apart[0] / scale[0]) ** 2 - unshared * sd**2 / np.maximum(counts, 1) * seen).sum(axis=0)
+    expected = VAGUE + (likeness(skew) ** 2 - VAGUE) * skew * in_advance
+    pull = (len(counts) - 2 + _FEW) / (np.maximum(surplus, 0) + (_FEW - 1) * expected) / size**4
+    standard = matrix._replace(
+        shared=(matrix.shared - level[:, None, None]) / scale[:, None, None],
+        alone_mean=(matrix.alone_mean - level[:, None]) / scale[:, None],
+    )
+    fit = least_squares(standard, sd, unshared, pull)
+
+    hint, most = tuning.ROOTS * fit.means[1] - fit.means[0], sd / size / np.sqrt(4 * np.maximum(counts, 1))
+    most /= 1 + 4 * pull * most**2
+    hint -= (hint / size**2).sum(axis=0) / (size**-2).sum(axis=0)
+    hint *= wary / (tuning.WARINESS + counts) * (1 - matrix.alone / np.maximum(counts, 1))
+    mean = level[0] + scale[0] * (fit.means[0] + np.clip(hint, -most, most))
+    mean = np.where(positive, np.maximum(mean, lowest_mean(counts, averages[0])), mean)
+    merit = sign * mean - handicaps
+    leader = first_best(merit, scale[0])
+
+    # Some pairs differ more from instance to instance than others do.
+    usual = (sd - sd[leader, *at]) ** 2 + 2 * unshared * sd * sd[leader, *at]
+    pairs, differing, _ = _against(deviations[:1] * size, matrix.weight, leader, at)
+    weight = np.maximum(_FEW, wary)
+    pair_noise = (differing[0] + weight * usual) / (pairs + weight)
+    paired = pairs / np.maximum(np.minimum(counts, counts[leader, *at]) - 1, 1)
+    covariance, gap_variance = fit.against(leader, at)
+    gap_variance *= 1 + paired * (pair_noise / usual - 1)
+
+    # A few quick runs do not make an alternative cheap.
+    run_time = (counts * np.maximum(mean, 0) + (wary + TINY) * level[0] * size) / (counts + wary + TINY)
+    spreads = (scale[0] ** 2 * each for each in (fit.variance, covariance, gap_variance, sd**2, pair_noise))
+    freedom = np.maximum(freedom - np.maximum(matrix.weight.any(axis=1).sum(axis=0) - 1, 0), 1) + wary
+    return Posterior(counts, mean, merit, leader, *spreads, run_time, skew, freedom, varies, at)
 
 
-def _left_by_instances(pairing: Pairing) -> float:
-    """In one campaign, the share of the variance that is left once each plot's or batch's own level is taken out."""
-    totals, complete = pairing.block[OUTCOME], pairing.block[COUNT, 0]
-    if len(totals) < 2 or complete < 2:
-        return 1.0
-    scatter = pairing.products - np.outer(totals, totals) / complete
-    whole = scatter.trace() + TINY
-    return float(np.clip((len(totals) * whole - scatter.sum()) / ((len(totals) - 1) * whole), 0, 1))
+def least_squares(matrix: Matrix, sd: Floats, unshared: Any, pull: Floats) -> Fit:
+    """The means, where noise has the deviation ``sd`` and all but its ``unshared`` part is common to an instance.
+
+    ``pull`` is the precision of a prior that holds each mean to the others, around 0.
+    """
+    weight, diagonal = matrix.weight, np.arange(len(sd))
+    evidence = matrix.alone * matrix.alone_mean / sd
+    if not len(weight):
+        variance = 1 / (matrix.alone + pull * sd**2 + TINY)
+        return Fit(evidence * variance * sd, variance * sd**2, None)
+    # Each mean is measured in its own deviations, which keeps the system well conditioned.
+    cells = matrix.shared * (weight / sd)
+    common = weight * ((1 - unshared) / (unshared + (1 - unshared) * weight.sum(axis=1)))[:, None]
+    evidence += (cells - common * cells.sum(axis=2)[:, :, None]).sum(axis=1) / unshared
+    precision = -(common.T @ weight.T.swapaxes(-1, -2)).T / unshared
+    precision -= (pull * sd)[:, None] * (pull * sd / (pull.sum(axis=0) + TINY))
+    precision[diagonal, diagonal] += matrix.alone + weight.sum(axis=0) / unshared + pull * sd**2 + _ROUNDING**2
+    inverse = np.linalg.inv(precision.T)
+    covariances = inverse.T * (sd[:, None] * sd)
+    return Fit((inverse @ evidence.T).T * sd, covariances[diagonal, diagonal], covariances)
 
 
-def _link(pairing: Pairing, pooled: _Pooled, pivot: Index, at: tuple[Any, ...]) -> _Links:
-    noise = pooled.noise
-    theirs, pivots = pairing.pairs[pivot, :, :, *at].T, pairing.pairs.swapaxes(0, 1)[pivot, :, :, *at].T
-    shared, unit = np.maximum(theirs[COUNT], 1), pooled.scale[:, None] ** -2
-    their_means = theirs[FIRST_MOMENTS] / shared
-    # Scatter on the shared instances, of outcomes and of roots: x is each alternative and y the pivot.
-    xx = (theirs[SECOND_MOMENTS] - theirs[FIRST_MOMENTS] * their_means) * unit
-    xy = (theirs[PRODUCTS] - pivots[FIRST_MOMENTS] * their_means) * unit
-    yy = (pivots[SECOND_MOMENTS] - pivots[FIRST_MOMENTS] ** 2 / shared) * unit
-    (together, roots_together), (total, roots_total) = xy.sum(axis=1), (xx + yy).sum(axis=1) / 2
-    xx, xy, yy = xx[0], xy[0], yy[0]
+def likeness(skew: Any) -> Any:
+    """How far the means of close rivals are expected to differ, in standard deviations of one trial."""
+    return tuning.LIKENESS * (1 + 2 * skew)
 
+
+def lowest_mean(counts: Floats, averages: Floats) -> Floats:
+    """The least mean to believe of positive outcomes: as if each lacking instance, and as many again, gave 0."""
+    lowest: Floats = averages * counts / (2 * counts.max(axis=0) + TINY)
+    return lowest
+
+
+def first_best(merit: Floats, scale: Any) -> Index:
+    """Rounding must not decide a tie, or the choice would depend on the order of the results."""
+    return (merit >= merit.max(axis=0) - _ROUNDING * scale).argmax(axis=0)
+
+
+def _against(deviations: Floats, weight: Floats, other: Index, at: tuple[Any, ...]) -> tuple[Floats, Floats, Floats]:
+    """On the instances that each shares with ``other``: how many less one, the scatter of their differences, and
+    the sum of their own two scatters."""
+    both = weight * weight[:, other, *at][:, None]
+    both[:, other, *at] = 0
+    shared = np.maximum(both.sum(axis=0), 1)
+    own, theirs = deviations * both, deviations[:, :, other, *at][:, :, None] * both
+
+    def scatter(values: Floats) -> Floats:
+        squares: Floats = np.einsum("ij...,ij...->i...", values, values)
+        return np.maximum(squares - values.sum(axis=1) ** 2 / shared, 0)
+
+    return shared - 1, scatter(own - theirs), scatter(own) + scatter(theirs)
+
+
+def _unshared(pairs: Floats, left: Floats, evidence: Any, skew: Any) -> Any:
+    """The share of the noise that pairing leaves, given the shares ``left`` among the outcomes and their roots."""
     # A few skewed outcomes hardly show their correlation, but their roots do.
-    hint = (roots_together - roots_total / 2) / (abs(roots_total) + 1e-6) * (tuning.ROOT_CORRELATION * pooled.skew)
-    guess = np.minimum(np.maximum(tuning.CORRELATION + hint, 0), 0.9)
-    prior = between(tuning.CORRELATION_PRIOR, pooled.skew)
-    expected = np.minimum(1 - (together + prior * guess) / (total + prior), 1)
-    # Where instances plainly explain nearly everything, the prior gives way to a bound on what they leave.
-    luck = _ODDS_AGAINST_LUCK ** (2 / (shared.sum(axis=0) - len(shared) + 0.1))
-    margin = np.maximum(luck, between(tuning.MARGIN, pooled.skew))
-    unshared = np.minimum(expected, (abs(total - together) + _ROUNDING) / (abs(total) + _ROUNDING) * margin)
-    unseen = 2 * np.minimum(expected - unshared, tuning.LEAST_UNSHARED * pooled.skew / (1 + total))
-    # Outcomes that never vary show a correlation that is only rounding.
-    unseen += _LEAST_UNSHARED + ~pooled.varies
-
-    weight, pivot_noise = tuning.PAIR_PRIOR, noise[pivot, *at]
-    xy = xy + np.sqrt(noise * pivot_noise) * (weight * (1 - unshared))
-    slope = xy / (yy + weight * pivot_noise)
-    residual = (np.maximum(xx + weight * noise - slope * xy, 0) + weight * unseen) / (shared + (weight - 1))
-    slope[pivot, *at], residual[pivot, *at] = 1, _LEAST_UNSHARED
-    return _Links(pivot, slope, residual, 1 - unshared, unseen, theirs, pivots)
-
-
-def _least_squares(
-    own: Floats, pairing: Pairing, pooled: _Pooled, links: _Links, pull: Any, prior: Any, at: tuple[Any, ...]
-) -> tuple[Floats, Floats]:
-    """The means of the outcomes and of their roots, and the covariance of the former."""
-    size, pivot, slope, noise = len(pooled.counts), links.pivot, links.slope, pooled.noise
-    level, scale = pooled.level[:, None], pooled.scale[:, None]
-    block, complete = pairing.block, pairing.block[COUNT, 0]
-    diagonal = np.arange(size)
-
-    # Observations outside the block: linked to one of the pivot's, or alone.
-    theirs = links.theirs[: len(block)] - block
-    theirs[:, pivot, *at] = 0
-    linked = theirs[COUNT]
-    pivots = (links.pivots[FIRST_MOMENTS] - block[FIRST_MOMENTS, pivot, *at][:, None]) * (linked > 0)
-    alone = own[: len(block)] - block - theirs
-    by_link = (theirs[FIRST_MOMENTS] - slope * pivots - level * (linked * (1 - slope))) / links.residual
-    evidence = by_link + (alone[FIRST_MOMENTS] - level * alone[COUNT]) / noise
-    evidence[:, pivot, *at] -= (by_link * slope).sum(axis=1)
-
-    strength = linked / links.residual
-    across = strength * slope
-    precision = np.empty_like(pairing.products)
-    precision[:] = -pull / size
-    precision[diagonal, diagonal] += alone[COUNT] / noise + strength + (pull + _ROUNDING)
-    precision[pivot, :, *at] -= across.T
-    precision.swapaxes(0, 1)[pivot, :, *at] -= across.T
-    precision[pivot, pivot, *at] += (across * slope).sum(axis=0)
-
-    # The block's covariance C.
-    sd, totals = np.sqrt(noise), block[OUTCOME]
-    scatter = pairing.products - totals[:, None] * (totals / np.maximum(complete, 1))
-    weight = prior / (prior + np.maximum(complete - 1, 0))
-    within = sd[:, None] * (sd * (weight * links.correlation))
-    within += scatter * (weight / (prior * pooled.scale[0] ** 2))
-    within[diagonal, diagonal] += noise * (weight * (1 - links.correlation + links.unseen))
-    within[pivot, pivot, *at] -= noise[pivot, *at] * (weight * links.unseen)
-
-    # The whole precision is n C⁻¹ + the rest. Multiplying through by C saves inverting it.
-    within = np.ascontiguousarray(within.T)
-    system = within @ np.ascontiguousarray(precision.T)
-    system.T[diagonal, diagonal] += complete
-    known = within @ (evidence / scale).T + ((block[FIRST_MOMENTS] - level * complete) / scale).T
-    solved = np.linalg.solve(system, np.concatenate([known, within], axis=-1)).T
-    return solved[:2], solved[2:]
+    instances = (pairs.max(axis=0) + 1) * skew
+    guess = (instances * left[1] + tuning.WARINESS) / (instances + tuning.WARINESS)
+    prior = np.maximum(_FEW / 2, skew * tuning.WARINESS**2)
+    expected = (evidence * left[0] + prior * guess) / (evidence + prior)
+    # Where instances plainly explain nearly everything, that gives way to a bound on what they leave. Rare outcomes
+    # take time to show, so two skewed pairs are taken to have differed fully.
+    luck = np.maximum(_ODDS_AGAINST_LUCK ** (2 / (pairs.sum(axis=0) + 0.1)), skew * tuning.WARINESS)
+    return np.minimum(expected, np.maximum(left[0], skew * left[1]) * luck + 2 * skew / (1 + evidence)) + _ROUNDING

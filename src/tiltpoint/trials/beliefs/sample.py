@@ -10,6 +10,7 @@ from operator import itemgetter
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.trials.beliefs.normal import Floats, Ints
@@ -18,6 +19,7 @@ from tiltpoint.trials.terms import LARGEST, number, whole
 MAX_ALTERNATIVES = 200_000
 MAX_OBSERVATIONS = 2_000_000
 """In one table."""
+MIXED_RATES = "Counts of successes cannot be compared with other numbers, or be run times. Give one kind of outcome."
 
 
 class Unfinished(float):
@@ -124,33 +126,75 @@ def distinct_names(names: Iterable[str]) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class Sample:
-    """Observations as parallel arrays, with at most one for each alternative on each instance."""
+    """Observations as parallel arrays, with at most one cell for each alternative on each instance."""
 
     names: tuple[str, ...]
     who: Ints
     where: Ints
     outcome: Floats
+    weight: Floats
+    """How many observations each cell holds: 1, unless the outcomes are ``rates``."""
+    cut: NDArray[np.bool_]
+    """Where the outcome is only how long a run lasted before it was cut."""
+    rates: bool = False
+    """Whether each trial passes or fails."""
 
     @classmethod
-    def of(cls, names: tuple[str, ...], rows: Sequence[Row]) -> Self:
-        """Repeats on one instance are averaged: they say nothing new about other instances."""
+    def of(cls, names: tuple[str, ...], rows: Sequence[Row], *, timed: bool = False) -> Self:
+        """Repeats on one instance are averaged: they say nothing new about other instances. Passes and fails add up.
+
+        Outcomes that are all 0 or 1 are rates, unless they are known to be ``timed``.
+        """
         position = {name: at for at, name in enumerate(names)}
         instances: dict[Hashable, int] = defaultdict(count(1).__next__, {None: 0})
         who = np.fromiter(map(position.__getitem__, map(itemgetter(0), rows)), np.int64, len(rows))
         where = np.fromiter(map(instances.__getitem__, map(itemgetter(1), rows)), np.int64, len(rows))
         where[where == 0] = len(instances) + np.arange(np.count_nonzero(where == 0))
         distinct, cell = np.unique(where * len(names) + who, return_inverse=True)
-        means = np.bincount(cell, np.fromiter(map(itemgetter(2), rows), float, len(rows))) / np.bincount(cell)
-        return cls(names, distinct % len(names), distinct // len(names), means)
+
+        told = list(map(itemgetter(2), rows))
+        kinds, outcome, weight = set(map(type, told)), np.array(told, float), np.ones(len(rows))
+        binary = (outcome == 0) | (outcome == 1)
+        if Successes in kinds:
+            weight = np.array([getattr(each, "trials", 0) for each in told], float)
+            if timed or not (binary | (weight > 0)).all():
+                raise InputError(MIXED_RATES)
+            weight = np.maximum(weight, 1)
+        if Unfinished in kinds:
+            weight = np.array([type(each) is not Unfinished for each in told], float)
+        longest = np.zeros(len(distinct))
+        np.maximum.at(longest, cell[weight == 0], outcome[weight == 0])
+        held = np.bincount(cell, weight).astype(float)
+        means = np.where(held > 0, np.bincount(cell, weight * outcome) / np.maximum(held, 1), longest)
+        rates = Successes in kinds or (not timed and bool(rows) and bool(binary.all()))
+        weight = held if rates else np.ones(len(held))
+        return cls(names, distinct % len(names), distinct // len(names), means, weight, held == 0, rates)
 
     def total(self, values: Floats) -> Floats:
-        """The sum of one value for each observation, by alternative."""
+        """The sum of one value for each cell, by alternative."""
         return np.bincount(self.who, values, len(self.names)).astype(float)
 
     @cached_property
     def counts(self) -> Floats:
         """Each alternative's number of observations."""
-        return self.total(np.ones(len(self.who)))
+        return self.total(self.weight)
+
+    @cached_property
+    def shared(self) -> NDArray[np.bool_]:
+        """Whether another alternative has a cell on the same instance."""
+        return np.bincount(self.where)[self.where] > 1
+
+    @cached_property
+    def extremes(self) -> tuple[Floats, Floats]:
+        """Each alternative's least and greatest outcome, or ∞ and −∞."""
+        return self.extremes_of(slice(None))
+
+    def extremes_of(self, cells: slice | NDArray[np.bool_]) -> tuple[Floats, Floats]:
+        """The same among some of the cells."""
+        least, most = np.full(len(self.names), np.inf), np.full(len(self.names), -np.inf)
+        np.minimum.at(least, self.who[cells], self.outcome[cells])
+        np.maximum.at(most, self.who[cells], self.outcome[cells])
+        return least, most
 
     @cached_property
     def means(self) -> Floats:
@@ -158,9 +202,15 @@ class Sample:
         # Measured from one of its own outcomes, a constant alternative has no rounding error.
         origin = np.zeros(len(self.names))
         origin[self.who] = self.outcome
-        return origin + self.total(self.outcome - origin[self.who]) / np.maximum(self.counts, 1)
+        return origin + self.total(self.weight * (self.outcome - origin[self.who])) / np.maximum(self.counts, 1)
 
     @cached_property
     def scatter(self) -> Floats:
         """Each alternative's sum of squared deviations from its sample mean."""
-        return self.total((self.outcome - self.means[self.who]) ** 2)
+        within = self.outcome * (1 - self.outcome) if self.rates else 0
+        return self.total(self.weight * ((self.outcome - self.means[self.who]) ** 2 + within))
+
+    @cached_property
+    def level(self) -> float:
+        """The mean of all observations."""
+        return float(np.average(self.outcome, weights=self.weight)) if len(self.outcome) else 0.0

@@ -1,78 +1,42 @@
 """Trials bought one after another, each chosen in the light of the results so far."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Iterable
-from enum import StrEnum
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 import numpy as np
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import listing
 from tiltpoint.base.settings import setting
+from tiltpoint.trials.beliefs import tuning
 from tiltpoint.trials.beliefs.estimates import Estimate, estimates
 from tiltpoint.trials.beliefs.independent import independent
 from tiltpoint.trials.beliefs.normal import Floats
-from tiltpoint.trials.beliefs.posterior import Posterior, posterior
-from tiltpoint.trials.beliefs.sample import (
-    Observation,
-    Observations,
-    Sample,
-    Unfinished,
-    checked,
-    distinct_names,
-    split,
-)
-from tiltpoint.trials.beliefs.sums import COUNT, Sums
+from tiltpoint.trials.beliefs.posterior import Posterior
+from tiltpoint.trials.beliefs.sample import Observations, Successes, Unfinished, checked, distinct_names, split
+from tiltpoint.trials.beliefs.tails import SLACK
 from tiltpoint.trials.campaigns import rules
+from tiltpoint.trials.campaigns.history import History
+from tiltpoint.trials.campaigns.knowledge import Knowledge
 from tiltpoint.trials.campaigns.schedule import Schedule
+from tiltpoint.trials.campaigns.trial import Stop, Trial
 from tiltpoint.trials.terms import Cost, PerAlternative, Terms, check_positive, per_alternative
 
-_REPEATS = 4
-"""How many observations beyond each alternative's first are needed to gauge the noise."""
+__all__ = ["Campaign", "Stop", "Trial"]
+
 _ROUNDS_UNSEEN = 3
 """How many trials of each alternative are handed out before any result is in."""
-_ROUNDS_CONSTANT, _ROUNDS_TIED = 5, 10
-"""How long outcomes must stay constant to be taken as exact: rare events take time to show."""
-
-
-class _Assignment(NamedTuple):
-    alternative: str
-    instance: Hashable
-
-
-class Trial(_Assignment):
-    """A trial to run: the pair of an ``alternative`` and an ``instance``, which is all that it unpacks to."""
-
-    limit: float | None = None
-    """How long it may run. None if the campaign has no time limit."""
-
-    def __new__(cls, alternative: str, instance: Hashable, limit: float | None = None) -> Self:
-        trial = super().__new__(cls, alternative, instance)
-        trial.limit = limit
-        return trial
-
-    def __repr__(self) -> str:
-        return super().__repr__() if self.limit is None else f"{super().__repr__()[:-1]}, limit={self.limit!r})"
-
-
-class Stop(StrEnum):
-    """Why a campaign hands out no trial."""
-
-    WAITING = "The next trial depends on results that are still to come."
-    NOT_WORTH_IT = "No further trial is expected to repay its cost."
-    BUDGET = "The budget does not cover another useful trial."
-    MAX_TRIALS = "The largest number of trials has been reached."
-    USES_DONE = "All the uses have been handed out."
-    NO_INSTANCES = "The instances have run out."
-    ONE_ALTERNATIVE = "There is only one alternative, so no trial can change the choice."
 
 
 class Campaign:
     """Ask for a trial, run it and tell its outcome, until ``ask`` returns None; then take the ``choice``.
 
-    Several trials may be outstanding, and be told in any order. The advice depends only on the observations and
-    the outstanding trials, so a campaign can be rebuilt from a table at any time.
+    Several trials may be outstanding, and be told in any order. The observations and the outstanding trials are
+    its whole state, so a campaign can be rebuilt from a table at any time.
+
+    With a ``time_limit``, stop each run after ``trial.limit``. Paid trials are then mostly short. Where trials count
+    as uses, a job's instance comes again until a run finishes it or has had the whole time limit.
 
     Args:
         observations: What is known already, as for ``plan``. It counts against no limit.
@@ -89,8 +53,8 @@ class Campaign:
         alternatives: Names to include even though they have no observations.
         instances: The only instances to hand out, in this order. By default, those of the observations and then
             new ones, numbered on from the last.
-        time_limit: The longest that a run may last, where outcomes are run times. Each trial then has a ``limit``
-            of its own. An observation at the time limit or above did not finish.
+        time_limit: The longest that a run may last, in the outcomes' unit. Outcomes must then be run times.
+            An observation at the limit or above did not finish; give one that was cut earlier as ``Unfinished``.
         cut: Whether a trial's limit may be less than ``time_limit``.
     """
 
@@ -124,9 +88,11 @@ class Campaign:
         if trials_count and cost is not None:
             raise InputError(f"Trials that count as uses have no cost of their own. Give {setting('price')} instead.")
         check_positive(time_limit=time_limit)
-        self.time_limit, self._cuts = time_limit, cut and time_limit is not None and self.terms.timed
-        self._open: dict[Hashable, None] = {}
-        names, self._rows, stated = split(observations)
+        if time_limit is not None and not lower_is_better:
+            raise InputError(f"With {setting('time_limit')}, outcomes are run times, so lower must be better.")
+        self.time_limit = None if time_limit is None else float(time_limit)
+        self._cutting = cut and time_limit is not None and self.terms.timed
+        names, rows, stated = split(observations)
         if stated:
             raise InputError("A campaign starts from observations, not beliefs. Use a plan for stated beliefs.")
         self.alternatives = distinct_names([*alternatives, *names])
@@ -139,14 +105,13 @@ class Campaign:
         self._uneven = self._costs is not None and bool(self._costs.max() > 2 * self._costs.min())
 
         self._schedule = Schedule(len(self.alternatives), None if instances is None else list(instances))
-        self._results: dict[Hashable, dict[int, float]] = defaultdict(dict)
-        for name, instance, outcome in self._rows:
-            if instance is not None:
-                self._results[instance][self._position[name]] = outcome
-        for instance, results in self._results.items():
-            self._schedule.take(results, instance)
-        self._sums = Sums.of(Sample.of(self.alternatives, self._rows), timed=self.terms.timed)
-        self._beliefs: Posterior | None = None
+        self._history = History(self.alternatives, self.time_limit, timed=self._costs is None)
+        for row in rows:
+            self._history.add(self._position[row[0]], row)
+            self._schedule.take([self._position[row[0]]], row[1])
+        self._knowledge: Knowledge | None = None
+        self._open: dict[Hashable, None] = {}
+        """The jobs that were cut and are not running."""
         self._outstanding: list[Trial] = []
         self._waiting = np.zeros(len(self.alternatives))
         self._jobs: Counter[Hashable] = Counter()
@@ -174,9 +139,6 @@ class Campaign:
         decision = self._decide()
         if isinstance(decision, Stop):
             return None
-        decision.limit = self.time_limit
-        if self.time_limit and self._cuts and decision.instance not in self._open:
-            decision.limit = self.time_limit / (30 if self.terms.trials_count else 10)
         self.start(decision)
         return decision
 
@@ -193,23 +155,26 @@ class Campaign:
     def tell(self, trial: Trial, outcome: float, finished: bool = True) -> None:
         """Record a trial's outcome. One that was never asked for counts as bought too.
 
-        For a run that was stopped at its limit, give the time that it ran, and ``finished=False``.
+        For a run that was stopped, give the time that it ran and ``finished=False``. If it had the whole time limit,
+        it counts for that limit or for ``outcome``, whichever is more; so a failure can be given a penalty.
         """
-        row = checked((*trial, outcome))
-        who = self._who(row.alternative)
-        finished = finished and not isinstance(outcome, Unfinished)
-        if not finished and self.time_limit is None:
-            raise InputError(f"A run that did not finish needs the campaign's {setting('time_limit')}. Give it.")
-        if self._costs is None and row.outcome < 0:
-            raise InputError(f'An outcome of "{row.alternative}" is {row.outcome:g}. A run time cannot be negative.')
-        if trial not in self._outstanding:
+        name, instance, outcome = checked((*trial, outcome))
+        who, spent = self._who(name), outcome
+        handed = next((each for each in self._outstanding if each == (name, instance)), None)
+        if not finished or isinstance(outcome, Unfinished):
+            outcome = Unfinished(max(outcome, getattr(trial, "limit", None) or getattr(handed, "limit", None) or 0))
+        self._history.check(name, spent)
+        self._history.add(who, (name, instance, outcome))
+        if handed is None:
             self.start(trial)
         self._outstanding.remove(trial)
         self._waiting[who] -= 1
-        self._spent += self.terms.value * row.outcome if self._costs is None else float(self._costs[who])
-        self._learn(who, row)
-        if not finished and self.terms.trials_count and row.outcome < (self.time_limit or 0):
-            self._open[trial[1]] = None
+        trials = outcome.trials if isinstance(outcome, Successes) else 1
+        self._bought += trials - 1
+        if trials > 1:
+            self._jobs[None] += trials - 1
+        self._spent += self.terms.value * spent if self._costs is None else trials * float(self._costs[who])
+        self._reopen(instance)
 
     def cancel(self, trial: Trial) -> None:
         """Give back a trial that was not run. It costs nothing, and may be handed out again."""
@@ -217,11 +182,12 @@ class Campaign:
             raise InputError(f"{trial!r} is not outstanding, so it cannot be given back.")
         who, instance = self._who(trial[0]), trial[1]
         self._outstanding.remove(trial)
-        if who not in self._results.get(instance, ()) and trial not in self._outstanding:
+        if not self._history.has(who, instance) and trial not in self._outstanding:
             self._schedule.release(who, instance)
         self._waiting[who] -= 1
         self._jobs -= Counter([instance])
         self._bought -= 1
+        self._reopen(instance)
 
     def choice(self) -> str:
         """The best alternative on what is known now, among those that have been observed. Ties go to the first."""
@@ -239,7 +205,7 @@ class Campaign:
 
     def estimates(self) -> tuple[Estimate, ...]:
         """What is believed of each alternative. One that was never observed is taken as average."""
-        beliefs = independent(self.alternatives, self._sums.averages(), self._posterior(), paired=False)
+        beliefs = independent(self.alternatives, self._known().sample.means, self._posterior(), paired=False)
         return estimates(beliefs, self.terms)
 
     def record(self) -> dict[str, Any]:
@@ -248,7 +214,9 @@ class Campaign:
         return {
             "lower_is_better": bool(self.terms.lower_is_better),
             "choice": self.choice() if known else None,
-            "outstanding": [trial._asdict() for trial in self._outstanding],
+            "outstanding": [
+                trial._asdict() | ({} if trial.limit is None else {"limit": trial.limit}) for trial in self._outstanding
+            ],
             "stop": None if stop is None else stop.name.lower().replace("_", " "),
             "reason": None if stop is None else stop.value,
             "spent": self.spent,
@@ -262,101 +230,117 @@ class Campaign:
             )
         return self._position[name]
 
-    def _learn(self, who: int, row: Observation) -> None:
-        self._rows.append(row)
-        self._beliefs = None
-        results = {} if row.instance is None else self._results[row.instance]
-        if who in results or len(self._rows) == 1:
-            # A repeat changes an average that is already in the sums, and a first outcome sets their origin.
-            self._sums = Sums.of(Sample.of(self.alternatives, self._rows), timed=self.terms.timed)
-        elif results and self._sums.pairing is not None:
-            present, outcomes = np.zeros((2, len(self.alternatives)))
-            others = np.array(list(results))
-            present[others], outcomes[others] = 1, list(results.values())
-            self._sums.add(who, row.outcome, (present, outcomes))
-        else:
-            self._sums.add(who, row.outcome)
-        results[who] = row.outcome
+    def _reopen(self, job: Hashable) -> None:
+        running = any(trial.instance == job for trial in self._outstanding)
+        if self.terms.trials_count and job in self._jobs and self._history.is_open(job) and not running:
+            self._open[job] = None
+
+    def _known(self, *, roughly: bool = False) -> Knowledge:
+        """What the results show. Quick runs cannot wait for a fit after each, so ``roughly`` lets it lag a little."""
+        known, size = self._knowledge, len(self._history.rows)
+        if known is None or size > known.size * (1 + known.lag * roughly):
+            known = self._knowledge = Knowledge(self._history, self.terms, self._handicaps, cutting=self._cutting)
+        return known
 
     def _posterior(self) -> Posterior:
-        if self._beliefs is None:
-            self._beliefs = posterior(self._sums, self.terms.sign, self._handicaps)
-        return self._beliefs
+        return self._known().beliefs
 
     def _decide(self) -> Trial | Stop:
-        if self._open:
-            return Trial(self.choice(), next(iter(self._open)))
-        if self.terms.trials_count and self._uses_left() < 1:
+        if self.terms.trials_count and not self._open and self._uses_left() < 1:
             return Stop.USES_DONE
         if self.terms.max_trials is not None and self._bought >= self.terms.max_trials:
             return Stop.MAX_TRIALS
-        given = self._sums.own[COUNT] + self._waiting
-        return self._next_job(given) if self.terms.trials_count else self._next_paid(given)
+        if self.terms.trials_count:
+            return self._next_job(self._known(roughly=True))
+        if len(self.alternatives) == 1:
+            return Stop.ONE_ALTERNATIVE
+        decision = self._next_paid(self._known(roughly=True))
+        return self._next_paid(self._known()) if isinstance(decision, Stop) else decision
 
     def _uses_left(self) -> float:
         """A job that is tried again is still one use; each trial without an instance is one."""
         return self._uses - len(self._jobs) - max(self._jobs[None] - 1, 0)
 
-    def _warming_up(self, beliefs: Posterior) -> bool:
-        """Whether too little is known of the noise to weigh a trial against its cost."""
-        counts = beliefs.counts
-        fewest = counts.min()
-        if fewest == 0 or counts.sum() - len(counts) < _REPEATS:
-            return True
-        if beliefs.varies:
-            return False
-        close = beliefs.merit >= beliefs.merit.max() - 6 * np.sqrt(beliefs.noise)
-        return bool(fewest < (_ROUNDS_TIED if np.count_nonzero(close) > 1 else _ROUNDS_CONSTANT))
+    def _given(self, known: Knowledge) -> Floats:
+        """Each alternative's observations, with the trials that are outstanding or not yet learnt from."""
+        return known.sample.counts + (self._history.counts - known.counts) + self._waiting
 
-    def _next_job(self, given: Floats) -> Trial | Stop:
-        instance = self._schedule.unused()
-        if instance is None:
+    def _next_job(self, known: Knowledge) -> Trial | Stop:
+        job = next(iter(self._open)) if self._open else self._schedule.unused()
+        if job is None:
             return Stop.NO_INSTANCES
-        beliefs = self._posterior()
-        if not beliefs.counts.all() or (self._warming_up(beliefs) and given.min() < _ROUNDS_UNSEEN + self._uses / 50):
-            who = given.argmin()
+        left = max(self._uses_left() - 1, 0)
+        if slices := known.slices(left / self._uses):
+            due = (each for each in slices if self._history.reached(each[0], job) * SLACK < each[1])
+            who, limit = next(due, slices[-1])
+            return Trial(self.alternatives[who], job, limit)
+        beliefs, given = known.beliefs, self._given(known)
+        if self._open:
+            return Trial(self.ranking()[0], job, self.time_limit)
+        if not beliefs.counts.all() or (known.warming_up and given.min() < _ROUNDS_UNSEEN + self._uses / 50):
+            who = int(given.argmin())
         else:
-            who = rules.next_job(beliefs, given, self._uses_left() - 1)
-        return Trial(self.alternatives[who], instance)
+            who = int(rules.next_job(beliefs, given, left))
+        return Trial(self.alternatives[who], job, known.limit(who))
 
-    def _next_paid(self, given: Floats) -> Trial | Stop:
-        if len(self.alternatives) == 1:
-            return Stop.ONE_ALTERNATIVE
-        beliefs = self._posterior()
-        costs = self._costs
-        if costs is None:
-            if self._sums.lowest < 0:
-                raise InputError("The outcomes are taken as run times, but some are negative. Check them.")
-            costs = self.terms.value * beliefs.run_times()
-        merits, who, partners = self._candidates(beliefs, given, costs / self.terms.value)
+    def _next_paid(self, known: Knowledge) -> Trial | Stop:
+        if self._costs is None and known.sample.extremes[0].min() < 0:
+            raise InputError("The outcomes are taken as run times, but some are negative. Check them.")
+        costs = self.terms.value * known.head.run_time if self._costs is None else self._costs
+        merits, who, partners = self._candidates(known, costs / self.terms.value)
         wanted = merits > 1
         possible = wanted & self._schedule.available(who)
-        affordable = possible
-        if self.terms.budget is not None:
-            left = self.terms.budget * (1 + 1e-12) - self._spent - costs @ self._waiting
-            affordable = possible & (costs[who] <= left) & (left > 0 or self._costs is not None)
-        if affordable.any():
-            best = (merits * affordable).argmax()
-            return Trial(self.alternatives[who[best]], self._schedule.next_for(int(who[best]), int(partners[best])))
+        left = np.inf if self.terms.budget is None else self.terms.budget * (1 + 1e-12) - self._spent
+        left -= costs @ self._waiting
+        affordable = possible & (costs[who] <= left) & (left > 0 or self._costs is not None)
+        best = (merits * affordable).argmax()
+        chosen = int(who[best]) if affordable[best] else None
+        if repeat := self._repeat(known, chosen, max(merits[best] * affordable[best], 1), left):
+            return repeat
+        if chosen is not None:
+            instance = self._schedule.next_for(chosen, int(partners[best]))
+            return Trial(self.alternatives[chosen], instance, known.limit(chosen))
         if self._outstanding:
             return Stop.WAITING
         return Stop.BUDGET if possible.any() else Stop.NO_INSTANCES if wanted.any() else Stop.NOT_WORTH_IT
 
-    def _candidates(self, beliefs: Posterior, given: Floats, prices: Floats) -> tuple[Floats, Any, Any]:
+    def _candidates(self, known: Knowledge, prices: Floats) -> tuple[Floats, Any, Any]:
         """The merit of each possible trial (over 1 is worth buying), its alternative, and the one to pair it with."""
+        beliefs, given = known.head, self._given(known)
         everyone = np.arange(len(given))
-        if self._warming_up(beliefs):
+        if known.warming_up:
             # Even a wild guess at the noise settles the matter when one trial costs more than all the uses.
             hopeless = (
                 beliefs.varies and beliefs.counts.all() and prices.min() > 10 * self._uses * beliefs.noise.max() ** 0.5
             )
             wanted = (given < _ROUNDS_UNSEEN) | (given <= beliefs.counts.min())
             return (1 + 1 / (1 + given)) * (wanted & (not hopeless)), everyone, np.full_like(everyone, given.argmax())
-        hurdle = rules.hurdle(beliefs.skew, beliefs.scale, prices if self._costs is None else None, self._uses)
-        merits = rules.paired_returns(beliefs, given, prices, self._uses) / hurdle
+        persistence = 1 + tuning.PERSISTENCE / np.minimum(given, given[beliefs.leader]) * known.cuts_paid_trials
+        merits = rules.paired_returns(beliefs, given, prices, self._uses, persistence)
+        if self._costs is None and not known.shows_tail:
+            merits = np.maximum(merits, rules.insurance(beliefs, given, self._uses))
         who = np.where(rules.behind(beliefs, given), everyone, beliefs.leader)
         partners = everyone + beliefs.leader - who
         if not self._uneven:
             return merits, who, partners
-        alone = rules.single_returns(beliefs, given, prices, self._uses) / hurdle
+        alone = rules.single_returns(beliefs, given, prices, self._uses)
         return np.append(merits, alone), np.append(who, everyone), np.append(partners, partners * 0 + beliefs.leader)
+
+    def _repeat(self, known: Knowledge, chosen: int | None, merit: float, left: float) -> Trial | None:
+        """A cut run to make again with a longer limit, in place of a new trial of ``chosen`` of this ``merit``."""
+        if known.tails is None or self.time_limit is None or not self._history.cuts or known.warming_up or left <= 0:
+            return None
+        # A run that was cut well before today's limit flatters its alternative.
+        who = int(known.head.leader) if chosen is None else chosen
+        wanted = [(who, known.limit(who) or self.time_limit)]
+        rerun = self._history.repeats - known.repeats
+        for trial in self._outstanding:
+            rerun[self._position[trial.alternative]] += self._history.has(self._position[trial[0]], trial[1])
+        returns = rules.tail_returns(known.head, known.tails, rerun, self._uses)
+        returns *= self.terms.value * known.tails.run_time <= left
+        wanted += [(int(at), self.time_limit) for at in np.argsort(-returns)[: np.count_nonzero(returns > merit)]]
+        for who, limit in wanted:
+            for instance in self._history.cut_before(who, limit / SLACK):
+                if (trial := Trial(self.alternatives[who], instance, limit)) not in self._outstanding:
+                    return trial
+        return None

@@ -1,19 +1,17 @@
 """Plans made once, in advance: how many trials of each alternative to buy."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
 import numpy as np
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import NameIndex
-from tiltpoint.trials.beliefs import tuning
 from tiltpoint.trials.beliefs.estimates import Estimate, estimates
 from tiltpoint.trials.beliefs.independent import Beliefs, paper_beliefs, robust_beliefs
 from tiltpoint.trials.beliefs.normal import Floats, Ints
 from tiltpoint.trials.beliefs.sample import Belief, Evidence, Sample, distinct_names, split
-from tiltpoint.trials.campaigns.rules import hurdle
 from tiltpoint.trials.planning.allocation import best_allocation, gain_curve
 from tiltpoint.trials.planning.benefit import ExactBenefit
 from tiltpoint.trials.planning.eurika import PaperBenefit
@@ -97,6 +95,7 @@ def plan(
 
     Args:
         evidence: Observations as (alternative, instance, outcome), or each alternative's outcomes or Belief.
+            Outcomes that are all 0 or 1, or ``Successes``, are rates.
         lower_is_better: Whether outcomes are costs rather than rewards.
         uses: How often the chosen alternative will be used.
         cost: The price of a trial: a number, one for each alternative, "outcome" for its own run time,
@@ -129,7 +128,10 @@ def plan(
         discount=discount,
     )
     known, score = believe(
-        *_gathered(evidence, beliefs, sigma, alternatives), terms, method, paired=not terms.trials_are_work
+        *_gathered(evidence, beliefs, sigma, alternatives, timed=cost == "outcome" or time is not None),
+        terms,
+        method,
+        paired=not terms.trials_are_work,
     )
     utility = utility_of(known, score, terms, method)
     counts = allocate(utility, method) if trials is None else _given(trials, known.names, utility)
@@ -175,7 +177,9 @@ def believe(
         known = robust_beliefs(sample, stated, sigma, ranking, paired=paired)
         merit = ranking.merits(known.names, known.mean)
         # Rounding must not decide a tie.
-        return known, np.where(merit >= merit.max() - 1e-9 * known.sd.min(), merit.max(), merit)
+        return known, np.where(
+            merit >= merit.max() - 1e-9 * known.sd.min() - 1e-15 * abs(merit.max()), merit.max(), merit
+        )
     known = paper_beliefs(sample, stated, sigma)
     # The paper decides by sample means. An alternative that has none goes by its belief.
     return known, ranking.merits(known.names, np.where(sample.counts > 0, sample.means, known.mean))
@@ -186,14 +190,8 @@ def utility_of(known: Beliefs, score: Floats, terms: Terms, method: Method) -> U
     gap = score - score.max()
     if method == "robust":
         shared = np.maximum(known.sd**2 - known.variance, 0)
-        utility = Utility.of(
-            known, ExactBenefit(gap, known.variance, known.noise, shared, known.pair_noise), score, terms
-        )
-        if terms.cost != "outcome":
-            return utility
-        # A few skewed run times promise more than they give, so the benefit is marked down.
-        wary = hurdle(known.skew * tuning.PLAN_CAUTION, known.noise.mean() ** 0.5, known.run_time, utility.uses)
-        return replace(utility, worth=utility.worth / float(wary))
+        benefit = ExactBenefit(gap, known.variance, known.noise, shared, known.pair_noise)
+        return Utility.of(known, benefit, score, terms)
     mean = terms.merits(known.names, known.mean) - score.max()
     weight = np.where(known.counts > 0, known.counts, known.noise / np.maximum(known.variance, 1e-100))
     return Utility.of(known, PaperBenefit(mean, known.variance, known.noise, gap, weight), score, terms)
@@ -207,7 +205,12 @@ def allocate(utility: Utility, method: Method) -> Ints:
 
 
 def _gathered(
-    evidence: Evidence, beliefs: Mapping[str, Belief] | None, sigma: PerAlternative | None, alternatives: Iterable[str]
+    evidence: Evidence,
+    beliefs: Mapping[str, Belief] | None,
+    sigma: PerAlternative | None,
+    alternatives: Iterable[str],
+    *,
+    timed: bool = False,
 ) -> tuple[Sample, dict[str, Belief], Floats]:
     """The observations, the stated beliefs, and each alternative's sigma or NaN."""
     names, rows, stated = split(evidence)
@@ -215,7 +218,7 @@ def _gathered(
     for name, belief in (beliefs or {}).items():
         found = index.matches(str(name))
         stated[names[found[0]] if len(found) == 1 else name] = belief
-    sample = Sample.of(distinct_names([*alternatives, *names, *stated]), rows)
+    sample = Sample.of(distinct_names([*alternatives, *names, *stated]), rows, timed=timed)
     sigmas = per_alternative({} if sigma is None else sigma, sample.names, "sigma", default=np.nan)
     if stated:
         sigmas = np.where(np.isnan(sigmas), [stated[n].sigma if n in stated else np.nan for n in sample.names], sigmas)

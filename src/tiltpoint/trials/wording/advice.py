@@ -62,11 +62,13 @@ def campaign_document(campaign: Campaign, display: Display = _NOTEBOOK, new: Seq
         [
             trial.alternative,
             "" if trial.instance is None else str(trial.instance),
+            *([] if campaign.time_limit is None else [f"{trial.limit or campaign.time_limit:,.6g}"]),
             "new" if trial in fresh else "earlier",
         ]
         for trial in campaign.outstanding
     ]
-    yield Section("", (Grid(["Try", "On instance", "Handed out"], rows),), anchor="outstanding")
+    header = ["Try", "On instance", *["Stop after"] * (campaign.time_limit is not None), "Handed out"]
+    yield Section("", (Grid(header, rows),), anchor="outstanding")
     yield from estimates_document(known, display)
     if display.charts and known:
         yield Picture(beliefs_chart(known, display.outcome))
