@@ -1,5 +1,6 @@
 """What a campaign makes of its results at one moment: the model that suits them, and how long runs may last."""
 
+from decimal import ROUND_UP, Context
 from functools import cached_property
 
 import numpy as np
@@ -85,15 +86,15 @@ class Knowledge:
         if self._slices is None and self._hazards and self._time_limit is not None:
             prospects = self._hazards.prospects(tuning.CURIOSITY * left**0.5)
             found = best_slices(prospects, self._hazards.edges[1:])[0 if self._cutting else -1 :]
-            self._slices = [(who, share * self._time_limit) for who, share in found]
+            self._slices = [(who, _rounded(share * self._time_limit, self._time_limit)) for who, share in found]
         return self._slices
 
     def limit(self, who: int) -> float | None:
         """How long an ordinary trial of this alternative may last."""
-        if not self._cutting or self.tails is None:
+        if not self._cutting or self.tails is None or self._time_limit is None:
             return self._time_limit
         leader, bar = self._bar
-        return self.tails.cap if who == leader else min(self.tails.cap, bar)
+        return _rounded(self.tails.cap if who == leader else min(self.tails.cap, bar), self._time_limit)
 
     @cached_property
     def _bar(self) -> tuple[int, float]:
@@ -103,3 +104,8 @@ class Knowledge:
         cap = self.tails.cap if self.tails else np.inf
         hard = sample.cut[sample.who == leader].any() or ((least < cap) & (most >= cap)).any()
         return leader, np.inf if hard or most[leader] <= 0 else _PATIENCE * float(most[leader])
+
+
+def _rounded(limit: float, time_limit: float) -> float:
+    """Up to two digits, as people read and type limits."""
+    return min(float(Context(2, ROUND_UP).create_decimal(f"{limit:.12g}")), time_limit)
