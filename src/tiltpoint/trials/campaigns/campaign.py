@@ -27,13 +27,16 @@ __all__ = ["Campaign", "Stop", "Trial"]
 
 _ROUNDS_UNSEEN = 3
 """How many trials of each alternative are handed out before any result is in."""
+_EXACT = 30
+"""For so many trials, each is chosen on a fit to all the results."""
 
 
 class Campaign:
     """Ask for a trial, run it and tell its outcome, until ``ask`` returns None; then take the ``choice``.
 
     Several trials may be outstanding, and be told in any order. The observations and the outstanding trials are
-    its whole state, so a campaign can be rebuilt from a table at any time.
+    its whole state, so a campaign can be rebuilt from a table at any time. (A long one refits its model only as
+    the results grow by a few percent, so its rebuilt twin may be better informed.)
 
     With a ``time_limit``, stop each run after ``trial.limit``. Paid trials are then mostly short. Where trials count
     as uses, a job's instance comes again until a run finishes it or has had the whole time limit.
@@ -238,7 +241,7 @@ class Campaign:
     def _known(self, *, roughly: bool = False) -> Knowledge:
         """What the results show. Quick runs cannot wait for a fit after each, so ``roughly`` lets it lag a little."""
         known, size = self._knowledge, len(self._history.rows)
-        if known is None or size > known.size * (1 + known.lag * roughly):
+        if known is None or size > known.size * (1 + known.lag * (roughly and self._bought > _EXACT)):
             known = self._knowledge = Knowledge(self._history, self.terms, self._handicaps, cutting=self._cutting)
         return known
 
