@@ -133,6 +133,14 @@ def test_a_frame_of_booleans_and_a_column_of_failures():
     assert "rows that failed" in read("solver,seconds,status|a,1,ok|b,0.1,failed").notes[-1]
 
 
+def test_the_higher_rate_wins_not_the_higher_count(cli, tmp_path):
+    (tmp_path / "t.csv").write_text("alternative,successes,trials\nA,30,100\nB,50,1000\n")
+    ran = cli(
+        "trials", "plan", tmp_path / "t.csv", "--uses", 100, "--cost", 10, "--higher-is-better", "--format", "json"
+    )
+    assert [(row["choice"], round(row["mean"], 1)) for row in json.loads(ran.out)] == [(True, 0.3), (False, 0.1)]
+
+
 @pytest.mark.parametrize("separator", ",;")
 @pytest.mark.parametrize(
     ("text", "instance", "outcome"),

@@ -153,7 +153,7 @@ def test_cutting_finishes_a_job_list_sooner_and_can_be_turned_off():
     cutting, whole = (simulate(commands, 80, time_limit=60, cut=cut)[0].board for cut in (True, False))
     assert all(map(cutting.is_done, cutting.history)) and len(cutting.history) == 80
     assert cutting.cuts and not whole.cuts
-    assert cutting.seconds < whole.seconds
+    assert cutting.seconds < 0.7 * whole.seconds
     assert not any(cutting.outdone.values())
 
 

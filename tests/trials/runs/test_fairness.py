@@ -1,5 +1,6 @@
 """Timing that favours no command, and output that is what it seems."""
 
+import itertools
 import json
 import shutil
 import subprocess
@@ -7,6 +8,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -90,8 +92,9 @@ def test_a_run_during_which_the_runner_was_stopped_is_repeated(solver):
 
 
 def test_a_run_during_which_the_machine_slept_is_repeated(solver, monkeypatch):
-    clock = time.time
-    monkeypatch.setattr(time, "time", lambda: clock() + 3600 * STARTS.exists())
+    looks = itertools.count()
+    clocks = SimpleNamespace(perf_counter=time.perf_counter, time=lambda: time.time() + 3600 * bool(next(looks)))
+    monkeypatch.setattr("tiltpoint.running.process.time", clocks)
     assert on_bench("open('starts', 'a').write('x')", 60).exit_code == 0
     assert STARTS.read_text() == "xx"
 
