@@ -1,6 +1,8 @@
 """What the portable zip leaves out of Python and of the packages that it installs."""
 
+import ast
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -11,7 +13,7 @@ EXTRAS = "web"
 _LANGUAGES = [path.stem for path in (ROOT / "src/tiltpoint/plans/texts").glob("*.toml")]
 
 ONLY = {
-    "scipy": {"_external", "_lib", "linalg", "special"},
+    "scipy": {"_external", "_lib", "linalg", "sparse", "special"},
     "ortools": {".libs", "sat", "util"},
     "lxml": set(),
     "babel/locale-data": {"LICENSE.unicode", "root.dat", *(f"{code}.dat" for code in _LANGUAGES)},
@@ -39,3 +41,13 @@ def kept(name: str) -> bool:
             part = name.removeprefix(f"{folder}/").split("/")[0]
             return part in parts or part.endswith((".py", ".pyd"))
     return True
+
+
+def imported() -> Iterator[str]:
+    """The dotted name of all that the source imports, at its top or in a function."""
+    for path in (ROOT / "src").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                yield from (f"{node.module}.{alias.name}" for alias in node.names)

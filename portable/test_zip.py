@@ -14,6 +14,7 @@ import httpx
 import openpyxl
 import pytest
 
+from portable.contents import ONLY, imported
 from tiltpoint.cli import COMMANDS, main
 
 AWKWARD = "Données & 100%PATH% (Žiče)"
@@ -184,9 +185,17 @@ OTHERS = [
 def test_pruning_has_left_what_every_command_needs(run):
     assert {line.split()[0] for line in OTHERS} >= set(COMMANDS) - {"serve"}
     Path("one.csv").write_text("\n".join(Path("farms.csv").read_text("utf-8").splitlines()[:2]), "utf-8")
-    script = f"from tiltpoint.cli import main\nfor line in {OTHERS}:\n    assert main(line.split()) == 0, line\n"
-    Path("all.py").write_text(script)
-    run("all.py", program="python/python.exe")
+    pruned = sorted({name for name in imported() if name.split(".")[0] in ONLY})
+    Path("all.py").write_text(
+        "from pkgutil import resolve_name\n"
+        "from tiltpoint.cli import main\n"
+        f"for line in {OTHERS}:\n"
+        "    assert main(line.split()) == 0, line\n"
+        f"for name in {pruned}:\n"
+        "    resolve_name(name)\n"
+        "print(resolve_name('tiltpoint.web.shelf.data_folder')())\n"
+    )
+    assert run("all.py", program="python/python.exe").stdout.endswith("\\AppData\\Local\\tiltpoint\n")
     assert "<svg" in Path("report.html").read_text("utf-8")
     assert Path("chart.png").read_bytes().startswith(b"\x89PNG")
 

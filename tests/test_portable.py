@@ -1,22 +1,11 @@
 """The portable zip is pruned by lists, which must keep up with the source. ``.ci/wine zip`` runs the zip itself."""
 
-import ast
-
-from portable.contents import ROOT, kept
-
-
-def imported_modules():
-    for path in (ROOT / "src").rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.Import):
-                yield from (alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                yield from (f"{node.module}.{alias.name}" for alias in node.names)
+from portable.contents import imported, kept
 
 
 def test_the_zip_keeps_whatever_the_source_imports():
     """If this fails, extend the lists in portable/contents.py."""
-    modules = set(imported_modules()) - {"lxml.etree"}  # a compiled file, where the others are taken for folders
+    modules = set(imported()) - {"lxml.etree"}  # a compiled file, where the others are taken for folders
     assert "scipy.special.ndtr" in modules
     assert [name for name in modules if not kept(f"{name.replace('.', '/')}/__init__.py")] == []
     assert kept("lxml/etree.cp313-win_amd64.pyd")
