@@ -1,7 +1,8 @@
 """The experiment of Gjoreski, Kuzmanovski and Bohanec (2020), under its one-sided distance.
 
-python -m benchmarks.search.paper                 # about 8 minutes
-python -m benchmarks.search.paper --each 18 --trees 1000 --tree-sample 0    # all of it, for days
+python -m benchmarks.search.paper                  # all 756 questions, in about an hour
+python -m benchmarks.search.paper --each 1         # 42 of them, in about 8 minutes
+python -m benchmarks.search.paper --trees 1000 --tree-sample 0    # with the paper's forests, for days
 """
 
 import argparse
@@ -16,10 +17,13 @@ from benchmarks.search import questions as suites
 from benchmarks.search.questions import OUT
 from benchmarks.search.report import print_markdown, share, stored
 from tiltpoint import Scenario
-from tiltpoint.blackbox.history import BoxCall, CallHistory
+from tiltpoint.blackbox.history import BoxCall
+from tiltpoint.blackbox.row import Row
 from tiltpoint.blackbox.settings import SearchSettings
 from tiltpoint.blackbox.space import Space
 from tiltpoint.blackbox.strategy import Strategy
+from tiltpoint.blackbox.task import Box, Task
+from tiltpoint.blackbox.wanted import Wanted
 from tiltpoint.model.alternatives import Alternative
 from tiltpoint.model.scale import Scale
 from tiltpoint.present.charts import chart, save_chart
@@ -55,9 +59,11 @@ def run(question, seed, *, stop_at_optimum=False, **options):
     reach_seconds = time.process_time() - began
     scales = [Scale(values) for values in question.scales.values()]
     moves = Moves(list(question.scales), scales, Scenario(one_sided=True), downward=downward)
-    history = CallHistory(Space(moves, Alternative(question.start.tolist()), downward=downward))
-    strategy, bayes = Strategy(history, settings), settings.method == "bayes"
-    method = strategy.method
+    space = Space(moves, Alternative(question.start.tolist()), downward=downward)
+    task = Task(space, list(question.scales.values()), question.alternative(), Wanted(question.accept))
+    row = Row(0, task, {}, budget=settings.most_calls(), plans=None)
+    strategy, history, bayes = Strategy(Box(None), [row], settings), row.history, settings.method == "bayes"
+    method = strategy.papers.get(row)
     if bayes:
         note_final_check(method)
 
@@ -66,8 +72,9 @@ def run(question, seed, *, stop_at_optimum=False, **options):
             yield BoxCall(point, outcome, outcome in question.accept, history.space.cost(point))
 
     began, moments = time.process_time(), []
-    while not (stop_at_optimum and history.least_cost <= optimum) and (points := strategy.ask()) is not None:
-        for call in calls_of(points):
+    while not (stop_at_optimum and history.least_cost <= optimum) and (batches := strategy.ask()):
+        for call in calls_of(batches[row].points):
+            history.spent += 1
             history.add(call)
             moments.append((time.process_time() - began, bayes and method.epoch, bayes and method.checking))
     result = {"optimum": optimum, "cost": history.least_cost, "calls_to_best": history.improved_at, **question.about}
@@ -170,7 +177,7 @@ def draw(results):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--each", type=int, default=1, help="questions of each model for the paper's method")
+    parser.add_argument("--each", type=int, default=18, help="questions of each model for the paper's method")
     parser.add_argument("--trees", type=int, default=20)
     parser.add_argument("--tree-sample", type=int, default=12, help="questions on which to compare forests' sizes")
     parser.add_argument("--reuse", action="store_true", help="keep the results that are already in benchmarks/out")

@@ -1,6 +1,7 @@
 """The default method beside the paper's, DiCE's three and random search, with plain steps as the cost.
 
-python -m benchmarks.search.peers        # about 5 minutes
+python -m benchmarks.search.peers --box wine --peer "Paper's method"    # about a minute
+python -m benchmarks.search.peers                                       # about 6 minutes; needs the "bench" group
 """
 
 import argparse
@@ -23,6 +24,11 @@ METHODS = {
     "DiCE genetic": partial(dice, method="genetic"),
     "DiCE kd-tree": partial(dice, method="kdtree"),
     "Random search": partial(random_search, budget=DICE_CALLS),
+}
+BOXES = {
+    "paper models": lambda: suites.paper_sample(suites.paper(), 1),
+    "masc2": lambda: suites.real("masc2", 10),
+    "wine": lambda: suites.wine(20),
 }
 
 
@@ -70,18 +76,17 @@ def curves(results):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--reuse", action="store_true", help="keep the results that are already in benchmarks/out")
+    parser.add_argument("--box", action="append", choices=list(BOXES), help="only this one; may be repeated")
+    parser.add_argument("--peer", action="append", choices=list(METHODS)[1:], help="only this one; may be repeated")
     args = parser.parse_args()
-    samples = {
-        "paper models": suites.paper_sample(suites.paper(), 1),
-        "masc2": suites.real("masc2", 10),
-        "wine": suites.wine(20),
-    }
+    samples = {name: BOXES[name]() for name in args.box or BOXES}
+    methods = [DEFAULT, *args.peer] if args.peer else list(METHODS)
 
     def traces(name, method):
         found = stored(f"peers {name} {method}", METHODS[method], samples[name], reuse=args.reuse)
         return [Trace(*trace) for trace in found]
 
-    results = {name: {method: traces(name, method) for method in METHODS} for name in samples}
+    results = {name: {method: traces(name, method) for method in methods} for name in samples}
     headers = [
         "Box",
         "Method",

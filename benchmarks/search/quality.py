@@ -1,6 +1,7 @@
 """How often the default method finds the true optimum, with plain steps as the cost unless a row says otherwise.
 
-python -m benchmarks.search.quality        # about 3 minutes
+python -m benchmarks.search.quality             # about 2 minutes
+python -m benchmarks.search.quality --harder    # further boxes and limits, in about 15 minutes
 """
 
 import argparse
@@ -21,6 +22,7 @@ BANDS = ((1, 2), (3, 4), (5, 7), (8, 10), (11, math.inf))
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--reuse", action="store_true", help="keep the results that are already in benchmarks/out")
+    parser.add_argument("--harder", action="store_true", help="also try larger budgets, limits and shuffled scales")
     args = parser.parse_args()
     paper, masc = suites.paper(SEED), suites.real("masc2", 300, SEED)
 
@@ -36,17 +38,17 @@ def main():
         return share(trace.cost_after(math.inf) == trace.optimum for trace in group)
 
     rows = []
-    for name, budget, questions in (
-        ("paper models", 100, paper),
-        ("masc2", 300, masc),
-        ("masc2", 1500, masc),
-        ("dexifruits", 1500, suites.real("dexifruits", 200, SEED)),
-        ("wine", 300, suites.wine(50, SEED)),
-    ):
+    boxes = [("paper models", 100, paper), ("masc2", 300, masc)]
+    if args.harder:
+        boxes += [("masc2", 1500, masc), ("dexifruits", 1500, suites.real("dexifruits", 200, SEED))]
+        boxes += [("wine", 300, suites.wine(50, SEED))]
+    for name, budget, questions in boxes:
         runs = traces(name, budget, questions)
         bands = [[trace for trace in runs if low <= trace.optimum <= high] for low, high in BANDS]
         rows.append([name, budget, len(runs), optimal(runs), *(f"{optimal(band)} ({len(band)})" for band in bands)])
     print_markdown(["Box", "Calls", "Questions", "Optimal", *(f"Optimum {a} to {b}" for a, b in BANDS)], rows)
+    if not args.harder:
+        return
 
     rows = []
     for change in (

@@ -1,6 +1,7 @@
 """The questions that searches are measured on, each with its true optimum.
 
-The default method was tuned on ``paper_models(7)`` and on starts drawn with the seed 9001. Nothing else may be.
+The default method was tuned on ``paper_models(7)``, on starts drawn with the seed 9001 and on synthetic data with
+seeds up to 101. Nothing else may be.
 """
 
 import os

@@ -15,7 +15,7 @@ from tiltpoint.analyses.weights import weights
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.examples import example_path
 from tiltpoint.base.notes import InputWarning
-from tiltpoint.blackbox.api import search
+from tiltpoint.blackbox.api import search, search_all
 from tiltpoint.blackbox.search import BoxError
 from tiltpoint.fitting import wording as _fitting_in_notebooks  # noqa: F401
 from tiltpoint.fitting.calibration import calibrate
@@ -117,6 +117,7 @@ __all__ = [
     "save_scenario",
     "scatter_chart",
     "search",
+    "search_all",
     "selective_explanation",
     "sensitivity",
     "settled_by",

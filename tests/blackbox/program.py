@@ -15,10 +15,13 @@ if mode == "indexed":
     rows = [{"": number, "outcome": row["outcome"]} for number, row in enumerate(rows)]
 if mode == "forgetful":
     rows = [{"": number, "Tillage": row["Tillage"], "Crop": row["Crop"]} for number, row in enumerate(rows, 5)]
-if mode == "crash" and len(rows) > 4:
+if mode == "crash" and len(rows) > 1:
     sys.exit("no licence")
 if mode == "hang" and len(rows) > 1:
     time.sleep(60)
+if mode in ("flood", "noisy"):
+    (sys.stdout if mode == "flood" else sys.stderr).writelines(["x" * 10**6] * 50)
+    sys.exit(1)
 if mode == "reversed":
     rows.reverse()
 if mode == "short":

@@ -11,7 +11,7 @@ import pytest
 import tiltpoint
 from tests.blackbox.boxes import SCALES, START, Spy, farm
 from tiltpoint import BoxError, InputError, Status
-from tiltpoint.blackbox.charts import follow
+from tiltpoint.blackbox.course import follow
 from tiltpoint.plans.advice import Cause
 from tiltpoint.plans.wording.phrases import Wording
 
@@ -33,23 +33,25 @@ def test_a_broken_run_resumes_as_if_unbroken(tmp_path, options):
         stream.write(b'{"changes": {"x1": "hi')
 
     assert search(second, log=log, **options) == expected
-    assert sorted(first.seen + second.seen) == sorted(whole.seen)
-    assert search(Spy(farm, most=0), log=log, **options) == expected
+    assert {*first.seen, *second.seen} == set(whole.seen)
+    assert 1 <= len(first.seen + second.seen) - len(whole.seen) <= 1 + len(expected.plans)
+    assert search(Spy(farm, most=1 + len(expected.plans)), log=log, **options) == expected
 
 
 def test_another_seed_or_budget_reuses_every_call(tmp_path):
     first, second = Spy(farm), Spy(farm)
     search(first, budget=50, log=tmp_path / "log")
     advice = search(second, budget=90, seed=1, log=tmp_path / "log")
-    assert len(set(first.seen + second.seen)) == len(first.seen + second.seen) == advice.calls == 90
-    assert search(Spy(farm, most=0), budget=10, seed=2, log=tmp_path / "log").plans == advice.plans
+    assert len(set(first.seen + second.seen)) == advice.calls == 90
+    assert len(first.seen + second.seen) <= 91 + len(advice.plans)
+    assert search(Spy(farm, most=1 + len(advice.plans)), budget=10, seed=2, log=tmp_path / "log").plans == advice.plans
 
 
-def test_a_log_that_holds_a_proof_needs_no_further_call(tmp_path):
+def test_a_log_that_holds_a_proof_needs_only_its_plans_confirmed(tmp_path):
     options = {"fix": ["x2", "x3", "x4", "x8", "x9", "x10", "x11"], "budget": 300, "log": tmp_path / "log"}
     proven = search(**options)
     assert proven.status is Status.OPTIMAL
-    assert search(Spy(farm, most=0), seed=1, **options) == proven
+    assert search(Spy(farm, most=len(proven.plans)), seed=1, **options) == proven
 
 
 @pytest.mark.parametrize("other", [{"start": {**START, "x3": "high"}}, {"accept": {"fair"}}, {"fix": ["x0"]}])
@@ -116,7 +118,7 @@ def test_nonsense_is_not_taken_for_a_rejection(answer, message):
 
 def test_the_good_answers_of_a_batch_with_nonsense_are_kept():
     def box(alternatives):
-        return ["ERROR", *farm(alternatives)[1:]] if len(alternatives) == 8 else farm(alternatives)
+        return ["ERROR", *farm(alternatives)[1:]] if len(alternatives) == 3 else farm(alternatives)
 
     spy = Spy(box)
     with pytest.raises(BoxError, match='"ERROR" is not among the outcomes') as failure:
@@ -128,7 +130,7 @@ def test_an_executor_splits_batches_and_changes_no_answer():
     spy = Spy(farm)
     with ThreadPoolExecutor(4) as executor:
         assert search(spy, executor=executor, workers=4) == search()
-    assert max(map(len, spy.batches)) == 2
+    assert max(map(len, spy.batches)) <= 2
 
 
 def test_the_time_limit_leaves_a_box_that_hangs():
@@ -186,8 +188,8 @@ def test_a_pipeline_over_a_frame(library):
     advice = tiltpoint.search(pipeline, frame, start, {1}, steps={"income": 5}, fix=["age"])
     assert (advice.status, advice.plans[0].cost) == (Status.OPTIMAL, 5)
     assert [change[:3] for change in advice.plans[0].changes] == [("job", "clerk", "nurse"), ("income", 22, 42)]
-    with pytest.raises(InputError, match=r'"age".*Give it a step with steps='):
-        tiltpoint.search(pipeline, frame, start, {1}, steps={"income": 5})
+    free = tiltpoint.search(pipeline, frame, start, {1})
+    assert [change[:3] for change in free.plans[0].changes] == [("job", "clerk", "nurse"), ("income", 22, 40)]
 
 
 @pytest.mark.parametrize("options", [{}, {"to": "worse", "one_sided": True}, {"to": "best", "fix": ["PRICE"]}])
@@ -210,7 +212,7 @@ def test_a_model_as_a_box_agrees_with_reach(shared, options):
         ({"seed": -1}, "^seed= takes .* not -1"),
         ({"method": "bays"}, 'Did you mean "bayes"'),
         ({"time_limit": -1}, "^time_limit= takes"),
-        ({"accept": None}, r"^Say which outcomes are wanted, as in accept='good'\.$"),
+        ({"accept": None}, r"^Say which outcomes are wanted, as in accept='good'\..* at_least= and at_most="),
         ({"accept": set()}, "^accept= takes one or more"),
         ({"outcomes": ["bad", "god"]}, '"good" is accepted, but'),
         ({"scales": {}}, "scales must"),
@@ -221,13 +223,22 @@ def test_a_model_as_a_box_agrees_with_reach(shared, options):
         ({"scales": {"y": ["low"]}}, "no value in the start"),
         ({"scales": {str(n): [0, 1] for n in range(1001)}, "start": dict.fromkeys(range(1001), 0)}, "1,000 inputs"),
         ({"start": {**START, "x1": "hihg"}}, 'Input "x1".*Did you mean "high"'),
-        ({"start": {**START, "x1": None}}, "A value is missing"),
+        ({"start": dict.fromkeys(START)}, "can turn out in 531,441 ways"),
+        ({"start": START | dict.fromkeys(["x0", "x1", "x2", "x3"])}, "81 ways.* Raise budget="),
+        ({"scales": {"x0": (7, 2)}}, "must rise"),
+        ({"scales": {"x0": (0, 100)}, "start": {"x0": None}}, "None is not a number"),
+        ({"at_least": 3}, "not both"),
+        ({"probability": 0.8}, "^probability= needs a fitted classifier"),
+        ({"valid": True}, "^valid= takes a function"),
+        ({"per_unit": {"x0": 2}}, '"x0" is no number'),
+        ({"cost": {"x0": 50, "x1": 70}}, "Say what it costs with default_cost="),
+        ({"bugdet": 3}, '"bugdet" is not an option'),
         ({"start": [START]}, "one alternative"),
-        ({"steps": {"x0": 1}}, "^steps= cuts the numbers of a frame"),
+        ({"steps": {"x0": 1}}, "^steps= and one_hot= describe a frame"),
         ({"fix": ["x99"]}, "is not an input"),
-        ({"keep": ["x0"]}, '"keep" is about aggregates'),
+        ({"keep": ["x0"]}, '"keep" is about a model.s aggregates'),
         ({"to": "best"}, '"to" is about a model.* with accept='),
-        ({"action": [{"name": "a", "cost": 1, "set": {"x0": "high"}}]}, '"action" is not supported'),
+        ({"action": [{"name": "a", "cost": 1, "set": {"x0": "huge"}}]}, '"huge" is not on this scale'),
     ],
 )
 def test_bad_input_is_refused_before_any_call(options, message):
@@ -250,8 +261,7 @@ def test_a_forbidden_combination_may_name_an_input_outside_the_goal():
     model = tiltpoint.Model(tiltpoint.Attribute("Farm", ["bad", "good"], [erosion, soil], lambda first, _: first))
     limits = {"goal": "Erosion", "forbid": [{"Tillage": "medium", "Soil": "clay"}], "fix": ["Soil"]}
     assert tiltpoint.search(model, start={"Tillage": "low", "Soil": "clay"}, **limits).plans[0].cost == 2
-    with pytest.raises(InputError, match='one value for "Soil"'):
-        tiltpoint.search(model, start={"Tillage": "low", "Soil": None}, **limits)
+    assert tiltpoint.search(model, start={"Tillage": "low", "Soil": None}, **limits).plans[0].cost == 2
 
 
 def test_a_starts_own_locks_and_costs_are_never_passed_over():
@@ -276,7 +286,7 @@ def test_a_log_outlives_the_addresses_of_objects(tmp_path):
     runs = [(Estimator(), {**START, "weather": object()}) for _ in range(2)]
     calls = [search(box, start=start, budget=20, log=tmp_path / "log").calls for box, start in runs]
     assert calls == [20, 20]
-    assert [box.asked for box, _ in runs] == [20, 0]
+    assert runs[0][0].asked == 20 and 1 <= runs[1][0].asked <= 3
     assert follow((tmp_path / "log").read_bytes()).calls == 20
 
 

@@ -4,6 +4,7 @@ import csv
 import json
 import sys
 import time
+import tracemalloc
 from concurrent.futures import as_completed
 from contextlib import nullcontext
 from pathlib import Path
@@ -61,7 +62,11 @@ def test_three_decimals_are_not_taken_for_thousands(search):
 
 def test_the_start_comes_from_a_table_as_excel_saves_it(search):
     Path("farms.csv").write_text("Ferme;tillage;Crop;Dose\nA;-;rye;0\nB;=;maize;32,5\n", encoding="utf-8-sig")
-    assert "Choose one with --alternative: A, B" in search("echo", "farms.csv", "--accept", "good").err
+    both = csv.DictReader(search("echo", "farms.csv", "--accept", "good", "--format", "csv").out.splitlines())
+    assert [(row["alternative"], row["status"], float(row["cost"])) for row in both] == [
+        ("A", "optimal", 4),
+        ("B", "optimal", 1),
+    ]
     ran = search("echo", "farms.csv", "--alternative", "B", "--accept", "good", "--fix", "Tillage", "--format", "csv")
     (row,) = csv.DictReader(ran.out.splitlines())
     assert (row["alternative"], row["status"], row["changes"]) == ("B", "optimal", "Dose: 32.5 → 40")
@@ -170,13 +175,13 @@ def test_the_command_and_python_make_the_same_calls(cli, tmp_path):
 
 
 def test_ctrl_c_ends_the_programs_that_are_under_way(search, monkeypatch):
-    def interrupted(futures, timeout):
+    def interrupted(futures, clock):
         if sum(map(len, futures.values())) > 2:
             time.sleep(0.5)
             raise KeyboardInterrupt
-        return as_completed(futures, timeout)
+        return as_completed(futures)
 
-    monkeypatch.setattr("tiltpoint.blackbox.search.as_completed", interrupted)
+    monkeypatch.setattr("tiltpoint.blackbox.search._as_completed", interrupted)
     began = time.monotonic()
     assert search("hang", "--accept", "good", "--workers", 2).status == 130
     assert time.monotonic() - began < 30
@@ -191,3 +196,42 @@ def test_ctrl_c_prints_the_best_plan_so_far(cli, monkeypatch):
     ran = cli("search", tiltpoint.example_path("farm.dxi"), "--alternative", "Cold Harbour", "--to", "best")
     assert (ran.status, ran.err) == (130, "Interrupted.\n")
     assert "Plan 1: cost" in ran.out
+
+
+def test_a_log_is_refused_once_the_script_is_edited(cli, search):
+    script = Path(__file__).with_name("program.py").read_text(encoding="utf-8")
+    words = "search", "box.toml", "--program", f'"{sys.executable}" -S own.py echo', "--accept", "good", "--log", "log"
+    Path("own.py").write_text(script, encoding="utf-8")
+    assert cli(*words).status == cli(*words).status == 0
+    before = Path("log").read_bytes()
+    Path("own.py").write_text(script.replace(">= 5", ">= 6"), encoding="utf-8")
+    ran = cli(*words)
+    assert ran.status == 2 and "What differs: contents of the box" in ran.err
+    assert Path("log").read_bytes() == before
+
+
+@pytest.mark.parametrize(("mode", "message"), [("flood", "wrote more than"), ("noisy", "status 1.\n")])
+def test_a_flood_of_output_is_never_read(search, mode, message):
+    tracemalloc.start()
+    try:
+        ran = search(mode, "--accept", "good")
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert ran.status == 2 and message in ran.err and len(ran.err) < 1000
+    assert peak < 30e6
+
+
+def test_a_range_an_unknown_and_an_action_reach_a_program(search):
+    Path("box.toml").write_text(SCALES.replace("to = 40, step = 20", "to = 100"), encoding="utf-8")
+    Path("farms.csv").write_text("Farm,Tillage,Crop,Dose\nA,=,,7\n", encoding="utf-8")
+    Path("prices.toml").write_text(
+        'currency = "EUR"\ndefault_cost = inf\nper_unit = { Dose = 2 }\n'
+        '[[action]]\nname = "Sell the plough"\ncost = 30\nsteps = { Tillage = 1 }\n',
+        encoding="utf-8",
+    )
+    ran = search("echo", "farms.csv", "--accept", "good", "--scenario", "prices.toml", "--format", "json")
+    (answer,) = json.loads(ran.out)
+    plan = answer["plans"][0]
+    assert (answer["unknown"], plan["actions"], plan["cost"]) == (["Crop"], ["Sell the plough"], 30 + 2 * 53)
+    assert plan["changes"][-1] == {"attribute": "Dose", "from": 7, "to": 60}

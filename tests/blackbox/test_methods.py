@@ -12,11 +12,14 @@ from benchmarks.search.methods import ours
 from benchmarks.search.paper import note_final_check
 from tests.blackbox.boxes import SCALE, SCALES, START, farm, level
 from tiltpoint import Scale, Scenario
-from tiltpoint.blackbox.history import BoxCall, CallHistory
+from tiltpoint.blackbox.history import BoxCall
 from tiltpoint.blackbox.methods import bayes
+from tiltpoint.blackbox.row import Row
 from tiltpoint.blackbox.settings import SearchSettings
 from tiltpoint.blackbox.space import Space
 from tiltpoint.blackbox.strategy import Strategy
+from tiltpoint.blackbox.task import Box, Task
+from tiltpoint.blackbox.wanted import Wanted
 from tiltpoint.model.alternatives import Alternative
 from tiltpoint.problem.moves import Moves
 
@@ -50,7 +53,7 @@ def test_the_default_mostly_matches_reach_on_generated_models():
 
 def test_the_default_keeps_its_rate_on_masc(shared, monkeypatch):
     monkeypatch.setattr(questions, "SHARED", shared)
-    assert optimal(questions.real("masc2", 30, seed=5), 300) >= 21
+    assert optimal(questions.real("masc2", 30, seed=5), 300) >= 23
 
 
 def test_a_corner_that_overshoots_does_not_mislead():
@@ -105,21 +108,23 @@ def test_the_papers_objective_stopping_rule_and_final_check(monkeypatch):
     names = list(SCALES)
     moves = Moves(names, [Scale(SCALE)] * 12, Scenario(one_sided=True))
     start = [0] * 8 + [2] * 4
-    history = CallHistory(Space(moves, Alternative(start)))
-    strategy = Strategy(history, SearchSettings(method="bayes", trees=3))
-    note_final_check(strategy.method)
+    row = Row(0, Task(Space(moves, Alternative(start)), [SCALE] * 12, {}, Wanted("good")), {}, budget=5000, plans=None)
+    strategy, history = Strategy(Box(None), [row], SearchSettings(method="bayes", trees=3)), row.history
+    note_final_check(strategy.papers[row])
     checked = 0
-    while (points := strategy.ask()) is not None:
+    while batches := strategy.ask():
+        points = batches[row].points
+        history.spent += len(points)
         assert len(points) <= 10
-        checked += strategy.method.checking * len(points)
+        checked += strategy.papers[row].checking * len(points)
         outcomes = farm([{name: SCALE[value] for name, value in zip(names, point, strict=True)} for point in points])
         for point, outcome in zip(points, outcomes, strict=True):
             history.add(BoxCall(point, outcome, outcome == "good", history.space.cost(point)))
 
     for call in history.calls:
         distance = sum(max(0, int(after) - before) for before, after in zip(start, call.point, strict=True))
-        assert strategy.method.objective(call) == (1 - distance / 24 if call.accepted else 0)
-    assert 100 <= strategy.method.epoch <= 150
+        assert strategy.papers[row].objective(call) == (1 - distance / 24 if call.accepted else 0)
+    assert 100 <= strategy.papers[row].epoch <= 150
     assert checked > 0
     assert {plan.cost for plan in history.plans(None)} == {4}
     assert len(history.plans(None)) > 1

@@ -14,7 +14,7 @@ _SENTENCE = re.compile(r"(?:(?<=[.?]) )?.+?(?:[.?](?= |$)|$)", re.MULTILINE)
 _SWITCHES = {"from_scratch", "like_dexi", "lower_is_better", "redo_missing", "retry_failed", "trials_count"}
 _KEYWORDS = {f"{role}_column": role for role in ("alternative", "instance", "outcome")}
 _NOT_KEYWORDS = {"all", "alternative", "format", "instances_from", "output", "overwrite", "tree", "values"}
-_NOT_KEYWORDS |= {"at_least", "at_most", "program"}
+_NOT_KEYWORDS |= {"program"}
 _FLAGS = {"outcomes": "outcome"}
 
 

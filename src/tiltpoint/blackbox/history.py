@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice, takewhile
 from typing import NamedTuple
 
@@ -12,19 +12,23 @@ from numpy.typing import NDArray
 from tiltpoint.blackbox.space import Points, Space, total
 from tiltpoint.blackbox.wanted import BoxOutcome
 
-GRADES = 9
-"""Outcomes fall into at most this many grades. Grade 0 is the accepted one."""
-_PATIENCE = 2_000
-"""How many forbidden alternatives in a row the sweep passes over before it gives way."""
+_PATIENCE, _GLANCE = 1000, 50
+"""How many forbidden plans in a row the sweep passes over before it gives way: to find some, and for a bound."""
 
 
 class BoxCall(NamedTuple):
-    """An alternative and the box's answer."""
+    """A plan and the box's answer: in the case that rejected it, if inputs are unknown."""
 
     point: Points
     outcome: BoxOutcome
     accepted: bool
     cost: float
+    lead: float = math.nan
+    """How far a classifier's wanted classes are ahead, in log-odds."""
+    numbers: Mapping[int, float] = {}
+    """The inputs that stop short of the point's values, at these numbers between those of their grids."""
+    sure: bool = True
+    """Whether it was tried in every case. One that is too dear to be listed is tried only in the hardest."""
 
 
 class CallHistory:
@@ -36,10 +40,16 @@ class CallHistory:
         self.tried: dict[bytes, BoxCall] = {}
         self.accepted: list[BoxCall] = []
         self.best: BoxCall | None = None
+        self.refined: list[BoxCall] = []
+        """The calls with ``numbers``. They take no part in a proof, and so are in none of the above."""
+        self.spent = 0
+        """How many alternatives the box was asked about. With unknown inputs, a plan may take several."""
         self.improved_at = 0
-        """The number of calls when the least cost last fell."""
-        self._sweep = _cheapest_first(space)
-        self._swept_to = 0.0
+        """The number of ``calls`` when the least cost last fell."""
+        self.found: list[tuple[int, float]] = []
+        """For each plan: how many calls had been spent, and its cost."""
+        self._sweep = _cheapest_first(space) if space.additive else _allowed(space, _cheapest_first(space))
+        self._swept_to = -math.inf
         self._ahead: dict[bytes, float] = {}
 
     @property
@@ -48,20 +58,25 @@ class CallHistory:
 
     def add(self, call: BoxCall) -> None:
         """Take in an answer. One that was not asked for, as from an earlier run, serves and counts like any other."""
+        if call.accepted and call.sure:
+            self.found.append((self.spent, call.cost))
+        if call.numbers:
+            self.refined.append(call)
+            return
         self.calls.append(call)
         self.tried[call.point.tobytes()] = call
         self._ahead.pop(call.point.tobytes(), None)
-        if call.accepted:
+        if call.accepted and call.sure:
             self.accepted.append(call)
             if call.cost < self.least_cost:
                 self.improved_at = len(self.calls)
-            if self.best is None or self._rank(call) < self._rank(self.best):
+            if self.best is None or self.rank(call) < self.rank(self.best):
                 self.best = call
 
     def fresh(self, points: Points) -> Points:
         """Those of ``points`` that keep to the limits and have not been tried, each once."""
-        keys = dict.fromkeys(map(bytes, points[self.space.admits(points)]))
-        return self._points([key for key in keys if key not in self.tried])
+        points = self._points([key for key in dict.fromkeys(map(bytes, points)) if key not in self.tried])
+        return points[self.space.admits(points)]
 
     def cheapest_untried(self, count: int, *, below: float) -> Points:
         """Up to ``count`` alternatives that cost less than ``below``, cheapest first."""
@@ -75,7 +90,7 @@ class CallHistory:
 
     def lower_bound(self) -> float:
         """No alternative that is allowed and untried costs less. Infinite if there is none."""
-        self._look_ahead(1, math.inf)
+        self._look_ahead(1, math.inf, _GLANCE)
         return next(iter(self._ahead.values()), self._swept_to)
 
     def plans(self, count: int | None) -> list[BoxCall]:
@@ -84,29 +99,34 @@ class CallHistory:
             return list(takewhile(lambda call: call.cost == self.least_cost, self._plans()))
         return list(islice(self._plans(), count))
 
+    def bar(self, count: int | None) -> float:
+        """The cost that a plan must beat to change the list of ``plans``."""
+        if count is None:
+            return self.least_cost
+        listed = self.plans(count)
+        return listed[-1].cost if len(listed) == count else math.inf
+
     def _plans(self) -> Iterator[BoxCall]:
         """The accepted calls, best first, without those that add changes or steps to an earlier one."""
         kept = self._points([])
-        for call in sorted(self.accepted, key=self._rank):
+        for call in sorted(self.accepted, key=self.rank):
             if not self.space.within(call.point)[self.space.inputs, kept].all(axis=1).any():
                 kept = np.vstack([kept, call.point])
                 yield call
 
-    def _rank(self, call: BoxCall) -> tuple[float, int, int, bytes]:
+    def rank(self, call: BoxCall) -> tuple[float, int, int, bytes]:
         return plan_rank(call.cost, self.space.taken(call.point), call.point)
 
     def _points(self, keys: list[bytes]) -> Points:
         return np.frombuffer(b"".join(keys), np.uint8).reshape(len(keys), len(self.space.inputs))
 
-    def _look_ahead(self, count: int, below: float) -> None:
+    def _look_ahead(self, count: int, below: float, patience: int = _PATIENCE) -> None:
         passed = 0
-        while len(self._ahead) < count and self._swept_to < below and passed < _PATIENCE:
+        while len(self._ahead) < count and self._swept_to < below and passed < patience:
             self._swept_to, key = next(self._sweep, (math.inf, b""))
-            if not key or key in self.tried:
-                continue
-            if self.space.moves.forbidden and self.space.moves.forbids(self._points([key]).T)[0]:
+            if not key:
                 passed += 1
-            else:
+            elif key not in self.tried:
                 self._ahead[key], passed = self._swept_to, 0
 
 
@@ -121,16 +141,21 @@ def _cheapest_first(space: Space) -> Iterator[tuple[float, bytes]]:
     Each input's moves are sorted by price, and the inputs by their cheapest move. A combination then has
     one predecessor, which costs no more, so a heap meets it exactly once.
     """
+    # The cheapest point takes every saving, and to do without one then has a price.
+    least = space.prices.min(axis=1)
+    first, savings = np.where(least < 0, space.prices.argmin(axis=1), space.start).astype(np.uint8), least[least < 0]
     movers: list[list[tuple[float, int, int]]] = []
-    for position, others in enumerate(space.open & (space.steps != 0)):
-        if values := np.flatnonzero(others).tolist():
-            movers.append(sorted((float(space.prices[position, value]), position, value) for value in values))
+    for position, prices in enumerate((space.prices - least[:, None]).tolist()):
+        prices[first[position]] = math.inf
+        if moves := sorted((price, position, value) for value, price in enumerate(prices) if price < math.inf):
+            movers.append(moves)
     movers.sort()
-    cap = len(movers) if space.moves.max_changes is None else space.moves.max_changes
-    heap: list[tuple[float, int, tuple[tuple[int, int], ...]]] = [(0.0, 0, ())]
+    cap = len(movers) if space.moves.max_changes is None else space.moves.max_changes + len(savings)
+    base = savings.tolist()
+    heap: list[tuple[float, int, tuple[tuple[int, int], ...]]] = [(total(base), 0, ())]
     while heap:
         cost, changes, chosen = heapq.heappop(heap)
-        point = bytearray(space.start.data)
+        point = bytearray(first.data)
         for mover, rank in chosen:
             _, position, point[position] = movers[mover][rank]
         yield cost, bytes(point)
@@ -144,14 +169,20 @@ def _cheapest_first(space: Space) -> Iterator[tuple[float, bytes]]:
         if mover + 1 < len(movers) and changes < cap:
             successors.append((*chosen, (mover + 1, 0)))
         for successor in successors:
-            heapq.heappush(heap, (total([movers[m][r][0] for m, r in successor]), len(successor), successor))
+            cost = total(base + [movers[m][r][0] for m, r in successor])
+            heapq.heappush(heap, (cost, len(successor), successor))
 
 
-def grade(outcomes: list[BoxOutcome | None]) -> NDArray[np.intp]:
-    """0 where accepted; else the outcome's turn of first appearance, or its quantile among many numbers."""
-    grades = {outcome: grade for grade, outcome in enumerate(dict.fromkeys([None, *outcomes]))}
-    if len(grades) <= GRADES or any(isinstance(outcome, str) for outcome in grades):
-        return np.array([grades[outcome] for outcome in outcomes]).clip(max=GRADES - 1)
-    numbers = np.array(outcomes, float)
-    rejected = np.sort(numbers[~np.isnan(numbers)])
-    return np.where(np.isnan(numbers), 0, 1 + rejected.searchsorted(numbers) * (GRADES - 1) // len(rejected))
+def _allowed(space: Space, sweep: Iterator[tuple[float, bytes]]) -> Iterator[tuple[float, bytes]]:
+    """The points of the ``sweep`` that keep to the limits, by their true costs. An empty one only raises the bound."""
+    waiting: list[tuple[float, bytes]] = []
+    while some := list(islice(sweep, _GLANCE)):
+        points = np.array([np.frombuffer(key, np.uint8) for _, key in some])
+        for (bound, key), point, allowed in zip(some, points, space.admits(points), strict=True):
+            if allowed:
+                heapq.heappush(waiting, (space.cost(point), key))
+            if not waiting or waiting[0][0] > bound:
+                yield bound, b""
+            while waiting and waiting[0][0] <= bound:
+                yield heapq.heappop(waiting)
+    yield from sorted(waiting)

@@ -1,90 +1,120 @@
-"""Which alternatives to try next, and when to stop."""
+"""Which plans to try next for each row, and when to stop."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 
-from tiltpoint.base.errors import InputError
-from tiltpoint.blackbox.history import CallHistory
+from tiltpoint.blackbox.history import BoxCall
 from tiltpoint.blackbox.methods.bayes import CANDIDATES, Bayes
-from tiltpoint.blackbox.methods.guided import Guided
-from tiltpoint.blackbox.methods.networks import MEMBERS
+from tiltpoint.blackbox.methods.guided import Guided, round_size
+from tiltpoint.blackbox.refine import refinements, reserve
+from tiltpoint.blackbox.row import Proposal, Row
 from tiltpoint.blackbox.settings import SearchSettings
 from tiltpoint.blackbox.space import Points
+from tiltpoint.blackbox.task import Box
 
-MAX_INPUTS, MAX_VALUES = 1000, 5000
 _IDLE = 10
-"""After so many empty batches in a row, the cheapest untried alternatives are all that is left to try."""
+"""After so many empty batches in a row, the cheapest untried plans are all that is left to try."""
 
 
 class Strategy:
-    """Asks about alternatives that keep to the limits, each once, in batches that keep ``workers`` busy.
+    """Asks about plans that keep to the limits, each once, in batches that keep ``workers`` busy.
 
-    Add the answers to ``history`` before asking for the next batch. Equal settings and answers give equal batches.
+    Add the answers to the rows' histories before asking again. Equal settings and answers give equal batches.
     """
 
-    def __init__(self, history: CallHistory, settings: SearchSettings, workers: int = 1) -> None:
-        if len(history.space.inputs) > MAX_INPUTS or history.space.open.sum() > MAX_VALUES:
-            raise InputError(
-                f"A search may have {MAX_INPUTS:,} inputs with {MAX_VALUES:,} values in all. "
-                "Leave some out, or take wider steps."
-            )
-        self._history, self._space = history, history.space
-        self._plans, self._budget = settings.plans, settings.most_calls
-        rng = np.random.default_rng(settings.seed)
-        self.method: Guided | Bayes
-        if settings.method == "bayes":
-            self.batch = settings.batch or max(CANDIDATES, workers)
-            self.method = Bayes(history, budget=self._budget, batch=self.batch, trees=settings.trees, rng=rng)
-        else:
-            self.batch = settings.batch or max(MEMBERS, workers)
-            self.method = Guided(history, budget=self._budget, batch=max(self.batch, MEMBERS), rng=rng)
-        self._batches = self._all_batches()
+    def __init__(self, box: Box, rows: Sequence[Row], settings: SearchSettings, workers: int = 1) -> None:
+        self._rng, self._paper = np.random.default_rng(settings.seed), settings.method == "bayes"
+        rows = [row for row in rows if row.task.answer is None]
+        usual = CANDIDATES if self._paper else round_size(len(rows), settings.most_calls(len(rows)), box.batch)
+        self.batch = settings.batch or max(usual, math.ceil(workers / max(1, len(rows))))
+        """For each row."""
+        self.papers = {
+            row: Bayes(row.history, budget=row.budget, batch=self.batch, trees=settings.trees, rng=self._rng)
+            for row in (rows if self._paper else ())
+        }
+        kinds: dict[Hashable, list[Row]] = {}
+        for row in () if self._paper else rows:
+            kinds.setdefault(row.task.kind, []).append(row)
+        self._guides = [Guided(own, box.examples, max(self.batch, usual), self._rng) for own in kinds.values()]
+        self._proposed: dict[Row, Points] = {}
+        self._waiting: set[Row] = set()
+        self._courses = {row: self._course(row) for row in rows}
 
-    def ask(self) -> Points | None:
-        """The next batch, or ``None`` once the answer is proven, the budget is spent or the method stops."""
-        while self.room():
-            if (points := next(self._batches, None)) is None:
-                break
-            if len(points := self._history.fresh(points)):
-                return points[: self._budget - len(self._history.calls)]
-        return None
+    def ask(self) -> dict[Row, Proposal]:
+        """A batch for each row whose answer is not proven, whose budget is not spent and whose method goes on."""
+        batches: dict[Row, Proposal] = {}
+        while self._courses and not batches:
+            self._advance([row for row in self._courses if row not in self._waiting], batches)
+            waiting, self._waiting = self._waiting, set()
+            for guide in self._guides:
+                self._proposed |= guide.propose([row for row in guide.rows if row in waiting])
+            self._advance([row for row in self._courses if row in waiting], batches)
+        return batches
 
-    def room(self) -> int:
-        """How many more answers it can use: what is left of the budget, or none once the answer is proven."""
-        left = self._budget - len(self._history.calls)
-        return left if left > 0 and not self._settled() else 0
+    def room(self, row: Row) -> int:
+        """How many more answers a row can use: what is left of its budget, or none once its answer is proven."""
+        left = row.budget - row.history.spent
+        return left if left > 0 and not self._settled(row) else 0
 
-    def _all_batches(self) -> Iterator[Points]:
-        history, idle = self._history, 0
-        yield self._space.start[None]
-        for points in self.method:
+    def _advance(self, rows: list[Row], batches: dict[Row, Proposal]) -> None:
+        """Put the next of each row's course in ``batches``, unless it must wait for the default method."""
+        for row in rows:
+            try:
+                batch = next(self._courses[row])
+            except StopIteration:
+                del self._courses[row]
+                continue
+            if batch is None:
+                self._waiting.add(row)
+            else:
+                batches[row] = batch
+
+    def _course(self, row: Row) -> Iterator[Proposal | None]:
+        """A row's batches: the method's, and towards the end those that refine its plans. ``None`` asks the method."""
+        history, proposals = row.history, self._proposals(row)
+        refined: BoxCall | None = None
+        ended = False
+        while (room := 0 if ended else self.room(row)) or history.best is not refined:
+            kept = reserve(row) if history.best is not refined else 0
+            if room <= kept:
+                refined = history.best
+                for batch in refinements(row) if row.task.rates and not row.reached() else ():
+                    if history.spent >= row.budget:
+                        return
+                    yield batch
+            elif (points := next(proposals, False)) is None:
+                yield None
+            elif isinstance(points, bool):
+                ended = True
+            elif len(points := history.fresh(points)):
+                yield Proposal(points[: room - kept])
+
+    def _proposals(self, row: Row) -> Iterator[Points | None]:
+        history, idle = row.history, 0
+        paper = iter(self.papers[row]) if self._paper else None
+        yield history.space.start[None]
+        while idle <= 2 * _IDLE:
             before = len(history.calls)
+            if paper is None:
+                yield None
+            if (points := self._proposed.pop(row) if paper is None else next(paper, None)) is None:
+                return
             for first in range(0, len(points), self.batch):
                 yield points[first : first + self.batch]
             # The default method leaves it to the sweep to fill its gaps, and to prove any further plans.
-            proven = history.lower_bound() >= history.least_cost
-            if isinstance(self.method, Guided) and (proven or len(history.calls) == before):
-                yield history.cheapest_untried(self.batch, below=math.inf if idle >= _IDLE else self._bar())
+            if paper is None and (history.lower_bound() >= history.least_cost or len(history.calls) == before):
+                yield history.cheapest_untried(self.batch, below=math.inf if idle >= _IDLE else history.bar(row.plans))
             idle = idle + 1 if len(history.calls) == before else 0
-            if idle > 2 * _IDLE:
-                return
 
-    def _settled(self) -> bool:
+    def _settled(self, row: Row) -> bool:
         """Whether the start is accepted or, for the default method, the plans are proven and have nothing to spare."""
-        history, best = self._history, self._history.best
-        if best is not None and np.array_equal(best.point, self._space.start):
+        history, best = row.history, row.history.best
+        if row.reached():
             return True
         bound = history.lower_bound()
-        if best is None or isinstance(self.method, Bayes) or bound == math.inf:
+        if best is None or self._paper or bound == math.inf:
             return bound == math.inf
-        proven = bound >= best.cost and bound >= self._bar()
-        return proven and not len(history.fresh(self._space.shortenings(best.point)))
-
-    def _bar(self) -> float:
-        """The cost that an alternative must beat to change the list of plans."""
-        if self._plans is None:
-            return self._history.least_cost
-        listed = self._history.plans(self._plans)
-        return listed[-1].cost if len(listed) == self._plans else math.inf
+        proven = bound >= best.cost and bound >= history.bar(row.plans)
+        return proven and not len(history.fresh(history.space.shortenings(best.point)))

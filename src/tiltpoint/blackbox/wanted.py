@@ -14,6 +14,17 @@ from tiltpoint.present.language import Language
 
 BoxOutcome = str | float
 Accept = BoxOutcome | Collection[BoxOutcome] | Callable[[Any], bool]
+_BOUNDS = f"{setting('at_least')} and {setting('at_most')}"
+
+
+class Answer(NamedTuple):
+    """What a box says of one alternative. Only our own boxes say more than the outcome."""
+
+    outcome: BoxOutcome
+    lead: float = math.nan
+    """How far a classifier's wanted classes are ahead, in log-odds."""
+    also: tuple[str, ...] = ()
+    """The values of a model's aggregates that are to be kept or required."""
 
 
 class Between(NamedTuple):
@@ -31,13 +42,22 @@ class Between(NamedTuple):
 
 
 class Wanted:
-    """Judges answers by ``accept``. If ``outcomes`` lists all that the box may answer, any other is nonsense."""
+    """Judges answers by ``accept``. If ``outcomes`` lists all that the box may answer, any other is nonsense.
 
-    def __init__(self, accept: Accept | None, outcomes: Collection[BoxOutcome] | None = None) -> None:
+    Given ``classes``, the outcome is the chance that a classifier gives them.
+    """
+
+    def __init__(
+        self, accept: Accept | None, outcomes: Collection[BoxOutcome] | None = None, classes: Sequence[BoxOutcome] = ()
+    ) -> None:
+        self._classes = classes
+        self.range = accept if isinstance(accept, Between) else None
+        self.tested = callable(accept)
+        """Whether outcomes pass a test, rather than being listed."""
         if accept is None:
             raise InputError(
                 f"Say which outcomes are wanted, as in {setting('accept', 'good')}. "
-                f"For a range of numbers, use {setting('at_least')} and {setting('at_most')} instead."
+                f"For a range of numbers, use {_BOUNDS} instead."
             )
         self._outcomes = None if outcomes is None else listed(outcomes, "outcomes")
         self._accept = accept if callable(accept) else listed(accept, "accept")
@@ -52,7 +72,9 @@ class Wanted:
 
     def worded(self, say: Language) -> str:
         if callable(self._accept):
-            return self._accept.worded(say) if isinstance(self._accept, Between) else say("search.function")
+            test = say("search.function") if self.range is None else self.range.worded(say)
+            classes = say("word.or").join(map(outcome_text, self._classes))
+            return say("search.chance", classes=classes, bounds=test) if classes else test
         return say("word.or").join(map(outcome_text, self._accept))
 
     @property
@@ -92,15 +114,21 @@ def parse_wanted(
     def read(texts: Sequence[str]) -> list[BoxOutcome] | None:
         return [(numbers[text] or 0) if numeric else text for text in texts] or None
 
+    if not numeric and not accept and (at_least, at_most) != (None, None):
+        raise InputError(f"{_BOUNDS} need outcomes that are numbers.")
+    return Wanted(one_target(read(accept), at_least, at_most), read(outcomes))
+
+
+def one_target(accept: Accept | None, at_least: float | None, at_most: float | None) -> Accept | None:
+    """``accept``, or the range that is given in its place."""
     if at_least is None and at_most is None:
-        return Wanted(read(accept), read(outcomes))
-    between = Between(-math.inf if at_least is None else at_least, math.inf if at_most is None else at_most)
-    bounds = f"{setting('at_least')} and {setting('at_most')}"
-    if accept:
-        raise InputError(f"Say which outcomes are wanted either with {setting('accept')} or with {bounds}, not both.")
-    if not between.low <= between.high or not numeric:
-        raise InputError(f"{bounds} need outcomes that are numbers, and the first may not be higher.")
-    return Wanted(between, read(outcomes))
+        return accept
+    if accept is not None:
+        raise InputError(f"Say which outcomes are wanted either with {setting('accept')} or with {_BOUNDS}, not both.")
+    low, high = -math.inf if at_least is None else plain(at_least), math.inf if at_most is None else plain(at_most)
+    if not (isinstance(low, int | float) and isinstance(high, int | float) and low <= high):
+        raise InputError(f"{_BOUNDS} take numbers, and the first may not be higher.")
+    return Between(low, high)
 
 
 def outcome_text(outcome: BoxOutcome) -> str:

@@ -1,13 +1,14 @@
 """What is said of a search, beyond what is said of any advice."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tiltpoint.base.settings import setting
-from tiltpoint.blackbox.charts import Course
+from tiltpoint.blackbox.course import Course
 from tiltpoint.blackbox.task import Task
 from tiltpoint.plans.advice import Advice
 from tiltpoint.plans.wording.advice import advice_section, costs_text, plan_card
@@ -17,11 +18,15 @@ from tiltpoint.present.document import Block, Entry, Listing, Picture, Section, 
 from tiltpoint.tables.table import Column, Table
 
 
-def task_document(words: Wording, task: Task) -> Iterator[Block]:
+def task_document(words: Wording, tasks: Sequence[Task]) -> Iterator[Block]:
     """What is looked for, and at what costs."""
-    yield Text(words.say("search.wanted", target=task.wanted.worded(words.say)), "strong")
-    own_costs = any(map(math.isfinite, task.space.origin.step_costs.values()))
-    yield costs_text(words, task.space.moves.scenario, own_costs=own_costs)
+    targets = {task.wanted.worded(words.say) for task in tasks if task.answer is None}
+    # Rows differ in what they accept only when it depends on their outcome today.
+    relative = "target.worse" if tasks[0].space.moves.scenario.to.startswith("worse") else "target.better"
+    yield Text(words.say("search.wanted", target=min(targets) if len(targets) == 1 else words.say(relative)), "strong")
+    own_costs = any(math.isfinite(cost) for task in tasks for cost in task.space.origin.step_costs.values())
+    yield costs_text(words, tasks[0].space.moves.scenario, own_costs=own_costs)
+    yield Text(words.say("search.ranges") * any(axis.spread > 0 for axis in tasks[0].axes))
 
 
 def found_section(words: Wording, advice: Advice, name: str, most: int) -> Section:
@@ -38,12 +43,20 @@ def course_document(words: Wording, course: Course) -> Iterator[Block]:
     figures = {
         capitalised(say("column.calls")): say.number(course.calls),
         say("search.accepted"): say.number(course.accepted),
-        say("search.start"): words.value(course.outcome),
-        say("search.cost"): say.number(best.cost) if best else say("search.no_plan"),
     }
+    if course.rows == 1:
+        figures[say("search.start")] = words.value(course.outcome)
+        figures[say("search.cost")] = words.cost(best.cost) if best else say("search.no_plan")
+    else:
+        costs = course.costs
+        figures[say("search.rows")] = f"{say.number(len(costs))} / {say.number(course.rows)}"
+        figures[say("search.mean_cost")] = words.mean(sum(costs), len(costs)) if costs else say("search.no_plan")
     tiles = [Entry(words.pair(name, value), name=name, value=value) for name, value in figures.items()]
     yield Text(say("search.ended"), "good") if course.ended else Text(say("search.going"), "quiet")
     yield Section("", [Listing("", tiles, "tiles")])
+    if course.rows > 1:
+        yield Section("", [Picture(course.chart)])
+        return
     found: list[Block] = [Text(say("search.as_it_is" if best else "search.no_plan"))]
     if best and best.changes:
         found = [
@@ -53,12 +66,16 @@ def course_document(words: Wording, course: Course) -> Iterator[Block]:
     yield Section("", [Picture(course.chart), Section("", found)], layout="columns")
 
 
-def found_table(words: Wording, advice: Advice, name: str, most: int) -> Table:
-    """The columns of ``reach``, with the number of calls."""
-    rows = np.arange(min(len(advice.plans), most) or 1)
-    *results, note = plan_columns(words, [advice], rows, numbered=most > 1, actions=False).values()
-    named, calls = (
-        Column(words.say(f"column.{key}"), [cell], rows * 0)
-        for key, cell in (("alternative", name), ("calls", advice.calls))
-    )
-    return Table((named, *results, calls, note))
+def found_columns(
+    words: Wording, answers: Sequence[Advice], most: int, *, actions: bool
+) -> tuple[NDArray[np.intp], list[Column]]:
+    """The columns of ``reach`` with the number of calls, for at ``most`` so many plans each; and each line's row."""
+    answers = [replace(advice, plans=advice.plans[:most]) for advice in answers]
+    rows = np.repeat(np.arange(len(answers)), [len(advice.plans) or 1 for advice in answers])
+    *results, note = plan_columns(words, answers, np.arange(len(rows)), numbered=most > 1, actions=actions).values()
+    return rows, [*results, Column(words.say("column.calls"), [*(advice.calls for advice in answers), 0], rows), note]
+
+
+def found_table(words: Wording, answers: Sequence[Advice], names: Sequence[str], most: int, *, actions: bool) -> Table:
+    rows, columns = found_columns(words, answers, most, actions=actions)
+    return Table((Column(words.say("column.alternative"), list(names), rows), *columns))

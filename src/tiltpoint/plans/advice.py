@@ -57,6 +57,9 @@ class Cause(StrEnum):
     BOX_FAILED = "box failed"
     """A black box failed, or answered nonsense."""
     INTERRUPTED = "interrupted"
+    GRID = "grid"
+    """What is proven holds for the numbers on the inputs' grids, and not for those between them."""
+    GRID_REJECTED = "grid rejected"
     """A search was interrupted."""
 
 
@@ -121,11 +124,11 @@ class Plan(Priced):
 
     def apply(self, alternative: Mapping[str, Any]) -> dict[str, Any]:
         """A copy of ``alternative`` with the changes made. "At least" leaves alone a value that is enough."""
-        changed = dict(alternative)
-        keys = NameIndex([str(key) for key in changed])
+        changed, own = dict(alternative), list(dict(alternative))
+        keys = NameIndex([str(key) for key in own])
         for change in self.changes:
             found = keys.matches(change.attribute)
-            key = keys.names[found[0]] if found else change.attribute
+            key = own[found[0]] if found else change.attribute
             now = changed.get(key)
             if change.bound and not change.actions and isinstance(change.before, tuple) and now in change.before:
                 changed[key] = now if now in change.remaining else change.after

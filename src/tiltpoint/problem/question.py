@@ -1,7 +1,7 @@
 """A scenario, resolved against a model."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 
 from tiltpoint.base.errors import InputError
@@ -52,7 +52,7 @@ class Question:
         """The inputs that an alternative must give."""
         self.positions = tuple(model.position[node.index] for node in self.inputs)
         if moves is None and not margin:
-            self._refuse_ambiguous_prices()
+            refuse_ambiguous_prices(self.moves, self.positions)
         self.price_list = PriceList(self.moves, self.positions)
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -68,22 +68,6 @@ class Question:
             if (ranked[:, :-1] > ranked[:, 1:]).any() or (ranked[1:] > ranked[:-1]).any():
                 return False
         return True
-
-    def _refuse_ambiguous_prices(self) -> None:
-        """Beside prices in money, a step that costs 1 for want of a price would win every time."""
-        scenario = self.scenario
-        stated = [entry["cost"] + entry.get("fixed_cost", 0) for entry in (*scenario.move, *scenario.action)]
-        for cost in scenario.cost.values():
-            stated += cost.values() if isinstance(cost, Mapping) else [cost]
-        prices = [abs(price) for price in stated if price < math.inf]
-        if scenario.default_cost is not None or len(prices) < 2 or min(prices) < _MONEY:
-            return
-        if unpriced := [f'"{self.moves.names[p]}"' for p in self.positions if self.moves.unpriced(p)]:
-            raise InputError(
-                f"{scenario.source}: the prices are all {_MONEY} or more, but there is none for {listing(unpriced)}, "
-                f"where a step would cost only 1. Say what it costs with {setting('default_cost')}; "
-                "with inf, only priced inputs move."
-            )
 
     def _conditions(self, *, strict: bool) -> Conditions:
         conditions = {self.goal: self.target.accepts}
@@ -104,6 +88,23 @@ class Question:
                 node = self.model.goal(name)
                 add(node, at_least(node.scale, node.scale.index(value)).accepts)
         return conditions
+
+
+def refuse_ambiguous_prices(moves: Moves, positions: Iterable[int]) -> None:
+    """Beside prices in money, a step that costs 1 for want of a price would win every time."""
+    scenario = moves.scenario
+    stated = [entry["cost"] + entry.get("fixed_cost", 0) for entry in (*scenario.move, *scenario.action)]
+    for cost in scenario.cost.values():
+        stated += cost.values() if isinstance(cost, Mapping) else [cost]
+    prices = [abs(price) for price in stated if price < math.inf]
+    if scenario.default_cost is not None or len(prices) < 2 or min(prices) < _MONEY:
+        return
+    if unpriced := [f'"{moves.names[p]}"' for p in positions if moves.unpriced(p)]:
+        raise InputError(
+            f"{scenario.source}: the prices are all {_MONEY} or more, but there is none for {listing(unpriced)}, "
+            f"where a step would cost only 1. Say what it costs with {setting('default_cost')}; "
+            "with inf, only priced inputs move."
+        )
 
 
 def resolve(model: Model, scenario: Scenario) -> Question:

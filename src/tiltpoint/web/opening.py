@@ -5,7 +5,7 @@ from typing import Any
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.notes import noting
-from tiltpoint.blackbox.charts import follow
+from tiltpoint.blackbox.course import follow
 from tiltpoint.problem.scenario_files import parse_scenario, scenario_beside
 from tiltpoint.web.contents import Role
 from tiltpoint.web.matching import Matches, mapping_with, unmatched_columns, unmatched_values

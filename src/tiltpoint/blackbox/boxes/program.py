@@ -4,7 +4,7 @@ import csv
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,38 +14,30 @@ from tiltpoint.base.errors import InputError
 from tiltpoint.base.names import NameIndex, fold, listing
 from tiltpoint.base.numbers import parse_number
 from tiltpoint.base.settings import setting
-from tiltpoint.blackbox.inputs import Input
 from tiltpoint.blackbox.settings import SearchSettings
-from tiltpoint.blackbox.task import Task, box_task
+from tiltpoint.blackbox.task import Box
 from tiltpoint.blackbox.wanted import Wanted
-from tiltpoint.problem.scenario import Scenario
 from tiltpoint.running.command import Template
-from tiltpoint.running.process import run_process
+from tiltpoint.running.process import run_process, tail
 from tiltpoint.tables.cells import cell_text, read_number, read_texts
 from tiltpoint.tables.files import read_table
 from tiltpoint.tables.table import Column, Table
 
 _LAST_WORDS = 600
+_TABLE_BYTES, _ROW_BYTES = 5 * 10**6, 2000
+"""What a program's table may take, beyond twice its input: in all, and for each row."""
+_ERROR_BYTES = 2 * 10**9
 
 
-def program_task(
-    program: str,
-    column: str | None,
-    inputs: Mapping[str, Input],
-    start: Mapping[str, Any],
-    wanted: Wanted,
-    scenario: Scenario,
-    settings: SearchSettings,
-) -> Task:
-    """The task of searching the command line ``program``, whose table has the outcomes in ``column``."""
+def program_box(program: str, column: str | None, wanted: Wanted, settings: SearchSettings) -> Box:
+    """The command line ``program``, whose table has the outcomes in ``column``."""
     command, leaving = Template.parse(program, optional=["input", "output"]), threading.Event()
     box = ProgramBox(command, column, wanted.numeric, settings.time_limit and time.time() + settings.time_limit)
     # A cluster's machines have programs of their own, and an event cannot be sent there.
     if settings.scheduler is None:
         command.check_program()
         box = replace(box, cancelled=leaving.is_set)
-    task = box_task(box, inputs, start, wanted, scenario, {"program": command.words, "column": column})
-    return replace(task, cancel=leaving.set)
+    return Box(box, {"program": command.words, "column": column}, command.digests(), cancel=leaving.set)
 
 
 @dataclass(frozen=True)
@@ -71,18 +63,20 @@ class ProgramBox:
                 writer = csv.DictWriter(stream, list(alternatives[0]), lineterminator="\n")
                 writer.writeheader()
                 writer.writerows(alternatives)
+            most = _TABLE_BYTES + _ROW_BYTES * len(alternatives) + 2 * asked.stat().st_size
             finished = run_process(
                 self.command.fill({"input": asked, "output": answered}),
                 stdin=None if self.command.uses("input") else asked,
                 stdout=None if self.command.uses("output") else answered,
                 stderr=said,
                 time_limit=None if self.deadline is None else max(0, self.deadline - time.time()),
+                size_limits={answered: most, said: _ERROR_BYTES},
                 cancelled=self.cancelled,
             )
             if finished.timed_out:
                 raise OutOfTimeError
             if finished.exit_code:
-                words = said.read_text(errors="replace")[-_LAST_WORDS:].strip()
+                words = tail(said, _LAST_WORDS).decode(errors="replace").strip()
                 raise InputError(f"{self.command} exited with status {finished.exit_code}.\n{words}".strip())
             if not answered.exists() or not answered.stat().st_size:
                 where = "{output}" if self.command.uses("output") else "standard output"

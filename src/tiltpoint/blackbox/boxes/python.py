@@ -1,88 +1,123 @@
 """A Python function or a fitted estimator as a box, with its scales given outright or by a frame."""
 
-from collections.abc import Mapping, Sequence
+import hashlib
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
-from tiltpoint.base.errors import InputError, at, require_extra
-from tiltpoint.base.names import NameIndex, choose, listing
+import numpy as np
+
+from tiltpoint.base.errors import InputError
+from tiltpoint.base.names import listing
 from tiltpoint.base.settings import setting
-from tiltpoint.blackbox.inputs import ScaleSource, cut, is_number, match_start, plain, read_inputs
-from tiltpoint.blackbox.task import Task, box_task
-from tiltpoint.blackbox.wanted import Wanted
+from tiltpoint.blackbox.boxes.estimator import EstimatorBox, aim_of, features_of
+from tiltpoint.blackbox.boxes.frame import Data, OneHot
+from tiltpoint.blackbox.boxes.tasks import box_tasks, listed_axes
+from tiltpoint.blackbox.history import BoxCall
+from tiltpoint.blackbox.inputs import is_missing, match_start
+from tiltpoint.blackbox.task import Box, ColumnMap, Examples, Rule, Task
+from tiltpoint.blackbox.wanted import Accept, Answer, BoxOutcome, Wanted
 from tiltpoint.problem.scenario import Scenario
 from tiltpoint.tables.frames import column_names, is_frame
 
+_ESTIMATORS_BATCH = 16
+"""An estimator takes about as long for one row as for hundreds."""
 
-def python_task(
-    predict: Any, scales: Any, steps: Mapping[str, float] | None, start: dict[str, Any], wanted: Wanted, asked: Scenario
-) -> Task:
-    features = [str(name) for name in getattr(predict, "feature_names_in_", ())]
-    categories = {}
-    if is_frame(scales):
-        columns = dict(zip(column_names(scales), (scales[name] for name in scales.columns), strict=True))
-        columns = {name: column for name, column in columns.items() if name in (features or columns)}
-        categories = {name: column.dtype for name, column in columns.items() if str(column.dtype) == "category"}
-        scales = _column_scales(columns, steps or {}, match_start(start, columns), asked)
-    elif steps is not None:
+
+def python_tasks(
+    predict: Any,
+    scales: Any,
+    starts: Sequence[Mapping[Any, Any]],
+    asked: Scenario,
+    *,
+    accept: Accept | None,
+    outcomes: Collection[BoxOutcome] | None,
+    probability: float | None,
+    steps: Mapping[Any, float] | None,
+    one_hot: OneHot | None,
+    valid: Rule | None,
+) -> tuple[Box, list[Task]]:
+    fitted = hasattr(predict, "predict")
+    if not fitted and not callable(predict):
+        raise InputError(f"The box is a {type(predict).__name__}. Give a function, an estimator or a model.")
+    wanted, classes, by_chance = aim_of(predict, accept, outcomes, probability)
+    given = _named_scales(scales, steps is not None or one_hot is not None)
+    keys = [*(scales.columns if is_frame(scales) else scales), *(key for start in starts[:1] for key in start)]
+    labels = {str(key): key for key in reversed(keys)}
+    features = features_of(predict, labels) if fitted else []
+    if is_frame(scales) and features:
+        given = {name: column for name, column in given.items() if name in features}
+    rows = [match_start({str(key): value for key, value in start.items()}, given) for start in starts]
+    if missing := [f'"{name}"' for name in features if not given or any(name not in row for row in rows[:1])]:
+        raise InputError(f"The estimator needs {listing(missing)}. Add a value to the start.")
+    if fitted and valid is None:
+        rows = [{name: value for name, value in row.items() if name in given or name in features} for row in rows]
+
+    data = Data(given, one_hot) if is_frame(scales) else None
+    axes = listed_axes(given, rows, asked) if data is None else data.axes(steps or {}, asked)
+    if not axes:
+        raise InputError("The frame has no column of text, numbers or flags. Give one that has.")
+    rows = rows if data is None else [match_start(data.grouped(row), axes) for row in rows]
+    column_map = ColumnMap() if data is None else data.column_map
+    column_map = column_map._replace(labels={name: key for name, key in labels.items() if not isinstance(key, str)})
+    tasks = box_tasks(axes, rows, wanted, asked, column_map=column_map, valid=valid)
+
+    sample = [] if data is None else data.sample()
+    examples = None
+    if data is not None:
+        grouped = [data.grouped(row) for row in sample]
+        cells = np.column_stack([axis.cells([row[name] for row in grouped]) for name, axis in axes.items()])
+        examples = Examples(np.pad(cells, ((0, 0), (0, len(asked.action)))))
+    if not fitted:
+        return Box(predict, examples=examples), tasks
+
+    columns = [labels.get(name, name) for name in features or given]
+    if getattr(predict, "n_features_in_", len(columns)) != len(columns):
         raise InputError(
-            f"{setting('steps')} cuts the numbers of a frame. Give one as the scales, or list the numbers."
+            f"The estimator was fitted to {predict.n_features_in_} columns without names, and there are "
+            f"{len(columns)} inputs. Give just those, in their order."
+        )
+    categories = {labels[n]: c.dtype for n, c in given.items() if data is not None and str(c.dtype) == "category"}
+    as_array = hasattr(predict, "n_features_in_") and not features and not categories
+    box = EstimatorBox(predict, columns, as_array, categories, classes, by_chance)
+    contents = None
+    if examples is not None and tasks:
+        constants = {name: value for name, value in rows[0].items() if name not in axes}
+        own = [{labels.get(name, name): cell for name, cell in (constants | row).items()} for row in sample]
+        examples = _answered(box, own, examples, wanted)
+        if len(given) == len(columns):
+            contents = hashlib.sha256(bytes(call.accepted for call in examples.calls)).hexdigest()[:16]
+    return Box(box, predict, contents, examples, _ESTIMATORS_BATCH), tasks
+
+
+def _named_scales(scales: Any, needs_frame: bool) -> dict[str, Any]:
+    """The user's scales, or the frame's columns, under names that are text."""
+    if is_frame(scales):
+        if len(set(names := column_names(scales))) < len(names) or 0 in scales.shape:
+            raise InputError("The frame that gives the scales needs rows, and columns whose names differ.")
+        return dict(zip(names, (scales[name] for name in scales.columns), strict=True))
+    if needs_frame:
+        raise InputError(
+            f"{setting('steps')} and {setting('one_hot')} describe a frame. Give one as the scales, or list the values."
         )
     if not isinstance(scales, Mapping) or not scales:
-        raise InputError('The scales must give each input its values, such as {"Tillage": ["deep", "none"]}.')
-    start = match_start(start, scales)
-    inputs = read_inputs(scales, start)
-    if not hasattr(predict, "predict"):
-        if not callable(predict):
-            raise InputError(f"The box is a {type(predict).__name__}. Give a function, an estimator or a model.")
-        return box_task(predict, inputs, start, wanted, asked, None)
-    if missing := [f'"{name}"' for name in features if name not in start]:
-        raise InputError(f"The estimator needs {listing(missing)}. Add a value to the start.")
-    return box_task(EstimatorBox(predict, list(inputs), categories), inputs, start, wanted, asked, predict)
+        raise InputError(
+            'The scales must be a frame, or give each input its values, as in {"Tillage": ["deep", "none"]}.'
+        )
+    return {str(name): source for name, source in scales.items()}
 
 
-class EstimatorBox:
-    """Anything with a ``predict`` method that takes a pandas frame, such as a scikit-learn pipeline.
+def _answered(box: EstimatorBox, rows: list[dict[Any, Any]], examples: Examples, wanted: Wanted) -> Examples:
+    """The examples with the estimator's answers. They only guide, so those that it cannot take are done without."""
 
-    ``categories`` gives the types of the columns that were categorical when it was fitted.
-    """
+    def answering(places: list[int]) -> Examples:
+        answers = (own if isinstance(own, Answer) else Answer(own) for own in box([rows[place] for place in places]))
+        calls = [BoxCall(nowhere, *wanted.judge(answer.outcome), 0, answer.lead) for answer in answers]
+        return Examples(examples.cells[places], calls)
 
-    def __init__(self, estimator: Any, names: Sequence[str], categories: Mapping[str, Any]) -> None:
-        require_extra("learn", "Searching an estimator", "pandas")
-        self._estimator, self._categories = estimator, dict(categories)
-        # scikit-learn warns when an estimator that was fitted to an array gets a frame.
-        self._unnamed = hasattr(estimator, "n_features_in_") and not hasattr(estimator, "feature_names_in_")
-        self._names = list(getattr(estimator, "feature_names_in_", names))
-
-    def __call__(self, alternatives: list[dict[str, Any]]) -> Any:
-        import pandas as pd
-
-        frame = pd.DataFrame({name: [row[name] for row in alternatives] for name in self._names})
-        frame = frame.astype({name: kind for name, kind in self._categories.items() if name in frame})
-        return self._estimator.predict(frame.to_numpy() if self._unnamed else frame)
-
-
-def _column_scales(
-    columns: Mapping[str, Any], steps: Mapping[str, float], start: Mapping[str, Any], scenario: Scenario
-) -> dict[str, ScaleSource]:
-    """A scale for each column: its categories, or its range cut into steps that pass through the start."""
-    names = NameIndex(list(columns))
-    with at(setting("steps")):
-        steps = {choose(name, columns, "input"): step for name, step in steps.items()}
-    fixed = {names.names[place] for name in scenario.fix for place in names.matches(name)}
-    scales: dict[str, ScaleSource] = {}
-    for name, column in columns.items():
-        with at(f'Input "{name}"'):
-            seen = {cell for cell in map(plain, column.to_list()) if isinstance(cell, str | bool) or is_number(cell)}
-            if name in steps:
-                if not seen or not all(map(is_number, seen)):
-                    raise InputError("It has a step, but its column holds no numbers. Remove the step.")
-                scales[name] = cut(min(seen), max(seen), plain(steps[name]), through=start[name])
-            elif name in fixed:
-                scales[name] = [start[name]]
-            elif str(column.dtype) == "category":
-                scales[name] = list(column.cat.categories) if column.cat.ordered else set(column.cat.categories)
-            elif any(map(is_number, seen)) and not seen <= {0, 1}:
-                raise InputError(f"Its column holds numbers. Give it a step with {setting('steps')}, or fix it.")
-            else:
-                scales[name] = seen
-    return scales
+    nowhere = np.zeros(0, np.uint8)
+    with suppress(Exception):
+        return answering(list(range(len(rows))))
+    with suppress(Exception):
+        return answering([place for place, row in enumerate(rows) if not any(map(is_missing, row.values()))])
+    return examples

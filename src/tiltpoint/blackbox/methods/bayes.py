@@ -47,7 +47,7 @@ class Bayes:
         neighbours = self._neighbours([] if history.best is None else [history.best])
         improved, checked = 0, False
         while self.epoch < MAX_EPOCHS and (self.epoch < MIN_EPOCHS or self.epoch - improved < PATIENCE):
-            if not checked and len(history.calls) >= 0.9 * self._budget:
+            if not checked and history.spent >= 0.9 * self._budget:
                 # The budget will end before the stopping rule does.
                 checked = True
                 yield from self.final_check()

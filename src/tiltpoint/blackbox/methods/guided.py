@@ -1,191 +1,155 @@
-"""The default method: find any accepted alternative, then let what the calls teach lead to cheaper ones."""
+"""The default method: find any accepted plan, cut it down, and let what all the calls teach lead to cheaper ones.
+
+The constants of its modules were tuned on the seeds that ``benchmarks.search`` sets aside for that.
+"""
 
 import math
-from collections import Counter
-from collections.abc import Iterator
-from itertools import count
-from statistics import fmean
+from collections.abc import Sequence
+from itertools import chain, zip_longest
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from tiltpoint.blackbox.history import BoxCall, CallHistory
-from tiltpoint.blackbox.methods.learner import Learner
-from tiltpoint.blackbox.methods.region import Directions
-from tiltpoint.blackbox.methods.trend import Trend
+from tiltpoint.blackbox.history import CallHistory
+from tiltpoint.blackbox.methods.lessons import Lessons
+from tiltpoint.blackbox.methods.networks import MEMBERS, Networks
+from tiltpoint.blackbox.methods.walk import favourites, set_out, walk
+from tiltpoint.blackbox.row import Row
 from tiltpoint.blackbox.space import Points
+from tiltpoint.blackbox.task import Examples
 
-_PROBES = 4
-"""The size of the first batches, each of which is aimed by the last."""
-_RECENT = 48
-"""So many calls of each kind decide whether the trend or chance is the better guide."""
-_WIELDY = 24
-"""A plan with more changes than this shrinks faster by halves than by the learner's walks."""
-_DOUBT, _DOUBT_WHEN_SHAKEN, _DOUBT_PER_STALL, _MOST_DOUBT = 0.06, 0.3, 0.15, 0.6
-"""The share of batches that do not take the box to be monotone."""
-_TURNED = 4
-"""The number of inputs that must seem to help the other way before it pays to learn afresh."""
+_STEPS, _FIRST_STEPS = 10, 100
+"""The steps of training after a round of eight calls or fewer, and on the examples."""
+_CUT_SUCCESS, _LEAST_CUT = 0.35, 6
+"""Cuts grow or shrink until this share of them are accepted. Those of fewer steps are left to the walks."""
+_STALL = 16
+"""A row has stalled once it has gone as long without a cheaper plan as it took to find the last, and this long."""
+
+
+def round_size(rows: int, budget: int, least: int) -> int:
+    """How many plans each row tries between two lessons. Small rounds need fewer calls, and take more time."""
+    return max(3 if rows == 1 else 4, budget // 100, math.ceil(least / max(rows, 1)))
 
 
 class Guided:
-    """Iterating gives batches, each chosen once the history has the answers to the last.
+    """Proposes ``size`` plans at a time for ``rows`` that accept the same answers, and learns from all of them.
 
-    A batch may hold alternatives that are forbidden or were tried, or none at all. The batches never end.
+    It only ever proposes: what it learns decides the order of the calls, and never a status.
     """
 
-    def __init__(self, history: CallHistory, *, budget: int, batch: int, rng: np.random.Generator) -> None:
-        self._history, self._space = history, history.space
-        self._budget, self._batch, self._rng = budget, batch, rng
-        self._corner = 0
-        """The direction of the corner that was accepted, if one was."""
+    def __init__(self, rows: Sequence[Row], examples: Examples | None, size: int, rng: np.random.Generator) -> None:
+        self.rows, self._size, self._rng = rows, size, rng
+        self._lessons = Lessons(rows, examples)
+        self._networks: Networks | None = None
+        self._cuts: dict[Row, tuple[float, list[bytes]]] = {}
+        self._round, self._stage = 0, (False, False, 0)
 
-    def __iter__(self) -> Iterator[Points]:
-        yield from self._find_any()
-        directions = self._directions()
-        trusting = Learner(self._history, directions, self._rng)
-        yield from self._scatter(trusting, directions)
-        yield from self._halve()
-        yield from self._improve(trusting, directions)
+    def propose(self, rows: Sequence[Row]) -> dict[Row, Points]:
+        """Plans for some of the rows. They may be forbidden or tried, and there may be none."""
+        self._round += bool(rows)
+        if not rows or (self._round == 1 and not self._lessons.free):
+            return {row: self._corners(row.history) for row in rows}
+        networks = self._train()
+        proposed = {row: self._without_walks(row, networks) for row in rows}
+        walking = [row for row in rows if len(proposed[row]) < self._size and row.history.calls]
+        # Those who doubt that the box is monotone get one round in 16, and all get the rounds where none trusts.
+        members = np.flatnonzero(networks.trusting == bool(networks.corner and self._round % 16))
+        for first in range(0, len(walking), 32):
+            some = walking[first : first + 32]
+            counts = [min(self._size - len(proposed[row]), 2 * MEMBERS) for row in some]
+            picked = [np.resize(self._rng.permutation(members), count) for count in counts]
+            parts = [set_out(*pair, networks, self._rng) for pair in zip(some, picked, strict=True)]
+            for row, met in zip(some, walk(parts, networks, self._rng), strict=True):
+                liked = favourites(row, met, networks, trusting=bool(self._round % 16))[: 4 * self._size]
+                proposed[row] = row.history.fresh(np.vstack([proposed[row], liked]))[: self._size]
+        return proposed
 
-    def _find_any(self) -> Iterator[Points]:
-        """Try the two corners, then random alternatives, those that the trend favours, and at times the cheapest.
+    def _train(self) -> Networks:
+        lessons, news = self._lessons, self._lessons.catch_up()
+        stage = lessons.graded, lessons.hopeful, self._corner() if self._round == 2 else self._stage[2]
+        # A best plan that lasts, and goes against the corner, shows that the box is not monotone.
+        lasting = (row.history for row in self.rows if len(row.history.calls) > row.history.improved_at + _STALL)
+        bests = ((history.space, history.best.point) for history in lasting if history.best and stage[2])
+        if sum(min(stage[2] * space.taken(best) * space.ordered) < 0 for space, best in bests) > len(self.rows) / 4:
+            stage = *stage[:2], 0
+        afresh, self._stage = self._networks is None or stage != self._stage, stage
+        lessons.take_stock(afresh=afresh)
+        steps = round(_STEPS * math.sqrt(max(1, news / 8)))
+        if afresh or self._networks is None:
+            self._networks = Networks(lessons, stage[2], self._rng)
+            steps = max(2 * steps, min(_FIRST_STEPS, len(lessons) // 2))
+        if len(lessons):
+            self._networks.train(lessons.samples(steps, news, self._rng, afresh=afresh))
+        return self._networks
 
-        An outcome not yet seen is likeliest where rare ones turn up, so whichever kind brings those gets more turns.
-        """
-        history, space, rng, batch = self._history, self._space, self._rng, self._batch
-        for direction in (1, -1):
-            if history.best is None:
-                # Limits and unordered scales make for many corners.
-                yield self._towards(direction, 1, batch)
-                self._corner = direction if history.best is not None else 0
-        by_trend: list[BoxCall] = []
-        by_chance: list[BoxCall] = []
-        for turn in count():
-            if history.best is not None:
-                return
-            before = len(history.calls)
-            if len(closing := self._closing(stalled=False)):
-                yield closing
-            elif turn % 16 == 1:
-                # A corner may have overshot.
-                yield self._towards(np.resize([1, -1], (batch, 1)), rng.uniform(0.1, 0.8, (batch, 1)), batch)
-            elif turn % 8 == 2:
-                yield history.cheapest_untried(batch, below=math.inf)
-            elif turn > 4 and rng.random() < _trend_share(by_trend, by_chance):
-                yield space.favourites(Trend(history).guesses(batch, rng))
-                by_trend += history.calls[before:]
-            else:
-                yield self._at_random(batch)
-                by_chance += history.calls[before:]
+    def _corner(self) -> int:
+        """1 or -1 if most rows had that corner accepted and not the other, as happens where a box is monotone."""
+        votes = []
+        for history in (row.history for row in self.rows if not row.reached() and not self._lessons.free):
+            ways = {np.sign(history.space.taken(call.point) @ history.space.ordered) for call in history.accepted}
+            votes.append(int(sum(ways)))
+        return round(sum(votes) / max(1, len(votes)))
 
-    def _scatter(self, learner: Learner, directions: Directions) -> Iterator[Points]:
-        """Give the learner a first spread of calls, thinned until about half are accepted."""
-        share = 0.5
-        for _ in range(2):
-            drawn = learner.undecided(self._towards(directions, share, 4 * _PROBES))
-            points = self._history.fresh(drawn)[:_PROBES]
-            before = len(self._history.accepted)
-            yield points
-            accepted = len(self._history.accepted) - before
-            share = 1 - (1 - share * 0.8**accepted) * 0.8 ** (len(points) - accepted)
+    def _corners(self, history: CallHistory) -> Points:
+        """Every input at one end of its scale, and at the other. Limits and unordered scales make for many such."""
+        space = history.space
+        noise, ways = self._rng.random((4, *space.steps.shape)), np.array([1, -1, 1, -1])[:, None, None]
+        ends = np.sign(ways * space.steps) * (1 + np.abs(space.steps) / 100) * noise[:, :, :1]
+        return space.favourites(np.where(space.ordered[:, None], ends, noise))
 
-    def _halve(self) -> Iterator[Points]:
-        """Drop random changes from an unwieldy plan: half at first, and fewer once that fails."""
-        share, start = 0.5, self._space.start
-        while (best := self._history.best) is not None:
-            changes = np.count_nonzero(best.point != start)
-            if changes <= _WIELDY or share * changes < 3:
-                return
-            yield np.where(self._rng.random((_PROBES, len(start))) < share, start, best.point)
-            if self._history.best is best:
-                share /= 1.5
-
-    def _improve(self, trusting: Learner, directions: Directions) -> Iterator[Points]:
-        """Share the calls between a learner that trusts the directions and one that doubts them."""
-        history = self._history
-        doubting = Learner(history, None, self._rng)
-        shaken, doubt = not self._corner, 0.0
-        while (best := history.best) is not None:
-            if not trusting.region.holds(best.point):
-                shaken, directions = True, self._directions(doubted=True)
-                trusting = Learner(history, directions, self._rng)
-            stall = (len(history.calls) - history.improved_at) / (history.improved_at + 4 * len(doubting.region.movers))
-            if len(closing := self._closing(stalled=stall > 0.5)):
-                yield closing
-                continue
-            doubt += min(_MOST_DOUBT, (_DOUBT_WHEN_SHAKEN if shaken else _DOUBT) + _DOUBT_PER_STALL * stall)
-            # Once progress has stalled, the networks change too little to need training after every batch.
-            size = self._batch * (2 if stall > 0.75 else 1)
-            if doubt < 1:
-                yield trusting.propose(size)
-                continue
-            doubt -= 1
-            before = len(history.accepted)
-            yield doubting.propose(size)
-            shaken = shaken or self._contradict(history.accepted[before:], directions)
-            if shaken and np.count_nonzero((turned := self._directions(doubted=True)) != directions) >= _TURNED:
-                directions, trusting = turned, Learner(history, turned, self._rng)
-
-    def _contradict(self, accepted: list[BoxCall], directions: Directions) -> bool:
-        """Whether a recent call was rejected though, going by ``directions``, it was no worse than one of these."""
-        space = self._space
-        rejected = np.array([space.start, *(call.point for call in self._history.calls[-300:] if not call.accepted)])
-        heights = directions * space.taken(rejected)
-        for call in accepted:
-            higher = heights >= directions * space.taken(call.point)
-            if np.where(space.ordered, higher, rejected == call.point).all(axis=1).any():
-                return True
-        return False
-
-    def _closing(self, *, stalled: bool) -> Points:
-        """The calls that prove the answer if they are few and it is time, else those that trim the best plan."""
-        history, batch = self._history, self._batch
-        left = self._budget - len(history.calls)
-        affordable = min(left, 4 * len(history.calls) + 64)
+    def _without_walks(self, row: Row, networks: Networks) -> Points:
+        """The plans that close a proof, find a first plan, cut a large one down, or trim the best."""
+        history, best, left = row.history, row.history.best, row.budget - row.history.spent
+        stalled = len(history.calls) - history.improved_at > max(_STALL, history.improved_at)
+        affordable = min(left // len(history.space.cases), 4 * len(history.calls) + 64)
         if history.has_fewer_untried(affordable + 1, below=history.least_cost):
             cheaper = history.cheapest_untried(affordable, below=history.least_cost)
-            if len(cheaper) and (stalled or not batch < len(cheaper) <= left - batch):
-                return cheaper[:batch]
-        if history.best is not None and (stalled or left <= batch):
-            return history.fresh(self._space.shortenings(history.best.point))[:batch]
-        return history.cheapest_untried(0, below=0)
+            if len(cheaper) and (stalled or not self._size < len(cheaper) <= left - self._size):
+                return cheaper[: self._size]
+        if best is None:
+            return self._find_any(history, networks)
+        if len(cuts := self._cut(row, best.point)) or not (stalled or left <= 8):
+            return cuts
+        shorter = history.fresh(history.space.shortenings(best.point))
+        return shorter[np.argsort(-networks.scores(history.space, shorter).mean(axis=0))[: (self._size + 1) // 2]]
 
-    def _directions(self, *, doubted: bool = False) -> Directions:
-        """The way that the best plan moves each input; else the accepted corner's, unless the trend outweighs it."""
-        leaning = np.full(len(self._space.inputs), float(self._corner))
-        if doubted or not self._corner:
-            leaning += Trend(self._history).slopes()
-        if self._history.best is not None:
-            taken = self._space.taken(self._history.best.point)
-            leaning = np.where(taken != 0, taken, leaning)
-        return np.where(leaning >= 0, 1, -1)
-
-    def _at_random(self, size: int) -> Points:
-        """Half of the points move every input, and the rest fewer. Middling values are the likeliest, as in data."""
-        space, rng = self._space, self._rng
+    def _find_any(self, history: CallHistory, networks: Networks) -> Points:
+        """Take turns among the nearest leads, plans that the networks lean to, random ones and the cheapest."""
+        space, lessons, rng, size = history.space, self._lessons, self._rng, self._size
+        # Middling values are the likeliest, as in data.
         places = (np.cumsum(space.open, axis=1) - 0.5) / space.open.sum(axis=1, keepdims=True)
-        nearness = -np.abs(places - rng.beta(2, 2, (size, len(space.inputs), 1)))
-        moved = rng.random((size, len(space.inputs), 1)) < rng.uniform(0.2, 1.8, (size, 1, 1))
-        return space.favourites(np.where(space.ordered[:, None], nearness, rng.random(nearness.shape)) * moved)
+        nearness = -np.abs(places - rng.beta(2, 2, (2, size, len(space.inputs), 1)))
+        nearness = np.where(space.ordered[:, None], nearness, rng.random(nearness.shape) / 2)
+        moved = rng.random((size, len(space.inputs), 1)) < rng.uniform(0.7, 1.8, (size, 1, 1))
+        worths = networks.worths_in(space)[rng.integers(MEMBERS, size=size)] * (len(set(lessons.grades.tolist())) > 1)
+        # Until something is accepted, it is not known which end of the scores is the wanted one.
+        tilts = rng.choice(np.geomspace(0.01, 0.6), (size, 1, 1)) * rng.choice(
+            [1, 2 * lessons.hopeful - 1], (size, 1, 1)
+        )
+        leads = space.nearest(lessons.leads)
+        leads = (
+            leads[np.argsort(space.prices[space.inputs, leads].sum(axis=1))] if lessons.free else rng.permutation(leads)
+        )
+        kinds = (
+            history.cheapest_untried(size * (self._round % 12 == 0), below=math.inf),
+            history.fresh(leads[: len(history.calls) + size]),
+            space.favourites(tilts * worths / (worths.std() + 1e-9) + nearness[0]),
+            space.favourites(nearness[1] * moved),
+        )
+        mixed = np.array([point for point in chain(*zip_longest(*kinds)) if point is not None])
+        # Numbers show the way even before anything is accepted, so walks get half of the round.
+        return history.fresh(mixed)[: size if lessons.graded else (size + 1) // 2]
 
-    def _towards(self, directions: ArrayLike, share: ArrayLike, size: int) -> Points:
-        """Points that take a random ``share`` of the inputs to the end of their scales, or to any unordered value."""
-        space = self._space
-        noise = self._rng.random((size, *space.steps.shape))
-        steps = np.asarray(directions)[..., None] * space.steps
-        # The noise decides which moves stay under a cap on changes.
-        ends = np.sign(steps) * (1 + np.abs(steps) / 100) * noise[:, :, :1]
-        moved = self._rng.random((size, len(space.inputs))) < np.asarray(share)
-        return space.favourites(np.where(space.ordered[:, None], ends, noise) * moved[:, :, None])
-
-
-def _trend_share(by_trend: list[BoxCall], by_chance: list[BoxCall]) -> float:
-    """The share of turns that the trend deserves, going by how rare the outcomes of its latest calls were."""
-    by_trend, by_chance = by_trend[-_RECENT:], by_chance[-_RECENT:]
-    seen = Counter(call.outcome for call in by_trend + by_chance)
-    if len(seen) < 2:
-        return 0
-    if not by_trend or not by_chance:
-        return 0.5
-    trend, chance = (fmean(1 / seen[call.outcome] for call in calls) ** 3 for calls in (by_trend, by_chance))
-    return float(np.clip(trend / (trend + chance), 0.1, 0.9))
+    def _cut(self, row: Row, best: Points) -> Points:
+        """Drop or shorten many changes at once: half of a plan at first, and less once that fails."""
+        history, space, rng = row.history, row.task.space, self._rng
+        share, last = self._cuts.get(row, (0.5, []))
+        successes = [float(key in history.tried and history.tried[key].accepted) for key in last] or [_CUT_SUCCESS]
+        share = min(0.6, share * math.exp(1.5 * (np.mean(successes) - _CUT_SUCCESS)))
+        count = max(1, self._size // 4) if self._lessons.ample else self._size
+        count *= share * np.abs(space.taken(best)).sum() >= _LEAST_CUT
+        draws, amounts = rng.random((2, count, len(best))), share * rng.uniform(0.5, 1.5, (count, 1))
+        kept = np.where(rng.random((count, 1)) < 0.5, draws[0] > amounts, np.maximum(draws[0] > 2 * amounts, draws[1]))
+        misses = np.abs(space.steps - (space.taken(best) * kept)[:, :, None])
+        points = np.where(space.within(best), misses, np.inf).argmin(axis=2).astype(np.uint8)
+        self._cuts[row] = share, list(map(bytes, points))
+        return history.fresh(points)
