@@ -1,8 +1,14 @@
-"""What cutting runs short saves with real commands: ``python -m benchmarks.runs.cutting [SEED]``.
+"""What cutting runs short saves with real commands: ``python -m benchmarks.runs.cutting [LIST [SEED]]``.
 
-Three SAT solvers (Debian's cadical, minisat and picosat) get random formulas, on which their times have heavy tails.
-Three compressors are the control: their times have none, so cutting can only cost. Every figure is the time on the
-clock for the whole list. Tiltpoint's includes starting Python, learning, ending runs, and keeping logs and output.
+The solvers are Debian's cadical, minisat and picosat. The lists are:
+
+- ``mixed``: large easy formulas, which only local search solves, and small ones at the threshold, half of which it
+  cannot solve. It is made so that the commands fail on different jobs, where cutting should pay most.
+- ``alike``: formulas of one kind, for three solvers of one kind. Their times have heavy tails, but seldom time out.
+- ``files``: three compressors, whose times have no tails, so that cutting can only cost.
+
+Every figure is the time on the clock for the whole list. Tiltpoint's includes starting Python, learning, ending runs,
+and keeping logs and output. A command alone leaves undone the jobs on which it times out.
 """
 
 import json
@@ -18,9 +24,7 @@ from pathlib import Path
 
 from benchmarks.common import print_rows, timed
 
-SOLVERS = {"cadical": ["cadical", "-q"], "minisat": ["minisat", "-verb=0"], "picosat": ["picosat"]}
-COMPRESSORS = {name: [name, "-c"] for name in ("gzip", "bzip2", "xz")}
-TIME_LIMIT = 3
+LEARNING = {"minisat": ["minisat", "-verb=0"], "picosat": ["picosat"]}
 
 
 def formula(rng, variables=300, ratio=3.9):
@@ -31,34 +35,46 @@ def formula(rng, variables=300, ratio=3.9):
     return f"p cnf {variables} {len(clauses)}\n" + "".join(f"{clause} 0\n" for clause in clauses)
 
 
+def mixed(rng):
+    return formula(rng, *rng.choice([(1500, 3.8), (150, 4.26)]))
+
+
 def measurements(rng):
     return "".join(f"{row},{rng.gauss(20, 5):.2f}\n" for row in range(rng.randint(20_000, 60_000)))
 
 
-def alone(words, files, most):
+LISTS = {
+    "mixed": ({"local-search": ["cadical", "-q", "-L30"], **LEARNING}, mixed, 60, 1),
+    "alike": ({"cadical": ["cadical", "-q"], **LEARNING}, formula, 120, 3),
+    "files": ({name: [name, "-c"] for name in ("gzip", "bzip2", "xz")}, measurements, 120, 3),
+}
+"""The commands, the maker of a job, the number of jobs and the time limit."""
+
+
+def alone(words, files, time_limit, most):
     """The seconds and the jobs done in a bare loop, which is given up after ``most`` seconds."""
     started, done = time.perf_counter(), 0
     for file in files:
         # Pipes end with the program, so that waiting with a limit needs no polling.
         with suppress(subprocess.TimeoutExpired):
-            subprocess.run([*words, file], capture_output=True, timeout=TIME_LIMIT, check=False)
+            subprocess.run([*words, file], capture_output=True, timeout=time_limit, check=False)
             done += 1
         if time.perf_counter() - started > most:
             return math.inf, done
     return time.perf_counter() - started, done
 
 
-def tiltpoint(commands, folder, *options):
+def tiltpoint(commands, folder, time_limit, *options):
     """The seconds, the jobs done and the runs cut."""
     words = [sys.executable, "-m", "tiltpoint", "trials", "run", "jobs", "--ok-exit=0,10,20", "--format=json"]
-    words += [f"--command={' '.join(command)} {{instance}}" for command in commands.values()]
-    words += [f"--time-limit={TIME_LIMIT}", f"--log=log{len(options)}.jsonl", *options]
+    words += [f"--command={name}={' '.join(command)} {{instance}}" for name, command in commands.items()]
+    words += [f"--time-limit={time_limit}", f"--log=log{len(options)}.jsonl", *options]
     seconds, ran = timed(subprocess.run, words, cwd=folder, capture_output=True)
     statuses = [run["status"] for run in json.loads(ran.stdout)["runs"]]
     return seconds, statuses.count("done"), statuses.count("cut")
 
 
-def rows(label, commands, make, count, seed):
+def rows(commands, make, count, time_limit, seed):
     with tempfile.TemporaryDirectory() as folder:
         rng, files = random.Random(seed), [Path(folder, "jobs", f"{number}.txt") for number in range(count)]
         files[0].parent.mkdir()
@@ -66,23 +82,21 @@ def rows(label, commands, make, count, seed):
             file.write_text(make(rng), encoding="ascii")
         best = math.inf, 0, ""
         for name, words in commands.items():
-            best = min(best, (*alone(words, files, best[0]), name))
+            best = min(best, (*alone(words, files, time_limit, best[0]), name))
         ways = {
             f"The best alone, known beforehand ({best[2]})": (*best[:2], 0),
-            "trials run --no-cut": tiltpoint(commands, folder, "--no-cut"),
-            "trials run": tiltpoint(commands, folder),
+            "trials run --no-cut": tiltpoint(commands, folder, time_limit, "--no-cut"),
+            "trials run": tiltpoint(commands, folder, time_limit),
         }
     for way, (seconds, done, cut) in ways.items():
-        yield label, way, f"{seconds:.1f}", f"{seconds / best[0] - 1:+.0%}", f"{done} of {count}", str(cut)
+        yield way, f"{seconds:.1f}", f"{seconds / best[0] - 1:+.0%}", f"{done} of {count}", str(cut)
 
 
-def main(seed=1):
-    if lacking := [name for name in SOLVERS | COMPRESSORS if shutil.which(name) is None]:
+def main(name="mixed", seed=1):
+    if lacking := [words[0] for words in LISTS[name][0].values() if shutil.which(words[0]) is None]:
         sys.exit(f"Install these programs first: {', '.join(lacking)}.")
-    lists = [("SAT formulas", SOLVERS, formula, 120), ("Files to compress", COMPRESSORS, measurements, 60)]
-    headers = ["Jobs", "Way", "Seconds", "Against the best", "Done", "Runs cut"]
-    print_rows(headers, (row for each in lists for row in rows(*each, seed)))
+    print_rows(["Way", "Seconds", "Against the best", "Done", "Runs cut"], rows(*LISTS[name], int(seed)))
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:])
