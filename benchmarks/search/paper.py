@@ -198,10 +198,7 @@ def main():
         for trees in (args.trees, 1000):
             options = {"method": "bayes", "trees": trees, "budget": 400, "stop_at_optimum": True}
             runs[f"{trees:,} trees, 400 calls"] = results(f"trees-{trees}", few, **options)
-    for budget in (100, 300):
-        runs[f"The default, {budget} calls"] = results(
-            f"guided-{budget}", questions, budget=budget, stop_at_optimum=True
-        )
+    runs["The default, 100 calls"] = results("guided-100", questions, budget=100, stop_at_optimum=True)
     print_markdown(
         ["Method", "Questions", "Optimal", "Mean gap", "No plan", "Mean calls to its final cost"],
         [[name, len(rs), *_gaps(rs), f"{np.mean([r['calls_to_best'] for r in rs]):.0f}"] for name, rs in runs.items()],

@@ -24,7 +24,7 @@ def main():
     parser.add_argument("--reuse", action="store_true", help="keep the results that are already in benchmarks/out")
     parser.add_argument("--harder", action="store_true", help="also try larger budgets, limits and shuffled scales")
     args = parser.parse_args()
-    paper, masc = suites.paper(SEED), suites.real("masc2", 300, SEED)
+    paper, masc = suites.paper(SEED), suites.real("masc2", 200, SEED)
 
     def altered(change, questions):
         rng = np.random.default_rng(SEED)

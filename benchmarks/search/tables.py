@@ -85,7 +85,6 @@ def dice(frame, model, starts, method, count):
     numbers = list(frame.select_dtypes("number"))
     data = dice_ml.Data(dataframe=frame.assign(y=model.predict(frame)), continuous_features=numbers, outcome_name="y")
     explainer = dice_ml.Dice(data, dice_ml.Model(model=model, backend="sklearn"), method=method)
-    # Its search for sparser counterfactuals takes most of its time on these data, and is what makes them cheap.
     with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
         found = explainer.generate_counterfactuals(starts, count, desired_class=1).cf_examples_list
     return [
@@ -114,7 +113,7 @@ def against_dice(rows):
             for method, count in (("random", 1), ("random", 10), ("genetic", 1), ("kdtree", 1))
         }
         methods |= {"search": (singly, rows), "search_all": (together, 100)}
-        methods |= {"search_all, 12 calls": (partial(together, budget=12), 100)}
+        methods |= {f"search_all, {calls} calls": (partial(together, budget=calls), 100) for calls in (12, 24)}
         for method, (run, count) in methods.items():
             began = time.process_time()
             found = run(frame, model, starts.iloc[:count])
@@ -157,10 +156,10 @@ def main():
 
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", choices=["dice", "sharing"])
-    parser.add_argument("--rows", type=int, help="how many go through the slow methods (default: 5 and 25)")
+    parser.add_argument("--rows", type=int, help="how many go through the slow methods (default: 8 and 20)")
     args = parser.parse_args()
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
-        against_dice(args.rows or 5) if args.part == "dice" else sharing(200 // (args.rows or 25))
+        against_dice(args.rows or 8) if args.part == "dice" else sharing(200 // (args.rows or 20))
 
 
 if __name__ == "__main__":

@@ -66,7 +66,7 @@ def main():
         means = own[both].mean(), theirs[both].mean()
         return [name, *plans, *(f"{mean:.1f}" for mean in means), f"{means[0] / means[1]:.2f}"]
 
-    forest = partial(costs, kind="random forest", each=10)
+    forest = partial(costs, kind="random forest", each=8)
     labels = forest("labels", method=partial(ours, estimator=Labels, budget=300))
     blind = forest("blind", method=partial(ours, estimator=Labels, rows=False, budget=300))
     greedy = forest("retreat", method=lambda wide, start, seed: retreat(wide, start, 300, seed))
@@ -77,14 +77,14 @@ def main():
         compared("The same; neither sees the data", blind, greedy),
     ]
     for kind in KINDS:
-        own = costs("chances", kind, 3, partial(ours, estimator=Chances, probability=BAR, budget=3000))
+        own = costs("chances", kind, 2, partial(ours, estimator=Chances, probability=BAR, budget=3000))
         for trims in (False, True):
 
             def climbing(wide, start, _, kind=kind, trims=trims):
                 return climb(wide, start, 3000, BAR, *CLIMBS[kind], trims=trims)
 
             name = f"{kind}, to {BAR}, 3,000 calls; greedy climb{' that then trims' * trims}"
-            rows.append(compared(name, own, costs(f"climb {trims}", kind, 3, climbing)))
+            rows.append(compared(name, own, costs(f"climb {trims}", kind, 2, climbing)))
     print_markdown(["Box; peer", "Our plans", "Its plans", "Our mean cost", "Its mean cost", "Ratio"], rows)
 
 

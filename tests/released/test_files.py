@@ -159,6 +159,20 @@ def test_the_search_of_a_function_resumes():
     assert 5 + 1 <= len(lines("calls.txt")) <= 5 + 2
 
 
+def test_the_search_of_an_estimator_resumes():
+    import pandas as pd
+    from sklearn.tree import DecisionTreeClassifier
+
+    rows = [(age, car, pay, int(pay >= 40 and car)) for age in (30, 50) for car in (0, 1) for pay in range(10, 70)]
+    frame = pd.DataFrame(rows, columns=["age", "car", "income", "loan"])
+    model = DecisionTreeClassifier(random_state=0).fit(frame.iloc[:, :3], frame["loan"])
+    options = {"steps": {"income": 5}, "fix": ["age"], "log": "search-estimator.jsonl"}
+    before = lines(options["log"])
+    advice = tiltpoint.search(model, frame, frame.iloc[12], {1}, **options)
+    assert (advice.status, advice.cost) == ("optimal", 5)
+    assert lines(options["log"])[: len(before)] == before and advice.calls == len(lines(options["log"])) - 1
+
+
 def test_the_search_of_a_program_resumes(cli):
     def search(budget):
         box = "--program", "python harvest.py", "--accept", "good"

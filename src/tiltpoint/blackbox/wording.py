@@ -26,7 +26,8 @@ def task_document(words: Wording, tasks: Sequence[Task]) -> Iterator[Block]:
     yield Text(words.say("search.wanted", target=min(targets) if len(targets) == 1 else words.say(relative)), "strong")
     own_costs = any(math.isfinite(cost) for task in tasks for cost in task.space.origin.step_costs.values())
     yield costs_text(words, tasks[0].space.moves.scenario, own_costs=own_costs)
-    yield Text(words.say("search.ranges") * any(axis.spread > 0 for axis in tasks[0].axes))
+    ranges = sum(axis.spread > 0 for axis in tasks[0].axes)
+    yield Text(words.say("search.ranges") * (ranges > len(tasks[0].space.moves.scenario.per_unit)))
 
 
 def found_section(words: Wording, advice: Advice, name: str, most: int) -> Section:

@@ -50,7 +50,8 @@ def python_tasks(
     rows = [match_start({str(key): value for key, value in start.items()}, given) for start in starts]
     if missing := [f'"{name}"' for name in features if not given or any(name not in row for row in rows[:1])]:
         raise InputError(f"The estimator needs {listing(missing)}. Add a value to the start.")
-    if fitted and valid is None:
+    if fitted and valid is None and len(rows) > 1:
+        # Entries that the estimator never sees must not keep rows from sharing its answers.
         rows = [{name: value for name, value in row.items() if name in given or name in features} for row in rows]
 
     data = Data(given, one_hot) if is_frame(scales) else None
