@@ -35,7 +35,6 @@ nav:
       - speed.md
       - paper-2020.md
       - paper-2007.md
-      - paper-2007-experiment.md
   - changelog.md
   - contributing.md
 

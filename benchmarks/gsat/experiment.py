@@ -1,4 +1,15 @@
-"""Repeat the experiment and set its figures beside the paper's: ``python -m benchmarks.gsat.experiment``."""
+"""Repeat the experiment and set its figures beside the paper's: ``python -m benchmarks.gsat.experiment``.
+
+The 1,000 formulas are proved satisfiable by CP-SAT. Their sizes and the five prior runs follow the paper's sequel
+(Reches, Gal and Kraus, 2013); the cap on flips and the lack of restarts are our choices. Each replicate shuffles the
+formulas. In minimal time (MT) 300 must be worked through; in maximal formulas (MF) as many as possible are solved
+within a number of flips, and a search that gives up solves nothing.
+
+For 200,000 flips the paper lists "34, 20 and 32", read here as EURIKA, prior-best and FNE. It calls its saving 47%,
+though its flip counts give 37%. It does not give its number of replicates, so its p-values and these are not on one
+scale. Its prior-best took a poor heuristic in over a quarter of the cases, which none of the set-ups tried here
+reproduces. The tables go to benchmarks/out/gsat.md.
+"""
 
 import argparse
 from pathlib import Path

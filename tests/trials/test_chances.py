@@ -62,6 +62,17 @@ def test_estimates_of_positive_outcomes_are_positive(rows, terms):
     assert sum(each.chance for each in estimates) == pytest.approx(1)
 
 
+@pytest.mark.parametrize("level", [10, -10])
+def test_a_clear_winner_of_a_job_list_is_stated_as_one(level):
+    campaign, rng = (
+        Campaign(alternatives="ab", uses=150, trials_count=True, lower_is_better=True),
+        np.random.default_rng(0),
+    )
+    while trial := campaign.ask():
+        campaign.tell(trial, rng.normal(level + 3 * (trial.alternative == "b"), 0.3))
+    assert 0.95 < campaign.estimates()[0].chance < 1
+
+
 def test_a_far_slower_alternative_does_not_blur_the_close_ones():
     noise = np.random.default_rng(0).normal(1, 0.02, (3, 12))
     close = {"a": noise[0] * 0.1, "b": noise[1] * 0.11}

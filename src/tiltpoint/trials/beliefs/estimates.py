@@ -5,16 +5,18 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtr
 
+from tiltpoint.trials.beliefs import tuning
 from tiltpoint.trials.beliefs.independent import Beliefs
 from tiltpoint.trials.beliefs.normal import TINY, Floats
-from tiltpoint.trials.beliefs.posterior import Posterior, likeness
+from tiltpoint.trials.beliefs.posterior import Posterior
 from tiltpoint.trials.terms import Ranking
 
 _TAIL = 6.0
+_FLAT = 5.0
 _RIVALS = 500
 """Only so many of the closest rivals are taken as possible near ties."""
 _SPREADS = 2.0 ** np.arange(-4, 16)[:, None]
-"""Deviations of a true gap, in units of ``likeness``."""
+"""Deviations of a true gap, as multiples of the expected one."""
 _SPREAD_PRIOR = _SPREADS / (1 + _SPREADS**2)
 """Half of Cauchy's distribution: rivals are usually close, but may be any way apart."""
 
@@ -55,9 +57,10 @@ def _wary_chances(beliefs: Posterior, sd: Floats, *, timed: bool) -> Floats:
     rivals = rivals[rivals != leader][:_RIVALS]
     # In standard errors, the true gap has one of several spreads, each weighed by how well it explains the one seen.
     seen, freedom = np.minimum(gap / error, 0)[rivals].clip(-1e9), beliefs.freedom
-    true = (_SPREADS * likeness(beliefs.skew) * np.sqrt(beliefs.pair_noise[rivals] / 2) / error[rivals]).clip(
-        0, 1e9
-    ) ** 2
+    # The second closest rival is expected to be twice as far, and so on. The variances of skewed outcomes are so wary
+    # already that these need no such prior.
+    expected = tuning.LIKENESS * np.arange(1, len(rivals) + 1) + _FLAT * beliefs.skew
+    true = (_SPREADS * expected * np.sqrt(beliefs.pair_noise[rivals] / 2) / error[rivals]).clip(0, 1e9) ** 2
     misfit = seen**2 / (1 + true)
     logs = -(freedom + 1) / 2 * np.log1p(misfit / freedom) - np.log1p(true) / 2
     weight = _SPREAD_PRIOR * np.exp(logs - logs.max(axis=0))
@@ -67,16 +70,14 @@ def _wary_chances(beliefs: Posterior, sd: Floats, *, timed: bool) -> Floats:
     chance = chances(gap, sd)
 
     # However clear n results are, the next may differ: half of all values lie beyond them by a chance of 2^-(n+1).
-    rival = rivals[0]
-    count = min(beliefs.counts[leader], beliefs.counts[rival])
-    unseen = 0.5 ** (count + 1)
+    rival, count = rivals[0], beliefs.counts[leader]
+    unseen = 0.5 ** (min(count, 2 * beliefs.counts[rival]) + 1)
     if timed:
-        # Run times that show no tail may hide one: a kind of instance as common as 3 in n can be missed. The further
-        # behind the rival is, the harder such instances would have to be.
-        reach = (
-            beliefs.mean[leader] / max(abs(beliefs.mean[rival] - beliefs.mean[leader]), beliefs.mean[leader], TINY)
-        ) ** 2
-        unseen = max(unseen, 3 / (count + 6) * reach * (1 - beliefs.skew))
+        # The leader's run times may hide a tail that they do not show: a kind of instance as common as 4 in n can be
+        # missed. The further behind the rival is, the harder such instances would have to be.
+        time = abs(beliefs.mean[leader])
+        reach = time / max(abs(beliefs.mean[rival] - beliefs.mean[leader]), time, TINY)
+        unseen = max(unseen, 4 / (count + 8) * reach**2 * (1 - beliefs.skew))
     lacking = chance[leader] - 1 + unseen
     if lacking > 0:
         chance[leader] -= lacking

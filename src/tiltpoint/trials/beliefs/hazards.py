@@ -102,7 +102,7 @@ class Hazards:
         reached, ended = np.zeros((size, len(first))), np.zeros((size, len(first)), bool)
         reached[who, job], ended[who, job] = until, finished
         penalty = float((told - until).sum() / max(np.count_nonzero(told >= 1), 1))
-        return cls(edges, rate, finishes, (shape, hardness), reached, ended, penalty)
+        return cls(edges, rate, finishes, (shape.astype(float), hardness.astype(float)), reached, ended, penalty)
 
     def prospects(self, optimism: float = 0.0) -> Prospects:
         """With each rate raised by so many standard deviations. A job is two cases, the nodes of Gauss's rule."""

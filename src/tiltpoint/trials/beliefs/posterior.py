@@ -2,8 +2,8 @@
 
 - Variances are pooled, as five results say little about their own spread.
 - Generalised least squares joins shared and unshared instances, and draws the means towards their common level.
-- Skewed outcomes are trusted less, and on shared instances are also compared by their roots. That may move a mean by half a standard
-  error at most, and fades as observations grow, so the decision always ends up with the mean: what is paid for.
+- Skewed outcomes are trusted less, and on shared instances are also compared by their roots. That may move a mean by
+  half a standard error at most, and fades as observations grow, so the mean decides in the end: it is what is paid for.
 """
 
 from typing import Any, NamedTuple, Self
@@ -123,7 +123,7 @@ def posterior(
     unshared = _unshared(pairs, left, total[0].sum(axis=0) / 2, skew)
 
     surplus = ((apart[0] / scale[0]) ** 2 - unshared * sd**2 / np.maximum(counts, 1) * seen).sum(axis=0)
-    expected = VAGUE + (likeness(skew) ** 2 - VAGUE) * skew * in_advance
+    expected = VAGUE + ((3 * tuning.LIKENESS) ** 2 - VAGUE) * skew * in_advance
     pull = (len(counts) - 2 + _FEW) / (np.maximum(surplus, 0) + (_FEW - 1) * expected) / size**4
     standard = matrix._replace(
         shared=(matrix.shared - level[:, None, None]) / scale[:, None, None],
@@ -151,7 +151,8 @@ def posterior(
 
     # A few quick runs do not make an alternative cheap.
     run_time = (counts * np.maximum(mean, 0) + (wary + TINY) * level[0] * size) / (counts + wary + TINY)
-    spreads = (scale[0] ** 2 * each for each in (fit.variance, covariance, gap_variance, sd**2, pair_noise))
+    unit = scale[0] ** 2
+    spreads = unit * fit.variance, unit * covariance, unit * gap_variance, unit * sd**2, unit * pair_noise
     freedom = np.maximum(freedom - np.maximum(matrix.weight.any(axis=1).sum(axis=0) - 1, 0), 1) + wary
     return Posterior(counts, mean, merit, leader, *spreads, run_time, skew, freedom, varies, at)
 
@@ -178,11 +179,6 @@ def least_squares(matrix: Matrix, sd: Floats, unshared: Any, pull: Floats) -> Fi
     return Fit((inverse @ evidence.T).T * sd, covariances[diagonal, diagonal], covariances)
 
 
-def likeness(skew: Any) -> Any:
-    """How far the means of close rivals are expected to differ, in standard deviations of one trial."""
-    return tuning.LIKENESS * (1 + 2 * skew)
-
-
 def lowest_mean(counts: Floats, averages: Floats) -> Floats:
     """The least mean to believe of positive outcomes: as if each lacking instance, and as many again, gave 0."""
     lowest: Floats = averages * counts / (2 * counts.max(axis=0) + TINY)
@@ -204,7 +200,8 @@ def _against(deviations: Floats, weight: Floats, other: Index, at: tuple[Any, ..
 
     def scatter(values: Floats) -> Floats:
         squares: Floats = np.einsum("ij...,ij...->i...", values, values)
-        return np.maximum(squares - values.sum(axis=1) ** 2 / shared, 0)
+        squares -= values.sum(axis=1) ** 2 / shared
+        return np.maximum(squares, 0)
 
     return shared - 1, scatter(own - theirs), scatter(own) + scatter(theirs)
 

@@ -19,7 +19,8 @@ from tiltpoint.trials.beliefs.sample import Sample
 def rate_posterior(sample: Sample, sign: float, handicaps: Floats) -> Posterior:
     """The beliefs that follow from a sample of rates. An alternative without observations is taken as average."""
     counts = sample.counts
-    pooled = (sample.means @ counts + 0.5) / (counts.sum() + 1)
+    say = counts / (counts + tuning.WARINESS)
+    pooled = (sample.means @ say / say.sum() * counts.sum() + 0.5) / (counts.sum() + 1)
     prior = 0.5 / min(pooled, 1 - pooled)
     rate = (sample.means * counts + prior * pooled) / (counts + prior)
     sd = np.sqrt(rate * (1 - rate))

@@ -48,7 +48,7 @@ def capped(sample: Sample, time_limit: float, handicaps: Floats, *, cutting: boo
         filled, long, known = np.where(sample.cut, filled, times), long & False, known & False
     head = posterior(Matrix.of(replace(sample, outcome=filled)), -1, handicaps, timed=True)
 
-    share = sample.total(1.0 * long) / counts
+    share = sample.total(long.astype(float)) / counts
     own, variance, noise = _own_tails(sample, long, pooled, float(times.max(initial=time_limit)))
     mean = np.maximum(head.mean + share * (own - pooled), lowest_mean(sample.counts, sample.means))
     merit = -mean - handicaps
@@ -70,7 +70,7 @@ def _own_tails(sample: Sample, long: Any, pooled: float, longest: float) -> tupl
     """The mean of each alternative's ``long`` runs, the variance of that belief, and the variance of one such run."""
     known, times = 1.0 * (long & ~sample.cut), sample.outcome
     reached, seen, usual = sample.total(1.0 * long), sample.total(known), longest**2 / 10
-    averages, tried = sample.total(times * known) / np.maximum(seen, 1), np.count_nonzero(seen)
+    averages, tried = sample.total(times * known) / np.maximum(seen, 1), int(np.count_nonzero(seen))
     noise = (known @ (times - averages[sample.who]) ** 2 + _FEW * usual) / (seen.sum() - tried + _FEW)
     # Tails are taken to be alike only once several have been seen, and only until they plainly differ.
     alike = tuning.WARINESS * np.clip((tried - 1) / _FEW, 0, 1) * (sample.counts - reached + 0.5) / (reached + 0.5)

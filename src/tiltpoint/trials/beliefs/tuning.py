@@ -6,10 +6,10 @@
 WARINESS = 10.0
 """How many skewed observations count as much as what was expected of a mean; its square, for a variance."""
 LIKENESS = 0.15
-"""How far the means of close rivals are expected to differ, in standard deviations of one trial; thrice if skewed."""
+"""How far the means of close rivals are expected to differ, in standard deviations of one trial."""
 ROOTS = 0.75
 """A difference in skewed outcomes over the same difference in their roots, both in standard deviations."""
-OPTIMISM = 1.3
+OPTIMISM = 0.8
 """The size of the bonus for uncertainty when trials count as uses."""
 HORIZON = 0.04
 """The share of the remaining uses that this bonus looks ahead to."""

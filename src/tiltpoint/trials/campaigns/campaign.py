@@ -1,6 +1,6 @@
 """Trials bought one after another, each chosen in the light of the results so far."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from typing import Any
 
@@ -109,9 +109,12 @@ class Campaign:
 
         self._schedule = Schedule(len(self.alternatives), None if instances is None else list(instances))
         self._history = History(self.alternatives, self.time_limit, timed=self._costs is None)
+        takers = defaultdict(list)
         for row in rows:
             self._history.add(self._position[row[0]], row)
-            self._schedule.take([self._position[row[0]]], row[1])
+            takers[row[1]].append(self._position[row[0]])
+        for instance, each in takers.items():
+            self._schedule.take(dict.fromkeys(each), instance)
         self._knowledge: Knowledge | None = None
         self._open: dict[Hashable, None] = {}
         """The jobs that were cut and are not running."""
@@ -266,7 +269,7 @@ class Campaign:
 
     def _given(self, known: Knowledge) -> Floats:
         """Each alternative's observations, with the trials that are outstanding or not yet learnt from."""
-        return known.sample.counts + (self._history.counts - known.counts) + self._waiting
+        return known.sample.counts + (np.array(self._history.counts) - known.counts) + self._waiting
 
     def _next_job(self, known: Knowledge) -> Trial | Stop:
         job = next(iter(self._open)) if self._open else self._schedule.unused()
@@ -294,7 +297,7 @@ class Campaign:
         wanted = merits > 1
         possible = wanted & self._schedule.available(who)
         left = np.inf if self.terms.budget is None else self.terms.budget * (1 + 1e-12) - self._spent
-        left -= costs @ self._waiting
+        left -= float(costs @ self._waiting)
         affordable = possible & (costs[who] <= left) & (left > 0 or self._costs is not None)
         best = (merits * affordable).argmax()
         chosen = int(who[best]) if affordable[best] else None
@@ -336,7 +339,7 @@ class Campaign:
         # A run that was cut well before today's limit flatters its alternative.
         who = int(known.head.leader) if chosen is None else chosen
         wanted = [(who, known.limit(who) or self.time_limit)]
-        rerun = self._history.repeats - known.repeats
+        rerun = np.array(self._history.repeats) - known.repeats
         for trial in self._outstanding:
             rerun[self._position[trial.alternative]] += self._history.has(self._position[trial[0]], trial[1])
         returns = rules.tail_returns(known.head, known.tails, rerun, self._uses)

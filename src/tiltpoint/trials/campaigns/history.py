@@ -3,8 +3,6 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
-import numpy as np
-
 from tiltpoint.base.errors import InputError
 from tiltpoint.base.settings import setting
 from tiltpoint.trials.beliefs.hazards import Stint
@@ -19,7 +17,7 @@ class History:
         self.rows: list[Row] = []
         self.stints: list[Stint] = []
         """The same, where there is a time limit."""
-        self.counts, self.repeats = np.zeros((2, len(names)))
+        self.counts, self.repeats = [0] * len(names), [0] * len(names)
         """Each alternative's results on instances that were new to it, and on others."""
         self.cuts: dict[int, dict[Hashable, float]] = defaultdict(dict)
         """For each alternative, how far it got on the instances where it has only been cut."""

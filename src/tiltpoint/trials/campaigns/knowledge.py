@@ -32,7 +32,8 @@ class Knowledge:
     def __init__(self, history: History, terms: Terms, handicaps: Floats, *, cutting: bool) -> None:
         self._terms, self._handicaps, self._cutting, self._time_limit = terms, handicaps, cutting, history.time_limit
         self.sample = Sample.of(history.names, history.rows, timed=history.timed)
-        self.size, self.counts, self.repeats = len(history.rows), history.counts.copy(), history.repeats.copy()
+        self.size = len(history.rows)
+        self.counts, self.repeats = np.array(history.counts, float), np.array(history.repeats, float)
         least, most = self.sample.extremes_of(self.sample.shared | terms.trials_count)
         limit = history.time_limit or np.inf
         self.shows_tail = bool(rules.shows_tail(least, most) or ((least < limit / 2) & (most >= limit)).any())

@@ -34,8 +34,8 @@ def next_job(beliefs: Posterior, given: Floats, later_uses: float) -> Index:
     doubt = np.maximum(beliefs.variance - beliefs.covariance, beliefs.variance / 2)
     doubt[beliefs.leader, *beliefs.campaigns] = beliefs.of_leader(beliefs.variance)
     doubt /= 1 + (given - beliefs.counts) * doubt / beliefs.noise
-    # The more alternatives, the likelier that a good one is known already.
-    optimism = tuning.OPTIMISM * (len(given) / 8) ** -0.25
+    # The more alternatives, the likelier that a good one is known already. Few results understate the noise.
+    optimism = tuning.OPTIMISM * (len(given) / 8) ** -0.25 * (1 + 6 / np.sqrt(given.sum(axis=0) + 1))
     bonus = np.sqrt(doubt * np.log1p(tuning.HORIZON * later_uses * doubt / beliefs.noise))
     return (beliefs.merit + optimism * bonus).argmax(axis=0)
 

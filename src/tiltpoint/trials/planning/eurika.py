@@ -9,6 +9,10 @@ mean integrates out in closed form, which leaves one integral for each i.
 
 The paper reaches linear time with a power series that it does not give. In its place, the logarithm of
 the product is fitted once by a Chebyshev polynomial when many alternatives are sampled.
+
+Fchange, which the paper takes from an earlier one, is derived from its rule: the best pooled sample mean is chosen.
+Equation 1 calls μ a cost but treats it as a reward, and equation 4 omits the density; here the user gives the
+direction, and every utility is an expectation.
 """
 
 from dataclasses import dataclass
