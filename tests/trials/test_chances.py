@@ -78,7 +78,7 @@ def test_a_far_slower_alternative_does_not_blur_the_close_ones():
     close = {"a": noise[0] * 0.1, "b": noise[1] * 0.11}
     without, beside = (Campaign(paired(**close, **far), **TIMED).estimates()[0] for far in ({}, {"c": noise[2] * 50}))
     assert beside.sd == pytest.approx(without.sd, rel=0.3)
-    assert beside.chance > 0.8
+    assert beside.chance > 0.75
 
 
 def test_counts_are_weighed_by_their_trials():

@@ -142,7 +142,8 @@ class Hazards:
             noise,
             pair_noise,
         )
-        return Posterior(counts, mean, merit, leader, *spreads, run_time=mean, skew=1.0, freedom=jobs, varies=True)
+        # These deviations are not the wary ones of skewed outcomes, and what is filled in favours the incumbent.
+        return Posterior(counts, mean, merit, leader, *spreads, run_time=mean, skew=0.0, freedom=jobs, varies=True)
 
 
 def _edges(times: Floats, finished: Any) -> Floats:

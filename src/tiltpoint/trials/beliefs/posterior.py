@@ -119,7 +119,8 @@ def posterior(
     skew = np.clip((scale[0] * own**0.5 / (abs(level[0]) + TINY) - 0.2) / 0.3, 0, 1) * positive
     wary = skew * tuning.WARINESS
     prior = np.maximum(_FEW, wary * tuning.WARINESS) / np.maximum(left[0], np.maximum(skew * timed, _ROUNDING))
-    sd = size * np.sqrt((prior + scatter[0] / scale[0] ** 2) / (prior + counts - seen))
+    sd = np.sqrt((prior + scatter[0] / scale[0] ** 2) / (prior + counts - seen))
+    sd = np.maximum(sd, scaled * size / scale[0] * np.sqrt(scatter[0] / np.maximum(counts - 1, 1)))
     unshared = _unshared(pairs, left, total[0].sum(axis=0) / 2, skew)
 
     surplus = ((apart[0] / scale[0]) ** 2 - unshared * sd**2 / np.maximum(counts, 1) * seen).sum(axis=0)
@@ -131,7 +132,7 @@ def posterior(
     )
     fit = least_squares(standard, sd, unshared, pull)
 
-    hint, most = tuning.ROOTS * fit.means[1] - fit.means[0], sd / size / np.sqrt(4 * np.maximum(counts, 1))
+    hint, most = tuning.ROOTS * fit.means[1] - fit.means[0], sd / np.sqrt(4 * np.maximum(counts, 1))
     most /= 1 + 4 * pull * most**2
     hint -= (hint / size**2).sum(axis=0) / (size**-2).sum(axis=0)
     hint *= wary / (tuning.WARINESS + counts) * (1 - matrix.alone / np.maximum(counts, 1))
