@@ -269,7 +269,8 @@ class Campaign:
 
     def _given(self, known: Knowledge) -> Floats:
         """Each alternative's observations, with the trials that are outstanding or not yet learnt from."""
-        return known.sample.counts + (np.array(self._history.counts) - known.counts) + self._waiting
+        given: Floats = known.sample.counts + (np.array(self._history.counts) - known.counts) + self._waiting
+        return given
 
     def _next_job(self, known: Knowledge) -> Trial | Stop:
         job = next(iter(self._open)) if self._open else self._schedule.unused()
