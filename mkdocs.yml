@@ -56,7 +56,7 @@ extra:
   polyfills: [theme/iframe-worker.js]
 
 markdown_extensions:
-  - pymdownx.highlight
+  - pymdownx.highlight: { pygments_lang_class: true }
   - pymdownx.superfences
   - toc: { permalink: true, toc_depth: 2 }
 

@@ -32,6 +32,11 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in (ROOT / "docs").glob("*.md") if f"docs/{page.name}" not in readme] == []
 
 
+def test_the_written_pages_stay_short():
+    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    assert sum(len(page.read_text(encoding="utf-8").split()) for page in pages) <= 18_000
+
+
 @pytest.fixture(scope="module")
 def documented():
     """All that the Python reference shows, with each one's heading."""
@@ -41,7 +46,7 @@ def documented():
 def test_all_in_the_python_reference_has_a_docstring(documented):
     # A dataclass without one is given its signature.
     bare = [name for thing, name in documented.items() if (thing.__doc__ or "(").removeprefix(thing.__name__)[0] == "("]
-    assert [name for name in bare if "." in name] == []
+    assert bare == []
     assert {"tiltpoint.reach", "tiltpoint.trials.plan", "Model.with_rule", "Lever"} <= set(documented.values())
 
 

@@ -34,16 +34,23 @@ def prose(text):
 
 
 def spelling(action):
-    """An argument as one types it. In a table, a bar must not stand inside backticks."""
+    """An argument as one types it."""
     value = action.metavar or (" | ".join(action.choices) if action.choices else action.dest.upper())
     value = " ".join(value) if isinstance(value, tuple) else value
     value += " ..." if action.nargs in ("+", "*") else ""
-    return " ".join(filter(None, [", ".join(action.option_strings), action.nargs != 0 and value]))
+    return " ".join(filter(None, [" or ".join(action.option_strings), action.nargs != 0 and value]))
 
 
 def page(command):
-    needed = [each for each in command._actions if each.required or not each.option_strings]
-    words = [f"[{spelling(each)}]" if each.nargs in ("?", "*") else spelling(each) for each in needed]
+    positional = [each for each in command._actions if not each.option_strings]
+    words = [f"[{spelling(each)}]" if each.nargs in ("?", "*") else spelling(each) for each in positional]
+    words += [
+        f"{each.option_strings[0]} {each.metavar}"
+        for each in command._actions
+        if each.required and each not in positional
+    ]
+    for group in command._mutually_exclusive_groups:
+        words += [f"({' | '.join(map(spelling, group._group_actions))})"] * group.required
     usage = " ".join([command.prog, *words, "[options]"])
     parts = [f"# {command.prog}", prose(command.description), f"```text\n{usage}\n```", prose(command.epilog or "")]
     for group in command._action_groups:
@@ -57,6 +64,7 @@ def page(command):
 
 
 def cell(action):
+    """In a table, a bar must not stand inside backticks."""
     return f"<code>{prose(spelling(action)).replace('`', '')}</code>"
 
 

@@ -39,6 +39,7 @@ INTERNAL = {
     "Reason": "fields answered worded",
     "Scale": "thresholds label names",
     "Scenario": "source priced key at",
+    "SearchKeywords": " ".join(KEYS),
     "Terms": "refuse_free_trials",
 }
 """Members that other folders use, but that are no part of the public interface."""
