@@ -169,7 +169,8 @@ class Checks:
         goal, each = self.question.goal, np.arange(len(plans))
         possible, ranks = np.zeros((2, len(plans), len(goal.scale)), bool), np.array(goal.scale.ranks)
         left = ~self.monotone[plans.rows]
-        for own, low, high in zip(possible, *(self._extreme(plans, high=high) for high in (False, True)), strict=True):
+        ends = zip(possible, *(self._extreme(plans, high=high) for high in (False, True)), strict=True)
+        for own, low, high in ends if self.crisp else ():
             own[each, low[0]] = own[each, high[0]] = True
             left |= ranks[high[0]] - ranks[low[0]] > 1
         for ways in self._followed(plans, left, SUM_PRODUCT):
