@@ -4,8 +4,8 @@ from tiltpoint.base.numbers import number_text
 from tiltpoint.model.alternatives import Alternatives
 from tiltpoint.model.attribute import Node
 from tiltpoint.model.cells import quoted, settle, write_value
-from tiltpoint.model.dexi.elements import value_string
 from tiltpoint.model.dexi.labels import names_suffice, sure_labels
+from tiltpoint.model.dexi.notation import value_string
 from tiltpoint.model.dexi.reading import data_settings
 from tiltpoint.model.dexi.writing import Evaluate, continuous_values
 from tiltpoint.model.model import Model

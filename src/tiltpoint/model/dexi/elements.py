@@ -4,7 +4,7 @@ Classic DEXi's elements are used wherever they suffice, so that both it and DEXi
 """
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -12,6 +12,7 @@ from lxml import etree
 
 from tiltpoint.base.errors import InputError
 from tiltpoint.model.attribute import Node
+from tiltpoint.model.dexi.notation import characters, number_string, value_string
 from tiltpoint.model.dexi.reading import OWN_MARKS, Element
 from tiltpoint.model.filling import Marks, conflicts, derived
 from tiltpoint.model.rules import Rules, marks_of
@@ -174,19 +175,3 @@ def _safely_entered(rules: Rules, arguments: Sequence[Scale], result: Scale) -> 
         if (again == rules.weights)[~rules.entered].all() and not conflicts(rules, arguments, result):
             return rules.entered
     return np.ones(len(rules.weights), bool)
-
-
-def characters(indices: Iterable[int]) -> str:
-    return "".join(chr(ord("0") + index) for index in indices)
-
-
-def number_string(number: float) -> str:
-    return repr(float(number)).removesuffix(".0")
-
-
-def value_string(weights: Sequence[float], word: Callable[[int], str] = str) -> str:
-    """DEXiWin's ``2``, ``{0;2}`` or ``<0:0.4;2:0.6>``."""
-    members = {word(index): weight for index, weight in enumerate(weights) if weight}
-    if not set(weights) <= {0, 1}:
-        return f"<{';'.join(f'{member}:{number_string(weight)}' for member, weight in members.items())}>"
-    return next(iter(members)) if len(members) == 1 else f"{{{';'.join(members)}}}"

@@ -1,7 +1,6 @@
 """Reading ``.dxi`` files, as classic DEXi and DEXiWin write them."""
 
 import math
-import operator
 import os
 from collections import Counter
 from collections.abc import Iterator
@@ -18,7 +17,8 @@ from tiltpoint.base.text import FilePath, open_input, read_up_to
 from tiltpoint.model.assemble import MAX_ATTRIBUTES, TOO_LARGE
 from tiltpoint.model.attribute import Attribute
 from tiltpoint.model.cells import Value
-from tiltpoint.model.dexi.source import DataSettings, ModelFile, StoredRange
+from tiltpoint.model.dexi.notation import read_intervals, read_number, read_stored, read_weights
+from tiltpoint.model.dexi.source import DataSettings, ModelFile
 from tiltpoint.model.model import Model
 from tiltpoint.model.rules import Discretise, Filling, Rules, count_rules, quick_rules, read_only
 from tiltpoint.model.scale import UNLABELLED, Continuous, Order, Scale, ScaleLabel
@@ -31,9 +31,6 @@ OWN_MARKS = "TILTPOINT"
 _ORDERS = {"": Order.ASCENDING, "ASC": Order.ASCENDING, "DESC": Order.DESCENDING, "NONE": Order.UNORDERED}
 _GROUPS = {"BAD": "bad", "GOOD": "good"}
 _TRUE = ("TRUE", "1", "T", "YES")
-_ZERO = ord("0")
-_DIGITS = "".join(map(chr, range(_ZERO, 256)))
-_FROM_ZERO = bytes((code - _ZERO) % 256 for code in range(256))
 _attribute = quick(Attribute)
 
 Element = etree._Element
@@ -204,20 +201,25 @@ class _AttributeReader:
         size = len(scale.values)
         if "FUNCTION" in parts and (texts := _texts(parts["FUNCTION"])).get("LOW"):
             self._count(len(texts["LOW"]), size)
-            return _marked(_intervals(texts, size), texts.get("ENTERED", ""), texts, parts["FUNCTION"])
+            return _marked(
+                read_intervals(texts["LOW"], texts.get("HIGH", ""), size),
+                texts.get("ENTERED", ""),
+                texts,
+                parts["FUNCTION"],
+            )
         if (table := parts.get("TABLE", parts.get("DISCRETIZE"))) is None:
             return None
         found = list(table.iterchildren("RULE" if "TABLE" in parts else "VALUE"))
         self._count(len(found), size)
         written = [rule.text or "" for rule in found]
-        meant = {text: _weights(text, size) for text in dict.fromkeys(written)}
+        meant = {text: read_weights(text, size) for text in dict.fromkeys(written)}
         weights = np.array([meant[text] for text in written]).reshape(-1, size)
         marks = "".join(["+" if rule.get("Entered", "True").upper() in _TRUE else "-" for rule in found])
         rules = _marked(weights, marks, _texts(table) if len(table) > len(found) else {}, table)
         if "TABLE" in parts:
             return rules
         cuts = [
-            Cut(_number(bound.text or ""), bound.get("Associate", "").lower() != "up")
+            Cut(read_number(bound.text or ""), bound.get("Associate", "").lower() != "up")
             for bound in table.iterchildren("BOUND")
         ]
         return Discretise(cuts, rules)
@@ -263,7 +265,7 @@ def _scale(element: Element) -> Scale | Continuous | None:
     if texts:
         label = ScaleLabel(texts.get("NAME", ""), texts.get("DESCRIPTION", ""), texts.get("UNIT", ""))
     if bounds is not None:
-        low, high = (_number(bounds[tag]) if bounds.get(tag) else None for tag in ("LOW", "HIGH"))
+        low, high = (read_number(bounds[tag]) if bounds.get(tag) else None for tag in ("LOW", "HIGH"))
         return Continuous(order, label.unit, label=ScaleLabel(label.name, label.description, "", (low, high)))
     return Scale(_told_apart(names), order, descriptions=descriptions, groups=groups, label=label) if names else None
 
@@ -274,24 +276,6 @@ def _told_apart(names: list[str]) -> list[str]:
         return names
     counts = Counter(names)
     return [name if name and counts[name] == 1 else f"{name} #{number}".strip() for number, name in enumerate(names, 1)]
-
-
-def _intervals(texts: _Texts, size: int) -> NDArray[np.float64]:
-    """The weights of classic DEXi's rules."""
-    low = _indices(texts["LOW"], size)
-    if not texts.get("HIGH"):
-        return _certain(size).take(np.frombuffer(low, np.uint8), 0)
-    high = _indices(texts["HIGH"], size)
-    if len(low) != len(high) or any(map(operator.gt, low, high)):
-        raise InputError("The low and high ends of its rules do not match. Save the model again in DEXi.")
-    values = np.arange(size)
-    first, last = (np.frombuffer(ends, np.uint8)[:, None] for ends in (low, high))
-    return ((first <= values) & (values <= last)).astype(np.float64)
-
-
-@cache
-def _certain(size: int) -> NDArray[np.float64]:
-    return np.eye(size)
 
 
 def _marked(weights: NDArray[np.float64], marks: str, texts: _Texts, table: Element) -> Rules:
@@ -309,87 +293,6 @@ def _marked(weights: NDArray[np.float64], marks: str, texts: _Texts, table: Elem
     return quick_rules(shape=(len(weights),), weights=read_only(weights), marks=marks if fits else "", filling=filling)
 
 
-def _indices(text: str, size: int) -> bytes:
-    """Classic DEXi writes each index as one character, counted from "0"."""
-    characters = "".join(text.split())
-    if characters.strip(_DIGITS[:size]):
-        raise _outside(next(each for each in characters if not 0 <= ord(each) - _ZERO < size), size)
-    return characters.encode("latin-1").translate(_FROM_ZERO)
-
-
-def _outside(text: str, size: int) -> InputError:
-    return InputError(f'"{text[:40]}" is not one of its {size} values. Save the model again in DEXi.')
-
-
-def _number(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        raise InputError(f'"{text[:40]}" is not a number. Save the model again in DEXi.') from None
-
-
-def _undefined(text: str) -> bool:
-    return text.strip() in ("", "?", "*") or "undef" in text.lower()
-
-
-def _weights(text: str, size: int) -> list[float]:
-    """Read DEXiWin's ``2``, ``0:2``, ``{0;2}`` or ``<0:0.4;2:0.6>``. What is undefined may be any value."""
-
-    def index(word: str) -> int:
-        number = _number(word)
-        if not (0 <= number < size and number.is_integer()):
-            raise _outside(word, size)
-        return int(number)
-
-    weights = [0.0] * size
-    text = text.strip()
-    if text.isdecimal():
-        weights[index(text)] = 1.0
-        return weights
-    for part in [] if _undefined(text) else filter(None, text.strip("{}<>").split(";")):
-        first, _, second = part.partition(":")
-        if text.startswith("<"):
-            weights[index(first)] = _number(second)
-        else:
-            for value in range(index(first), index(second or first) + 1):
-                weights[value] = 1.0
-    if not all(0 <= weight < math.inf for weight in weights):
-        raise InputError(f'"{text[:40]}" has a weight that is negative or not finite. Correct it in DEXi.')
-    return weights if any(weights) else [1.0] * size
-
-
-def _stored_number(text: str, scale: Scale) -> Value:
-    """A number, or an interval, a set or a distribution of them."""
-    if not any(mark in text for mark in ":;{<"):
-        return _number(text)
-    pairs = [part.partition(":")[::2] for part in text.strip("{}<>").split(";") if part.strip()]
-    numbers = [(_number(first), _number(second or first)) for first, second in pairs]
-    if not text.startswith("<"):
-        return StoredRange.on(scale, [(min(pair), max(pair)) for pair in numbers]) or None
-    weights: dict[str, float] = {}
-    for number, weight in numbers:
-        (name,) = StoredRange.on(scale, [(number, number)])
-        weights[name] = weights.get(name, 0) + weight
-    return weights or None
-
-
-def _stored_value(element: Element, scale: Scale) -> Value:
-    text = (element.text or "").strip()
-    if scale.thresholds is not None:
-        return None if element.tag == "OPTION" or _undefined(text) else _stored_number(text, scale)
-    if len(text) == 1 and 0 <= (index := ord(text) - _ZERO) < min(len(scale.values), 10):
-        return scale.values[index]
-    if text in ("", "*"):
-        return None
-    if element.tag == "OPTION":
-        named = {scale.values[index]: 1.0 for index in _indices(text, len(scale))}
-    else:
-        named = {name: weight for name, weight in zip(scale.values, _weights(text, len(scale)), strict=True) if weight}
-        if set(named.values()) != {1.0}:
-            return named
-    return next(iter(named)) if len(named) == 1 else tuple(named)
-
-
 def _alternatives(
     named: list[Element], stored: list[tuple[Element, list[Element]]], model: Model
 ) -> tuple[tuple[str, dict[str, Value]], ...]:
@@ -403,8 +306,10 @@ def _alternatives(
             continue
         attribute, values = stored[node.index]
         try:
-            for number, row in enumerate(rows):
-                row[node.name] = _stored_value(values[number], scale) if number < len(values) else None
+            for row, value in zip(rows, values, strict=False):
+                row[node.name] = read_stored((value.text or "").strip(), scale, classic=value.tag == "OPTION")
+            for row in rows[len(values) :]:
+                row[node.name] = None
         except InputError as error:
             raise _placed(attribute, error) from None
     return tuple(zip(names, rows, strict=True))

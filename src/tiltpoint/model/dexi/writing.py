@@ -15,15 +15,13 @@ from tiltpoint.model.attribute import Node
 from tiltpoint.model.dexi.elements import (
     CLASSIC_VALUES,
     add,
-    characters,
     insert,
-    number_string,
     put,
     remove,
-    value_string,
     write_rules,
     write_scale,
 )
+from tiltpoint.model.dexi.notation import characters, number_string, value_string
 from tiltpoint.model.dexi.reading import (
     MAX_MODEL_BYTES,
     Element,
