@@ -1,7 +1,7 @@
 """Plans made once, in advance: how many trials of each alternative to buy."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -191,7 +191,10 @@ def utility_of(known: Beliefs, score: Floats, terms: Terms, method: Method) -> U
     if method == "robust":
         shared = np.maximum(known.sd**2 - known.variance, 0)
         benefit = ExactBenefit(gap, known.variance, known.noise, shared, known.pair_noise)
-        return Utility.of(known, benefit, score, terms)
+        utility = Utility.of(known, benefit, score, terms)
+        # A few skewed run times promise more than they give, so the benefit is marked down.
+        skew = float(known.joint.skew) if known.joint is not None and terms.cost == "outcome" else 0.0
+        return replace(utility, worth=utility.worth / (1 + skew / 2))
     mean = terms.merits(known.names, known.mean) - score.max()
     weight = np.where(known.counts > 0, known.counts, known.noise / np.maximum(known.variance, 1e-100))
     return Utility.of(known, PaperBenefit(mean, known.variance, known.noise, gap, weight), score, terms)
