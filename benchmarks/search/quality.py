@@ -14,7 +14,7 @@ from benchmarks.search import questions as suites
 from benchmarks.search.methods import Trace, ours
 from benchmarks.search.report import print_markdown, share, stored
 
-SEED = 2027
+SEED = 2028
 """Not the seed of the other experiments, whose results were seen while the method was still changing."""
 BANDS = ((1, 2), (3, 4), (5, 7), (8, 10), (11, math.inf))
 

@@ -21,7 +21,7 @@ from tiltpoint.problem.scenario import Scenario
 from tiltpoint.tables.frames import column_names, is_frame
 
 _ESTIMATORS_BATCH = 16
-"""An estimator takes about as long for one row as for hundreds."""
+"""An estimator takes about as long for one row as for hundreds. But bare labels tell too little for large rounds."""
 
 
 def python_tasks(
@@ -88,7 +88,8 @@ def python_tasks(
         examples = _answered(box, own, examples, wanted)
         if len(given) == len(columns):
             contents = hashlib.sha256(bytes(call.accepted for call in examples.calls)).hexdigest()[:16]
-    return Box(box, predict, contents, examples, _ESTIMATORS_BATCH), tasks
+    measures = wanted.tested or hasattr(predict, "predict_proba") or hasattr(predict, "decision_function")
+    return Box(box, predict, contents, examples, _ESTIMATORS_BATCH if measures else 1), tasks
 
 
 def _named_scales(scales: Any, needs_frame: bool) -> dict[str, Any]:

@@ -21,6 +21,8 @@ _STEPS, _FIRST_STEPS = 10, 100
 """The steps of training after a round of eight calls or fewer, and on the examples."""
 _CUT_SUCCESS, _LEAST_CUT = 0.35, 6
 """Cuts grow or shrink until this share of them are accepted. Those of fewer steps are left to the walks."""
+_RENEWAL, _SETTLED = 10, 100
+"""After so many calls, one row's networks of labels start afresh every few rounds, to group the inputs anew."""
 _STALL = 16
 """A row has stalled once it has gone as long without a cheaper plan as it took to find the last, and this long."""
 
@@ -72,6 +74,8 @@ class Guided:
         if sum(min(stage[2] * space.taken(best) * space.ordered) < 0 for space, best in bests) > len(self.rows) / 4:
             stage = *stage[:2], 0
         afresh, self._stage = self._networks is None or stage != self._stage, stage
+        if lessons.graded and len(self.rows) == 1 and len(lessons) > _SETTLED and not lessons.ample:
+            afresh |= self._round % _RENEWAL == 0
         lessons.take_stock(afresh=afresh)
         steps = round(_STEPS * math.sqrt(max(1, news / 8)))
         if afresh or self._networks is None:

@@ -11,7 +11,7 @@ Singles = NDArray[np.float32]
 
 MEMBERS, _TRUSTING = 8, 7
 """Where one corner was accepted, so many of the members take the box to be monotone."""
-_UNITS, _TABLE_UNITS = 10, 20
+_UNITS, _MORE_UNITS, _TABLE_UNITS = 10, 10, 20
 _RATE, _TRUSTING_RATE, _GAP_RATE = 0.1, 0.04, 0.06
 _SPARSITY, _FLATNESS = 0.025, 0.0003
 """The pulls towards units that have few inputs and, for each input, towards values that make no difference."""
@@ -33,6 +33,7 @@ class Networks:
         spaces = [row.task.space for row in lessons.rows]
         sizes = 1 + np.vstack([lessons.cells, *(space.cells.T for space in spaces)]).max(axis=0)
         inputs, size, units = len(sizes), int(sizes.max()), _UNITS if len(spaces) == 1 else _TABLE_UNITS
+        units += min(_MORE_UNITS, len(lessons) // 10) * bool(corner and len(spaces) == 1)
         # Worths count from the middle of the starts.
         origin = np.median([space.cells[space.inputs, space.start] for space in spaces], axis=0).astype(np.intp)
         self._ordered, self._above = spaces[0].ordered[:, None], np.arange(size) > origin[:, None]

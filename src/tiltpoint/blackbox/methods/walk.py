@@ -121,11 +121,14 @@ def walk(parts: list[Walks], networks: Networks, rng: np.random.Generator) -> li
 
     # A walk that maps the edge gains little by going deep into what is surely accepted.
     beyond = np.where(bar == np.inf, np.float32(0.1), 1)
-    jitter = _JITTER * rng.standard_normal((_TURNS, *options.shape), np.float32)
-    rests = rng.integers(2, 5, (_TURNS, *bar.shape))
+    # A large plan has more to rearrange. Numbers guide well enough without, and a table's rows must be quick.
+    changes = np.count_nonzero(reach) // len(here) * (networks.lessons.graded and len(networks.lessons.rows) == 1)
+    turns = int(np.clip(4 * changes, _TURNS, 2 * _TURNS))
+    jitter = _JITTER * rng.standard_normal((turns, *options.shape), np.float32)
+    rests = rng.integers(2, 5, (turns, *bar.shape))
     resting, taken = np.zeros(options.shape, int), values == np.take_along_axis(here, owners, axis=1)
-    visits, likings = np.empty((len(here), _TURNS, len(inputs)), np.uint8), np.empty((len(here), _TURNS))
-    for turn in range(_TURNS):
+    visits, likings = np.empty((len(here), turns, len(inputs)), np.uint8), np.empty((len(here), turns))
+    for turn in range(turns):
         after = sums + shifts
         scores, cost = np.tanh(after[:, :-3]).sum(axis=1), after[:, -3]
         margins = np.minimum(scores - low, high - scores) + after[:, -1]
