@@ -185,7 +185,10 @@ def _implied(row: Row, points: Points, networks: Networks) -> Mask:
     for way in (1, -1):
         known = [call.point for call in row.history.calls[-_MEMORY:] if call.accepted == (way < 0)]
         others = ranks[space.inputs, np.array(known, np.intp).reshape(-1, len(ranks))]
+        if way > 0 and (best := row.history.best) is not None:
+            # A rejected call that is nowhere worse than the best plan went too far, and rules nothing out.
+            others = others[(others < ranks[space.inputs, best.point]).any(axis=1)]
         beats = np.packbits(way * ranks[:, :, None] > way * others.T[:, None], axis=2)
         beaten = np.bitwise_or.reduce(beats[space.inputs, points], axis=-2)
-        found |= np.bitwise_count(beaten).sum(axis=-1) < len(known)
+        found |= np.bitwise_count(beaten).sum(axis=-1) < len(others)
     return found
