@@ -53,10 +53,10 @@ def drawn(kind, seed):
     return campaign, str(means.argmin())
 
 
-def replayed(name, replicates):
+def replayed(name, replicates, first_seed=0):
     """The same for each replicate of each scenario."""
     setting = SETTINGS[name]
-    for replay in replays(replicates).values():
+    for replay in replays(replicates, first_seed).values():
         bought = None if setting.cut or setting.trials_count else ours.sequential(replay, setting)[0]
         for at in range(replicates):
             if bought is None:
@@ -84,12 +84,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kind", action="append", choices=[*kinds, *SETTINGS])
     parser.add_argument("--campaigns", type=int, default=240, help="of each kind")
+    parser.add_argument("--first-seed", type=int, default=0, help="the chances were adjusted on seeds below 200")
     args = parser.parse_args()
     print("| Stated, right (campaigns) | " + " | ".join(f"To {high:.0%}" for high in BANDS[1:]) + " |")
     print("| --- " * len(BANDS) + "|")
     for name in args.kind or [*kinds, "paid", "paid, cut", "jobs, cut"]:
-        seeds = range(args.campaigns)
-        ends = (drawn(kinds[name], seed) for seed in seeds) if name in kinds else replayed(name, args.campaigns // 8)
+        seeds, real = range(args.first_seed, args.first_seed + args.campaigns), (args.campaigns // 8, args.first_seed)
+        ends = (drawn(kinds[name], seed) for seed in seeds) if name in kinds else replayed(name, *real)
         print(row(name, *verdicts(ends)), flush=True)
 
 

@@ -13,8 +13,6 @@ from tiltpoint.trials.terms import Ranking
 
 _TAIL = 6.0
 _FLAT = 5.0
-_SPARE = 0.2
-"""By how much the wary deviations of skewed outcomes are too wide, and too narrow for the best two of several."""
 _RIVALS = 500
 """Only so many of the closest rivals are taken as possible near ties."""
 _SPREADS = 2.0 ** np.arange(-4, 16)[:, None]
@@ -64,7 +62,7 @@ def _wary_chances(beliefs: Posterior, sd: Floats, *, timed: bool) -> Floats:
     expected = tuning.LIKENESS * np.arange(1, len(rivals) + 1) + _FLAT * beliefs.skew
     true = (_SPREADS * expected * np.sqrt(beliefs.pair_noise[rivals] / 2) / error[rivals]).clip(0, 1e9) ** 2
     luckiest = (np.arange(len(rivals)) == 0) & (len(rivals) > 1)
-    seen *= 1 + _SPARE * beliefs.skew * np.where(luckiest, -1, 1)
+    seen *= 1 + beliefs.skew * np.where(luckiest, -tuning.LUCK, tuning.LUCK / 2)
     misfit = seen**2 / (1 + true)
     logs = -(freedom + 1) / 2 * np.log1p(misfit / freedom) - np.log1p(true) / 2
     weight = _SPREAD_PRIOR * np.exp(logs - logs.max(axis=0))

@@ -7,6 +7,9 @@ WARINESS = 10.0
 """How many skewed observations count as much as what was expected of a mean; its square, for a variance."""
 LIKENESS = 0.15
 """How far the means of close rivals are expected to differ, in standard deviations of one trial."""
+LUCK = 0.5
+"""The share of the lead in skewed outcomes over the closest of several rivals that stated chances put down to luck.
+The gaps to the others count for more, by half as much, since their deviations are wary ones."""
 ROOTS = 0.75
 """A difference in skewed outcomes over the same difference in their roots, both in standard deviations."""
 OPTIMISM = 0.8
