@@ -61,9 +61,10 @@ def capped(sample: Sample, time_limit: float, handicaps: Floats, *, cutting: boo
 
 def with_tails(beliefs: Posterior, tails: Tails) -> Posterior:
     """``beliefs`` with the doubt about the tails."""
-    added = tails.variance + tails.variance[beliefs.leader]
+    own = tuning.TAIL_DOUBT * tails.variance
+    added = own + own[beliefs.leader]
     added[beliefs.leader] = 0
-    return beliefs._replace(variance=beliefs.variance + tails.variance, gap_variance=beliefs.gap_variance + added)
+    return beliefs._replace(variance=beliefs.variance + own, gap_variance=beliefs.gap_variance + added)
 
 
 def _own_tails(sample: Sample, long: Any, pooled: float, longest: float) -> tuple[Floats, Floats, float]:
