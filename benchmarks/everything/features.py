@@ -74,7 +74,7 @@ def downloaded(f, web, scenario=None, kind="csv"):
 
 def programmed(f, web):
     reopen_table(f, web)
-    web.ask("programme/chosen", scenario=f.measures.to_mapping(), asking={}, budget=BUDGET)
+    web.ask("programme/chosen", scenario=f.page_measures, asking={}, budget=BUDGET)
 
 
 def library_trials():
@@ -137,14 +137,14 @@ FEATURES = [
         [Real("agrifood_full", 100), Real("ipsim_pv", 50, unknown=2)],
         lambda f: tiltpoint.reach_all(f.model, f.frame, scenario=f.measures),
         lambda f: on_table("reach", "--scenario", f.catalogue, to="csv")(f),
-        lambda f, web: downloaded(f, web, f.measures.to_mapping()),
+        lambda f, web: downloaded(f, web, f.page_measures),
     ),
     Feature(
         "reach-catalogue-3-plans",
         [Real("agrifood_full", 1), Real("agrifood_full", 1, unknown=3)],
         lambda f: each("reach", scenario=f.measures, plans=3)(f),
         lambda f: on_table("reach", "--scenario", f.catalogue, "--plans", 3)(f),
-        lambda f, web: asked("alternative/plans", scenario=f.measures.to_mapping(), count=3)(f, web),
+        lambda f, web: asked("alternative/plans", scenario=f.page_measures, count=3)(f, web),
     ),
     Feature(
         "programme",

@@ -45,6 +45,11 @@ class Files:
         return tiltpoint.load_scenario(self.catalogue)
 
     @cached_property
+    def page_measures(self):
+        """The page has null for an infinite cost."""
+        return self.measures.to_mapping() | {"default_cost": None}
+
+    @cached_property
     def other(self):
         return tiltpoint.load(self.other_dxi)
 
