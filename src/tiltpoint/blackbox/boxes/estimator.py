@@ -143,9 +143,10 @@ def _passes(test: Callable[[Any], object], values: Iterable[BoxOutcome]) -> list
 
 
 def _is_regressor(estimator: Any) -> bool:
-    if hasattr(estimator, "__sklearn_tags__"):
-        return bool(estimator.__sklearn_tags__().estimator_type == "regressor")
-    return getattr(estimator, "_estimator_type", None) == "regressor"
+    """Tags came with scikit-learn 1.6. Before it, LightGBM has the method, but refuses a call."""
+    if (kind := getattr(estimator, "_estimator_type", None)) is None and hasattr(estimator, "__sklearn_tags__"):
+        kind = estimator.__sklearn_tags__().estimator_type
+    return bool(kind == "regressor")
 
 
 def _as_range(accept: Accept | None) -> Accept | None:
