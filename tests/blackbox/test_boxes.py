@@ -129,7 +129,7 @@ def test_the_good_answers_of_a_batch_with_nonsense_are_kept():
 def test_an_executor_splits_batches_and_changes_no_answer():
     spy = Spy(farm)
     with ThreadPoolExecutor(4) as executor:
-        assert search(spy, executor=executor, workers=4) == search()
+        assert search(spy, executor=executor, workers=4, batch=6) == search(batch=6)
     assert max(map(len, spy.batches)) <= 2
 
 

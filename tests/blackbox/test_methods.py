@@ -7,7 +7,8 @@ import pytest
 
 import tiltpoint
 from benchmarks.models import generate, paper_models
-from benchmarks.search import questions
+from benchmarks.search import questions, wide
+from benchmarks.search.classifiers import Wide, retreat
 from benchmarks.search.methods import ours
 from benchmarks.search.paper import note_final_check
 from tests.blackbox.boxes import SCALE, SCALES, START, farm, level
@@ -54,6 +55,24 @@ def test_the_default_mostly_matches_reach_on_generated_models():
 def test_the_default_keeps_its_rate_on_masc(shared, monkeypatch):
     monkeypatch.setattr(questions, "SHARED", shared)
     assert optimal(questions.real("masc2", 30, seed=5), 300) >= 23
+
+
+def test_a_corner_that_is_accepted_by_chance_is_given_up():
+    """The top corner is accepted and the bottom one is not, but the cheapest plan lowers half of the inputs."""
+
+    def mixed(alternatives):
+        scores = (sum((-2 if n % 2 else 3) * (level(a, f"x{n}") - 1) for n in range(12)) for a in alternatives)
+        return ["good" if score >= 6 else "poor" for score in scores]
+
+    start, prices = dict.fromkeys(SCALES, "medium"), {f"x{n}": 5 for n in range(0, 12, 2)}
+    assert [tiltpoint.search(mixed, SCALES, start, {"good"}, cost=prices, seed=s).cost for s in range(3)] == [3] * 3
+
+
+def test_the_default_beats_a_greedy_retreat_on_a_wide_forest_that_shows_only_labels():
+    forest = Wide.of("random forest", 5)
+    starts = forest.starts(3)
+    own = sum(wide.ours(forest, start, 0, wide.Labels, budget=150) for start in starts)
+    assert own < 0.8 * sum(retreat(forest, start, 300, 0) for start in starts)
 
 
 def test_a_corner_that_overshoots_does_not_mislead():

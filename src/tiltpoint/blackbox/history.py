@@ -3,7 +3,8 @@
 import heapq
 import math
 from collections.abc import Iterator, Mapping
-from itertools import islice, takewhile
+from itertools import groupby, islice, takewhile
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -56,6 +57,11 @@ class CallHistory:
     def least_cost(self) -> float:
         return math.inf if self.best is None else self.best.cost
 
+    @property
+    def leader(self) -> Points:
+        """The best plan or, while there is none, the start."""
+        return self.space.start if self.best is None else self.best.point
+
     def add(self, call: BoxCall) -> None:
         """Take in an answer. One that was not asked for, as from an earlier run, serves and counts like any other."""
         if call.accepted and call.sure:
@@ -85,6 +91,9 @@ class CallHistory:
 
     def has_fewer_untried(self, count: int, *, below: float) -> bool:
         """Whether fewer than ``count`` untried alternatives cost less than ``below``."""
+        # Single moves are quicker to count than the sweep is to run.
+        if self.space.plain and (self.space.prices < below).sum() >= count + len(self.tried) + len(self.space.inputs):
+            return False
         self._look_ahead(count, below)
         return next(islice(self._ahead.values(), count - 1, None), self._swept_to) >= below
 
@@ -109,7 +118,8 @@ class CallHistory:
     def _plans(self) -> Iterator[BoxCall]:
         """The accepted calls, best first, without those that add changes or steps to an earlier one."""
         kept = self._points([])
-        for call in sorted(self.accepted, key=self.rank):
+        ties = groupby(sorted(self.accepted, key=attrgetter("cost")), attrgetter("cost"))
+        for call in (call for _, calls in ties for call in sorted(calls, key=self.rank)):
             if not self.space.within(call.point)[self.space.inputs, kept].all(axis=1).any():
                 kept = np.vstack([kept, call.point])
                 yield call

@@ -35,7 +35,7 @@ class Input(NamedTuple):
     values: Sequence[BoxValue | None]
     """What the box gets for each value of the scale. ``None`` is a value that is missing, and stays so."""
     start: int | Weights
-    cells: Sequence[int]
+    cells: Sequence[float]
     """Each value's place on the axis."""
 
 
@@ -69,15 +69,17 @@ class Axis:
     def _marks(self) -> NDArray[np.float64]:
         return np.array(self.values, float)
 
-    def cells(self, values: Sequence[Any]) -> list[int]:
+    def cells(self, values: Sequence[Any]) -> list[float]:
         """Where ``values`` lie on this axis. Those that it cannot place get the middle."""
         middle = len(self.values) // 2
         if not self.numeric:
             places = {value: place for place, value in enumerate(self.values)}
             return [places.get(value, middle) for value in values]
         numbers = np.array([value if isinstance(value, int | float) else math.nan for value in values], float)
-        nearest = np.abs(numbers[:, None] - self._marks).argmin(axis=1)
-        cells: list[int] = np.where(np.isfinite(numbers), nearest, middle).tolist()
+        order = self._marks.argsort()
+        cells: list[float] = np.where(
+            np.isfinite(numbers), np.interp(numbers, self._marks[order], order), middle
+        ).tolist()
         return cells
 
     def from_start(self, start: Any) -> Input:

@@ -160,7 +160,7 @@ class Row:
         if reason is not None and not calls and history.calls:
             seen = dict.fromkeys(call.outcome for call in history.calls)
             reason = Reason(reason.cause, **reason.fields, answered=_summary(list(seen)))
-        bound = min(bound, float(space.prices.min(axis=1).sum())) if refinable else bound
+        bound = min(bound, space.floor) if refinable else bound
         plans = tuple(map(self.plan, calls))
         return Advice(status, plans, outcome, reason, bound, unknown=unknown, calls=history.spent)
 

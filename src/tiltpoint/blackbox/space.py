@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import product
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,8 +18,10 @@ from tiltpoint.problem.price_list import STAY, WAYS, option_of
 Points = NDArray[np.uint8]
 """Plans by inputs, as value indices. A single point is one such row."""
 Numbers = NDArray[np.float64]
-Cells = NDArray[np.intp]
-"""Places on the inputs' axes, which are the same for all the rows of a table."""
+Cells = NDArray[np.float64]
+"""Places on the inputs' axes, which are the same for all the rows of a table. A number may lie between two."""
+_Input = tuple[int, Prices, NDArray[np.intp], NDArray[Any]]
+"""An input's value at the start, and each value's price, steps and cell."""
 
 MAX_CASES = 1000
 _MOST_OPTIONS = 256
@@ -36,7 +39,7 @@ class Space:
     """
 
     def __init__(
-        self, moves: Moves, origin: Alternative, *, downward: bool = False, cells: Sequence[Sequence[int]] = ()
+        self, moves: Moves, origin: Alternative, *, downward: bool = False, cells: Sequence[Sequence[float]] = ()
     ) -> None:
         self.moves, self.origin = moves, origin
         for mention in origin.action_costs:
@@ -48,22 +51,23 @@ class Space:
         start, prices, steps, places = zip(*self._rows(downward, cells), strict=True)
         self.start: Points = np.array(start, np.uint8)
         self.inputs = np.arange(len(start))
-        self.ordered: Mask = np.zeros(len(start), bool)
+        self.ordered: Mask = np.ones(len(start), bool)
         self.ordered[: len(moves.scales)] = [scale.ordered for scale in moves.scales]
         filled = np.arange(max(map(len, prices))) < np.array([len(row) for row in prices])[:, None]
         self.prices: Prices = np.full(filled.shape, math.inf)
         self.steps = np.zeros(filled.shape, np.int64)
         """How far each value lies in the wanted direction. Any change on an unordered scale counts 1."""
-        self.cells: Cells = np.zeros(filled.shape, np.intp)
+        self.cells: Cells = np.zeros(filled.shape)
         self.prices[filled], self.steps[filled], self.cells[filled] = map(np.concatenate, (prices, steps, places))
         self.open: Mask = np.isfinite(self.prices)
         """The values that an input may take, the present one included."""
+        self.floor = float(self.prices.min(axis=1).sum())
+        """No plan costs less."""
 
-    def _rows(self, downward: bool, cells: Sequence[Sequence[int]]) -> list[tuple[int, Prices, Cells, Cells]]:
-        """For each input: its value at the start, and each value's price, steps and cell."""
+    def _rows(self, downward: bool, cells: Sequence[Sequence[float]]) -> list[_Input]:
         return [self._row(position, downward, cells) for position in range(len(self.moves.scales))]
 
-    def _row(self, position: int, downward: bool, cells: Sequence[Sequence[int]]) -> tuple[int, Prices, Cells, Cells]:
+    def _row(self, position: int, downward: bool, cells: Sequence[Sequence[float]]) -> _Input:
         moves, value = self.moves, self.origin.values[position]
         sign = -1 if downward and moves.scales[position].ordered else 1
         prices = moves.direct(position, self.origin.step_costs.get(position))[value]
@@ -75,8 +79,17 @@ class Space:
         """Whether every point within the cap on changes is allowed, and costs the sum of its ``prices``."""
         return not self.moves.forbidden and self.valid is None
 
+    @property
+    def plain(self) -> bool:
+        """Whether every point of open values is allowed."""
+        return self.additive and self.moves.max_changes is None
+
     def cost(self, point: Points) -> float:
         return total(self.prices[self.inputs, point].tolist())
+
+    def sums(self, points: Points) -> Numbers:
+        """The sums of their ``prices``, unrounded."""
+        return np.asarray(self.prices[self.inputs, points].sum(axis=-1))
 
     def ends(self, points: Points, case: int) -> Points:
         """Points by inputs: the values that the inputs then have, in one of the ``cases``."""
@@ -109,12 +122,17 @@ class Space:
         """The signed steps of each input."""
         return self.steps[self.inputs, points]
 
+    def cells_of(self, points: Points) -> Cells:
+        return self.cells[self.inputs, points]
+
     def favourites(self, appeal: Numbers) -> Points:
         """For each table of ``appeal`` in a stack, a point that gives the inputs their most appealing open values.
 
         Where that breaks a limit, the moves that gain least are taken back, which may not be enough.
         """
         appeal = np.where(self.open, appeal, -math.inf)
+        if self.plain:
+            return np.asarray(appeal.argmax(axis=2), np.uint8)
         gains = appeal.max(axis=2) - appeal[:, self.inputs, self.start]
         points = np.where(gains > 0, appeal.argmax(axis=2), self.start).astype(np.uint8)
         if self.moves.max_changes is not None:
@@ -131,10 +149,11 @@ class Space:
 
     def nearest(self, cells: Cells) -> Points:
         """For each row of ``cells``, the point whose open values lie nearest to them."""
-        apart = np.abs(self.cells[:, None] - np.arange(cells.max(initial=0) + 1)[:, None])
+        marks = cells.round().astype(np.intp)
+        apart = np.abs(self.cells[:, None] - np.arange(marks.max(initial=0) + 1)[:, None])
         # Where all are as far, as they are between categories, the input stays.
         apart = np.where(self.ordered[:, None, None], apart, apart > 0) * 1000 + np.abs(self.steps)[:, None]
-        return np.asarray(np.where(self.open[:, None], apart, math.inf).argmin(axis=2)[self.inputs, cells], np.uint8)
+        return np.asarray(np.where(self.open[:, None], apart, math.inf).argmin(axis=2)[self.inputs, marks], np.uint8)
 
     def shortenings(self, point: Points) -> Points:
         """``point`` with one change dropped or cut short, in each way."""
@@ -163,7 +182,7 @@ class OptionSpace(Space):
     """
 
     def __init__(
-        self, options: Options, origin: Alternative, *, downward: bool = False, cells: Sequence[Sequence[int]] = ()
+        self, options: Options, origin: Alternative, *, downward: bool = False, cells: Sequence[Sequence[float]] = ()
     ) -> None:
         self._options = options
         self._picks: list[list[int]] = []
@@ -179,12 +198,12 @@ class OptionSpace(Space):
         ranked = zip(possible, self.moves.scales, strict=True)
         self.cases = list(product(*(sorted(own, key=s.ranks.__getitem__, reverse=downward) for own, s in ranked)))
 
-    def _rows(self, downward: bool, cells: Sequence[Sequence[int]]) -> list[tuple[int, Prices, Cells, Cells]]:
+    def _rows(self, downward: bool, cells: Sequence[Sequence[float]]) -> list[_Input]:
         rows, flag = super()._rows(downward, cells), np.arange(2)
         prices = self._options.menu.action_costs[:, 0].tolist()
         return [*rows, *((0, np.array([0, price]), flag, flag) for price in prices)]
 
-    def _row(self, position: int, downward: bool, cells: Sequence[Sequence[int]]) -> tuple[int, Prices, Cells, Cells]:
+    def _row(self, position: int, downward: bool, cells: Sequence[Sequence[float]]) -> _Input:
         options, scale = self._options, self.moves.scales[position]
         today, size = options.shifted(position, None), len(scale)
         shifts = [(value,) * size for value in range(size)] if position in self.moves.driven else []

@@ -37,8 +37,13 @@ class Strategy:
         kinds: dict[Hashable, list[Row]] = {}
         for row in () if self._paper else rows:
             kinds.setdefault(row.task.kind, []).append(row)
-        self._guides = [Guided(own, box.examples, max(self.batch, usual), self._rng) for own in kinds.values()]
-        self._proposed: dict[Row, Points] = {}
+        self._guides = [
+            Guided(own, box.examples, max(self.batch, usual), self._rng, thrifty=len(own) > 1 and not settings.budget)
+            for own in kinds.values()
+        ]
+        # One probe at a time halves a bracket for the fewest calls. A table's rows fill a batch between them.
+        self._probes = math.ceil(4 / max(1, len(rows)))
+        self._proposed: dict[Row, Points | None] = {}
         self._waiting: set[Row] = set()
         self._courses = {row: self._course(row) for row in rows}
 
@@ -80,7 +85,7 @@ class Strategy:
             kept = reserve(row) if history.best is not refined else 0
             if room <= kept:
                 refined = history.best
-                for batch in refinements(row) if row.task.rates and not row.reached() else ():
+                for batch in refinements(row, self._probes) if row.task.rates and not row.reached() else ():
                     if history.spent >= row.budget:
                         return
                     yield batch
