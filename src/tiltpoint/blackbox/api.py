@@ -127,9 +127,10 @@ def search_all(
     They are those of ``reach_all``, and ``calls``. With ``applied``, each input that some plan changes also comes as
     it is after the plan, under its own name, and the original becomes "NAME (input)".
 
-    The rows go to the box together, share its answers, and teach one learner. So each needs fewer calls: ``budget``
-    is for each row, and by default falls from 300 for one row to about 140 for 200. ``time_limit`` is for the whole
-    table. If the box fails, ``BoxError.answers`` holds each row's ``Advice``.
+    The rows go to the box together, share its answers, and teach one learner. So each needs fewer calls: by
+    default it stops, within 300, once little more can be saved. With a ``budget``, each row goes on until it has spent
+    that or its answer is proven. ``time_limit`` is for the whole table. If the box fails, ``BoxError.answers`` holds
+    each row's ``Advice``.
     """
     column_names(starts)
     words = Wording(language)

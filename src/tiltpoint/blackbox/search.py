@@ -1,7 +1,6 @@
 """The one path from tasks to their answers: calling the box, logging each answer, and resuming."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import ExitStack
@@ -47,10 +46,9 @@ class Search:
         """Answers that are paid for, and that the rows have not had yet."""
         self._doubted: set[Key] = set()
         """The answers that came from the log, and that the box has not given again."""
-        alike = Counter(task.kind for task in tasks)
         self.rows = []
         for number, task in enumerate(tasks):
-            if (budget := settings.most_calls(alike[task.kind], cases := len(task.space.cases))) < 2 * cases - 1:
+            if (budget := settings.most_calls(cases := len(task.space.cases))) < 2 * cases - 1:
                 raise InputError(
                     f"The unknown inputs can turn out in {cases:,} ways, and each takes a call for the start and "
                     f"for a plan. Raise {setting('budget')}, or give more of the values."

@@ -1,6 +1,5 @@
 """How to search, and for how long."""
 
-import math
 from dataclasses import dataclass
 from numbers import Integral
 
@@ -13,8 +12,6 @@ from tiltpoint.blackbox.methods.bayes import TREES
 
 BUDGETS = {"guided": 300, "bayes": 5000}
 """Each method's default. The paper's method has a stopping rule of its own."""
-_SHARED_BUDGET = 130
-"""What the default falls towards, as a table grows."""
 _SURE_PLANS = 30
 """With unknown inputs, the default leaves room to try this many plans in every case."""
 _MOST = {"budget": 1_000_000, "plans": 1_000_000, "batch": 10_000, "workers": 10_000, "trees": 10_000, "seed": 2**64}
@@ -45,9 +42,6 @@ class SearchSettings:
         if (seconds := self.time_limit) is not None and not (is_number(plain(seconds)) and 0 < seconds < 1e9):
             raise InputError(f"{setting('time_limit')} takes a number of seconds above 0, not {seconds!r}.")
 
-    def most_calls(self, rows: int = 1, cases: int = 1) -> int:
-        """Each row's budget. By default, rows that learn from each other get less, and unknown inputs need more."""
-        usual = BUDGETS[self.method]
-        if self.method == "guided":
-            usual = round(_SHARED_BUDGET + (usual - _SHARED_BUDGET) / math.sqrt(max(rows, 1)))
-        return int(self.budget or usual + _SURE_PLANS * (cases - 1))
+    def most_calls(self, cases: int = 1) -> int:
+        """Each row's budget. By default, unknown inputs get more."""
+        return int(self.budget or BUDGETS[self.method] + _SURE_PLANS * (cases - 1))

@@ -27,7 +27,7 @@ class Strategy:
     def __init__(self, box: Box, rows: Sequence[Row], settings: SearchSettings, workers: int = 1) -> None:
         self._rng, self._paper = np.random.default_rng(settings.seed), settings.method == "bayes"
         rows = [row for row in rows if row.task.answer is None]
-        usual = CANDIDATES if self._paper else round_size(len(rows), settings.most_calls(len(rows)), box.batch)
+        usual = CANDIDATES if self._paper else round_size(len(rows), settings.most_calls(), box.batch)
         self.batch = settings.batch or max(usual, math.ceil(workers / max(1, len(rows))))
         """For each row."""
         self.papers = {

@@ -58,7 +58,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     how = parser.add_argument_group("search")
     budgets = ", ".join(f"{budget:,} for {method}" for method, budget in BUDGETS.items())
     how.add_argument(
-        "--budget", type=int, metavar="N", help=f"the most calls a row (default: {budgets}; less in a table)"
+        "--budget",
+        type=int,
+        metavar="N",
+        help=f"the most calls a row (default: {budgets}; a table's rows may stop early)",
     )
     how.add_argument("--time-limit", type=float, metavar="SECONDS", help="stop after this long")
     how.add_argument("--log", type=Path, metavar="FILE", help="record each call here, and resume from it")

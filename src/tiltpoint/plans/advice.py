@@ -53,7 +53,7 @@ class Cause(StrEnum):
     BUDGET_SPENT = "budget spent"
     """A search used up its budget of calls."""
     METHOD_STOPPED = "method stopped"
-    """A search's method had nothing more to try."""
+    """A search's method had nothing more that was worth trying."""
     BOX_FAILED = "box failed"
     """A black box failed, or answered nonsense."""
     INTERRUPTED = "interrupted"

@@ -20,8 +20,8 @@ from tiltpoint.blackbox.task import Examples
 
 _OVERVIEW = 1000
 """The most lessons in the surface that all rows share."""
-_LEAST_HOPE = 1e-5
-"""A row is given up when two rounds together are expected to save less than this share of its cost."""
+_LEAST_HOPE, _SURE = 0.025, 110
+"""A row is given up when two rounds are expected to save less of its cost. Before so many calls, far less will do."""
 
 
 def round_size(rows: int, budget: int, least: int) -> int:
@@ -106,7 +106,7 @@ class Guided:
             return self._find_any(row)
         # Now and then, a round allows for a box that only seems monotone.
         before, plans = learner.hope, learner.promising(self._size, trusting=self._round < 24 or self._round % 12 > 0)
-        if self._thrifty and self._notebook.measured and before + learner.hope < _LEAST_HOPE:
+        if self._thrifty and before + learner.hope < _LEAST_HOPE * min(1, len(history.calls) / _SURE) ** 6:
             return None
         # Calls for which there is no better use raise the lower bound.
         spare = history.cheapest_untried(max(0, self._size // 2 - len(plans)), below=history.least_cost)
