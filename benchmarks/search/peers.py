@@ -16,7 +16,7 @@ from benchmarks.search.questions import OUT
 from benchmarks.search.report import print_markdown, share, stored
 from tiltpoint.present.charts import chart, save_chart
 
-DEFAULT = "Default"
+SEED, DEFAULT = suites.FRESH[0], "Default"
 METHODS = {
     DEFAULT: partial(ours, budget=1500),
     "Paper's method": partial(ours, budget=5000, method="bayes", trees=20),
@@ -26,9 +26,10 @@ METHODS = {
     "Random search": partial(random_search, budget=DICE_CALLS),
 }
 BOXES = {
-    "paper models": lambda: suites.paper_sample(suites.paper(), 1),
-    "masc2": lambda: suites.real("masc2", 10),
-    "wine": lambda: suites.wine(20),
+    "paper models": lambda: suites.paper_sample(suites.paper(SEED), 1),
+    "masc2": lambda: suites.real("masc2", 10, SEED),
+    "wine": lambda: suites.wine(60, SEED),
+    "tumours": lambda: suites.tumours(60, SEED),
 }
 
 

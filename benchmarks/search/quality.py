@@ -1,6 +1,6 @@
 """How often the default method finds the true optimum, with plain steps as the cost unless a row says otherwise.
 
-python -m benchmarks.search.quality             # about 2 minutes
+python -m benchmarks.search.quality             # about 5 minutes
 python -m benchmarks.search.quality --harder    # further boxes and limits, in about 15 minutes
 """
 
@@ -14,8 +14,7 @@ from benchmarks.search import questions as suites
 from benchmarks.search.methods import Trace, ours
 from benchmarks.search.report import print_markdown, share, stored
 
-SEED = 2028
-"""Not the seed of the other experiments, whose results were seen while the method was still changing."""
+SEED = suites.FRESH[0]
 BANDS = ((1, 2), (3, 4), (5, 7), (8, 10), (11, math.inf))
 
 
@@ -24,7 +23,8 @@ def main():
     parser.add_argument("--reuse", action="store_true", help="keep the results that are already in benchmarks/out")
     parser.add_argument("--harder", action="store_true", help="also try larger budgets, limits and shuffled scales")
     args = parser.parse_args()
-    paper, masc = suites.paper(SEED), suites.real("masc2", 200, SEED)
+    paper = [question for seed in suites.FRESH for question in suites.paper(seed)]
+    masc = [question for seed in suites.FRESH for question in suites.real("masc2", 200, seed)]
 
     def altered(change, questions):
         rng = np.random.default_rng(SEED)
@@ -40,7 +40,7 @@ def main():
     rows = []
     boxes = [("paper models", 100, paper), ("masc2", 300, masc)]
     if args.harder:
-        boxes += [("masc2", 1500, masc), ("dexifruits", 1500, suites.real("dexifruits", 200, SEED))]
+        boxes += [("masc2", 1500, masc[:200]), ("dexifruits", 1500, suites.real("dexifruits", 200, SEED))]
         boxes += [("wine", 300, suites.wine(50, SEED))]
     for name, budget, questions in boxes:
         runs = traces(name, budget, questions)
@@ -60,7 +60,7 @@ def main():
     ):
         row = [change.__name__]
         for name, budget, questions in (
-            ("paper models", 300, suites.paper_sample(paper, 2, SEED)),
+            ("paper models", 300, suites.paper_sample(paper[:756], 2, SEED)),
             ("masc2", 1500, masc[:30]),
         ):
             runs = traces(f"{name} {change.__name__}", budget, altered(change, questions))

@@ -1,7 +1,7 @@
 """The questions that searches are measured on, each with its true optimum.
 
-The default method was tuned on ``paper_models(7)``, on starts drawn with the seed 9001 and on synthetic data with
-seeds up to 101. Nothing else may be.
+The default method was tuned on the wines, and on models, starts and synthetic data of the seeds 7 and 100 to 111.
+Its figures come from ``FRESH`` seeds, on which nothing may be tuned.
 """
 
 import os
@@ -16,7 +16,7 @@ import tiltpoint
 from benchmarks.models import VALUES, paper_models
 from tiltpoint.engine.evaluate.lookup import lookup
 
-SEED = 1
+SEED, FRESH = 1, (3001, 3002, 3003, 3004, 3005)
 OUT = Path(__file__).parents[1] / "out" / "search"
 SHARED = Path(os.environ.get("TILTPOINT_SHARED", Path(__file__).parents[3] / "shared"))
 
@@ -89,16 +89,31 @@ def real(name, count, seed=SEED):
 
 
 def wine(count, seed=SEED):
-    """A support vector classifier of scikit-learn's wines, from one cultivar to another.
+    """Scikit-learn's wines, from one cultivar to another."""
+    from sklearn.datasets import load_wine
+
+    return _classified(load_wine(), count, seed)
+
+
+def tumours(count, seed=SEED):
+    """The ten means of scikit-learn's breast cancer data, from one diagnosis to the other."""
+    from sklearn.datasets import load_breast_cancer
+
+    data = load_breast_cancer()
+    data.update(data=data.data[:, :10], feature_names=data.feature_names[:10].tolist())
+    return _classified(data, count, seed)
+
+
+def _classified(data, count, seed):
+    """Rows of ``data``, each of which wants another label from a support vector classifier.
 
     A step is 1.5 standard deviations. The optimum comes from trying every alternative, in rings of growing cost.
     """
-    from sklearn.datasets import load_wine
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
     from sklearn.svm import SVC
 
-    data, rng = load_wine(), np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     classifier, step = make_pipeline(StandardScaler(), SVC()).fit(data.data, data.target), 1.5 * data.data.std(axis=0)
     questions = []
     for row in rng.permutation(data.data)[:count]:

@@ -1,7 +1,7 @@
 """Tables of real data: ``search_all`` against one row at a time, and both against DiCE.
 
 python -m benchmarks.search.tables dice       # about 2 minutes; needs the "bench" group
-python -m benchmarks.search.tables sharing    # about 3 minutes
+python -m benchmarks.search.tables sharing    # about 15 minutes
 
 A number costs its change in standard deviations, and a category costs 1. Seconds are processor time on one thread.
 No method was tuned on these data, which come with scikit-learn and scikit-lego.
@@ -28,7 +28,7 @@ import tiltpoint
 from benchmarks.search import questions as suites
 from benchmarks.search.report import print_markdown
 
-SEED = 2027
+SEED = suites.FRESH[0]
 
 
 def cancer():
@@ -130,17 +130,22 @@ def against_dice(rows):
 
 
 def sharing(every):
-    """200 rows go through ``search_all``, and one in ``every`` through ``search`` too."""
+    """200 rows go through ``search_all``, and one in ``every`` through ``search``, also with as few calls."""
     lines = []
 
     def compare(name, predict, scales, starts, accept):
-        alone = [tiltpoint.search(predict, scales, start, accept) for _, start in starts.iloc[::every].iterrows()]
-        calls, cost = np.mean([(advice.calls, advice.cost) for advice in alone], axis=0)
+        def alone(**options):
+            rows = starts.iloc[::every].iterrows()
+            answers = (tiltpoint.search(predict, scales, start, accept, **options) for _, start in rows)
+            return np.array([(advice.calls, advice.cost) for advice in answers]).T
+
         found = tiltpoint.search_all(predict, scales, starts, accept)
-        own_calls, own_cost = found["calls"].mean(), found["cost"].fillna(np.inf).iloc[::every].mean()
-        lines.append(
-            [name, f"{calls:.0f}", f"{own_calls:.0f}", f"{own_calls / calls:.2f}", f"{cost:.3f}", f"{own_cost:.3f}"]
-        )
+        own_calls, own = found["calls"].mean(), found["cost"].fillna(np.inf).iloc[::every].to_numpy()
+        (calls, costs), (_, hurried) = alone(), alone(budget=round(own_calls))
+        error = (own - costs).std() / np.sqrt(len(own)) / costs.mean()
+        means = (f"{mean:.3f}" for mean in (costs.mean(), own.mean(), hurried.mean()))
+        ratios = f"{own_calls / calls.mean():.2f}", f"{own.mean() / costs.mean():.3f} ± {error:.3f}"
+        lines.append([name, f"{calls.mean():.0f}", f"{own_calls:.0f}", *means, *ratios])
 
     for name, load in DATA.items():
         frame, model, starts = question(load, 200)
@@ -148,7 +153,8 @@ def sharing(every):
     masc = suites.real("masc2", 200, SEED)
     starts = pd.DataFrame([own.alternative() for own in masc])
     compare("MASC 2.0", tiltpoint.load(suites.SHARED / "dex" / "models" / "masc2.dxi"), None, starts, masc[0].accept)
-    print_markdown(["Box", "Calls a row, alone", "Together", "Ratio", "Mean cost, alone", "Together"], lines)
+    costs = "Mean cost, alone", "Together", "Alone, with as few calls"
+    print_markdown(["Box", "Calls a row, alone", "Together", *costs, "Ratio of calls", "Of costs"], lines)
 
 
 def main():
@@ -156,10 +162,10 @@ def main():
 
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", choices=["dice", "sharing"])
-    parser.add_argument("--rows", type=int, help="how many go through the slow methods (default: 8 and 20)")
+    parser.add_argument("--rows", type=int, help="how many go through the slow methods (default: 20 and 200)")
     args = parser.parse_args()
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
-        against_dice(args.rows or 8) if args.part == "dice" else sharing(200 // (args.rows or 20))
+        against_dice(args.rows or 20) if args.part == "dice" else sharing(200 // (args.rows or 200))
 
 
 if __name__ == "__main__":

@@ -11,10 +11,11 @@ import pandas as pd
 
 import tiltpoint
 from benchmarks.search.classifiers import CLASSES, KINDS, WANTED, Wide, climb, retreat
+from benchmarks.search.questions import FRESH
 from benchmarks.search.report import print_markdown, stored
 
-SEEDS = 2027, 2028, 2029
-"""Of the data. All three methods were tuned on the seeds 100 and 101."""
+SEEDS = FRESH
+"""Of the data. The greedy methods were tuned on the seeds 100 and 101."""
 BAR = 0.8
 CLIMBS = {"random forest": ((4,), 4), "LightGBM": ((1, 3, 7), 4), "neural network": ((2,), 2)}
 """For each kind, the best of 18 settings of the climb's jumps and of the moves that it takes at a time."""

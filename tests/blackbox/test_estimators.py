@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from scipy.optimize import linprog
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
@@ -230,6 +231,22 @@ def test_a_table_gets_a_working_plan_for_each_row_in_few_batches(loans, library,
     assert list(found["status"] == "reached") == list(today == 1)
     assert predict(found[frame.columns]).all()
     assert sum(batches[1:]) == found["calls"].sum() and found["calls"].max() <= 40 and len(batches) < 30
+
+
+def test_a_tables_rows_stop_early_near_the_optimum_of_a_linear_program():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(300, 6)).round(3))
+    model = LogisticRegression().fit(frame, frame @ rng.normal(size=6) + rng.normal(size=300) > 0)
+    starts, slopes = frame[~model.predict(frame)].iloc[:30], model.coef_[0]
+    rooms = np.where(slopes > 0, frame.max() - starts, starts - frame.min())
+    optima = [
+        linprog(1 / frame.std(ddof=0), [-abs(slopes)], [score], bounds=[(0, room) for room in own]).fun
+        for score, own in zip(model.decision_function(starts), rooms, strict=True)
+    ]
+    found = tiltpoint.search_all(model, frame, starts, {True})
+    assert (found["cost"] / optima).min() > 0.999 and found["cost"].sum() < 1.01 * sum(optima)
+    assert found["calls"].mean() < 100
+    assert tiltpoint.search_all(model, frame, starts[np.array(optima) > 1], {True}, budget=150)["calls"].min() == 150
 
 
 def test_a_table_without_rows_gives_the_columns():

@@ -41,7 +41,7 @@ def test_the_generator_follows_table_1():
 
 
 def test_the_default_mostly_matches_reach_on_generated_models():
-    """These starts lie far down, with optima of 2 to 6 steps. The method gets 17 of them."""
+    """These starts lie far down, with optima of 2 to 6 steps."""
     rng, hits = random.Random(0), 0
     for seed in range(20):
         model = generate(20, links=5, seed=1000 + seed)
@@ -49,7 +49,7 @@ def test_the_default_mostly_matches_reach_on_generated_models():
         found = tiltpoint.search(model, start=start, to="medium", budget=200, seed=seed)
         exact = tiltpoint.reach(model, start, to="medium")
         hits += found.status is exact.status if not exact.plans else found.plans[0].cost == exact.plans[0].cost
-    assert hits >= 16
+    assert hits >= 18
 
 
 def test_the_default_keeps_its_rate_on_masc(shared, monkeypatch):
