@@ -27,9 +27,11 @@ class Strategy:
     def __init__(self, box: Box, rows: Sequence[Row], settings: SearchSettings, workers: int = 1) -> None:
         self._rng, self._paper = np.random.default_rng(settings.seed), settings.method == "bayes"
         rows = [row for row in rows if row.task.answer is None]
-        usual = CANDIDATES if self._paper else round_size(len(rows), settings.most_calls(), box.batch)
-        self.batch = settings.batch or max(usual, math.ceil(workers / max(1, len(rows))))
-        """For each row."""
+        count, budget = max(1, len(rows)), settings.most_calls()
+        asked = settings.batch or math.ceil(workers / count)
+        least = max(asked, CANDIDATES if self._paper else max(3 if count == 1 else 6, math.ceil(box.batch / count)))
+        self.batch = settings.batch or (least if self._paper else round_size(least, budget, budget))
+        """The most for each row."""
         self.papers = {
             row: Bayes(row.history, budget=row.budget, batch=self.batch, trees=settings.trees, rng=self._rng)
             for row in (rows if self._paper else ())
@@ -38,11 +40,11 @@ class Strategy:
         for row in () if self._paper else rows:
             kinds.setdefault(row.task.kind, []).append(row)
         self._guides = [
-            Guided(own, box.examples, max(self.batch, usual), self._rng, thrifty=len(own) > 1 and not settings.budget)
+            Guided(own, box.examples, least, self._rng, thrifty=len(own) > 1 and not settings.budget)
             for own in kinds.values()
         ]
         # One probe at a time halves a bracket for the fewest calls. A table's rows fill a batch between them.
-        self._probes = math.ceil(4 / max(1, len(rows)))
+        self._probes = math.ceil(4 / count)
         self._proposed: dict[Row, Points | None] = {}
         self._waiting: set[Row] = set()
         self._courses = {row: self._course(row) for row in rows}

@@ -24,13 +24,13 @@ _LEAST_HOPE, _SURE = 0.025, 110
 """A row is given up when two rounds are expected to save less of its cost. Before so many calls, far less will do."""
 
 
-def round_size(rows: int, budget: int, least: int) -> int:
-    """How many plans each row tries between two lessons. Small rounds need fewer calls, and take more time."""
-    return max(3 if rows == 1 else 6, budget // 100, math.ceil(least / max(rows, 1)))
+def round_size(least: int, budget: int, calls: int) -> int:
+    """How many plans a row tries after so many ``calls``. Small rounds need fewer calls, and take more time."""
+    return max(least, min(budget // 100, calls // 25))
 
 
 class Guided:
-    """Proposes ``size`` plans at a time for ``rows`` that accept the same answers, and learns from all of them.
+    """Proposes ``size`` or more plans at a time for ``rows`` that accept the same answers, and learns from all of them.
 
     If it is ``thrifty``, it gives a row up once there is little hope of a cheaper plan. It only ever proposes: what
     it learns decides the order of the calls, and never a status.
@@ -95,38 +95,39 @@ class Guided:
 
     def _plans(self, row: Row) -> Points | None:
         history, learner, left = row.history, self._learners[row], row.budget - row.history.spent
+        size = round_size(self._size, row.budget, len(history.calls))
         stalled = len(history.calls) - history.improved_at > max(16, history.improved_at)
         affordable = min(left // len(history.space.cases), 4 * len(history.calls) + 64)
         # Where few cheaper plans are left, trying them all closes a proof.
         if history.has_fewer_untried(affordable + 1, below=history.least_cost):
             cheaper = history.cheapest_untried(affordable, below=history.least_cost)
-            if len(cheaper) and (stalled or not self._size < len(cheaper) <= left - self._size):
-                return cheaper[: self._size]
+            if len(cheaper) and (stalled or not size < len(cheaper) <= left - size):
+                return cheaper[:size]
         if history.best is None:
-            return self._find_any(row)
+            return self._find_any(row, size)
         # Now and then, a round allows for a box that only seems monotone.
-        before, plans = learner.hope, learner.promising(self._size, trusting=self._round < 24 or self._round % 12 > 0)
+        before, plans = learner.hope, learner.promising(size, trusting=self._round < 24 or self._round % 12 > 0)
         if self._thrifty and before + learner.hope < _LEAST_HOPE * min(1, len(history.calls) / _SURE) ** 6:
             return None
         # Calls for which there is no better use raise the lower bound.
-        spare = history.cheapest_untried(max(0, self._size // 2 - len(plans)), below=history.least_cost)
-        return np.vstack([plans[: self._size], spare])
+        spare = history.cheapest_untried(max(0, size // 2 - len(plans)), below=history.least_cost)
+        return np.vstack([plans[:size], spare])
 
-    def _find_any(self, row: Row) -> Points:
+    def _find_any(self, row: Row, size: int) -> Points:
         """Take turns among the nearest leads, plans that the lessons point to, random ones and the cheapest."""
         history, space, notebook, learner = row.history, row.task.space, self._notebook, self._learners[row]
         leads = space.nearest(notebook.leads)
         leads = leads[np.argsort(space.sums(leads))] if notebook.free else self._rng.permutation(leads)
         # Middling values are the likeliest, as in data.
         places = (np.cumsum(space.open, axis=1) - 0.5) / space.open.sum(axis=1, keepdims=True)
-        spreads = self._rng.uniform(0.1, 0.33, (2, self._size, 1, 1))
-        nearness = -np.abs(places - self._rng.normal(0.5, spreads, (2, self._size, len(space.inputs), 1)))
+        spreads = self._rng.uniform(0.1, 0.33, (2, size, 1, 1))
+        nearness = -np.abs(places - self._rng.normal(0.5, spreads, (2, size, len(space.inputs), 1)))
         nearness = np.where(space.ordered[:, None], nearness, self._rng.random(nearness.shape) / 2)
-        kinds = [history.cheapest_untried(self._size * (self._round % 12 == 0), below=math.inf)]
-        kinds.append(history.fresh(leads[: len(history.calls) + self._size]))
+        kinds = [history.cheapest_untried(size * (self._round % 12 == 0), below=math.inf)]
+        kinds.append(history.fresh(leads[: len(history.calls) + size]))
         if history.calls and notebook.hopeful:
-            kinds += [(plans := learner.promising(self._size, trusting=False))[::2], plans[1::2]]
+            kinds += [(plans := learner.promising(size, trusting=False))[::2], plans[1::2]]
         elif history.calls:
-            kinds.append(space.favourites(learner.leanings(self._size) + nearness[0]))
+            kinds.append(space.favourites(learner.leanings(size) + nearness[0]))
         turns = chain(*zip_longest(*kinds, space.favourites(nearness[1])))
-        return history.fresh(np.array([point for point in turns if point is not None]))[: self._size]
+        return history.fresh(np.array([point for point in turns if point is not None]))[:size]
