@@ -16,7 +16,7 @@ from benchmarks.search.questions import OUT
 from benchmarks.search.report import print_markdown, share, stored
 from tiltpoint.present.charts import chart, save_chart
 
-SEED, DEFAULT = suites.FRESH[0], "Default"
+SEED, DEFAULT = suites.FRESH[1], "Default"
 METHODS = {
     DEFAULT: partial(ours, budget=1500),
     "Paper's method": partial(ours, budget=5000, method="bayes", trees=20),
@@ -28,8 +28,8 @@ METHODS = {
 BOXES = {
     "paper models": lambda: suites.paper_sample(suites.paper(SEED), 1),
     "masc2": lambda: suites.real("masc2", 10, SEED),
-    "wine": lambda: suites.wine(60, SEED),
-    "tumours": lambda: suites.tumours(60, SEED),
+    "wine": lambda: suites.wine(100, SEED),
+    "tumours": lambda: suites.tumours(100, SEED),
 }
 
 

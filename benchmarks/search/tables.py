@@ -28,7 +28,7 @@ import tiltpoint
 from benchmarks.search import questions as suites
 from benchmarks.search.report import print_markdown
 
-SEED = suites.FRESH[0]
+SEED = suites.FRESH[1]
 
 
 def cancer():

@@ -13,6 +13,8 @@ _PLANS = 8
 """The cheapest plan on the grid need not be the cheapest once refined, so this many get the chance."""
 _CALLS = 16
 """About what one input of the best plan takes, with its rivals."""
+_LEAST_GAP = 0.005
+"""A thrifty row leaves a bracket that spans less than this share of the plan's cost."""
 
 
 def reserve(row: Row) -> int:
@@ -31,7 +33,8 @@ def refinements(row: Row, size: int) -> Iterator[Proposal]:
     plans = [_Brackets(row, call) for call in row.history.plans(max(row.plans or 0, _PLANS))]
     while True:
         bar = [*sorted(plan.call.cost for plan in plans)[(row.plans or 1) - 1 :], math.inf][0]
-        hopes = {plan: hope for plan in plans if (hope := plan.hope(bar)) > 0}
+        trifle = row.trifle(_LEAST_GAP)
+        hopes = {plan: hope for plan in plans if (hope := plan.hope(bar)) > trifle * abs(plan.call.cost)}
         if not (chosen := sorted(hopes, key=hopes.__getitem__, reverse=True)[:size]):
             return
         probes = [(plan.call.point, numbers) for plan in chosen for numbers in plan.probe(size // len(chosen))]

@@ -16,6 +16,8 @@ from tiltpoint.plans.advice import Advice, Cause, Plan, Reason, Status
 
 _FIRST_CASES = 3
 """So many cases are tried before all the others, since a plan that fails mostly fails in the hardest."""
+_SEASONED = 110
+"""Until it has tried so many plans, a thrifty row goes on for far smaller savings, as early hopes run low."""
 
 
 class Proposal(NamedTuple):
@@ -41,9 +43,16 @@ class Row:
     def __init__(self, number: int, task: Task, answers: Mapping[Key, Answer], *, budget: int, plans: int | None):
         self.number, self.task, self.budget, self.plans = number, task, budget, plans
         self.history = CallHistory(task.space)
+        self.thrifty = False
+        """Whether it forgoes small savings, to end well within its budget."""
         self._answers = answers
         self._cases = list(range(len(task.space.cases)))
         """Those that last rejected a plan come first."""
+
+    def trifle(self, share: float) -> float:
+        """The share of its cost that is not worth more calls: up to ``share`` if it is thrifty, and otherwise 0."""
+        tried = len(self.history.calls) + len(self.history.refined)
+        return self.thrifty * share * min(1, tried / _SEASONED) ** 6
 
     def requests(self, batch: Proposal) -> Iterator[list[Request]]:
         """What to ask in order to judge the ``batch``, in waves. The next wave needs the answers to the last."""

@@ -39,10 +39,10 @@ class Strategy:
         kinds: dict[Hashable, list[Row]] = {}
         for row in () if self._paper else rows:
             kinds.setdefault(row.task.kind, []).append(row)
-        self._guides = [
-            Guided(own, box.examples, least, self._rng, thrifty=len(own) > 1 and not settings.budget)
-            for own in kinds.values()
-        ]
+        for own in kinds.values():
+            for row in own:
+                row.thrifty = len(own) > 1 and not settings.budget
+        self._guides = [Guided(own, box.examples, least, self._rng) for own in kinds.values()]
         # One probe at a time halves a bracket for the fewest calls. A table's rows fill a batch between them.
         self._probes = math.ceil(4 / count)
         self._proposed: dict[Row, Points | None] = {}

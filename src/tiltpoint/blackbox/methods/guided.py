@@ -20,8 +20,8 @@ from tiltpoint.blackbox.task import Examples
 
 _OVERVIEW = 1000
 """The most lessons in the surface that all rows share."""
-_LEAST_HOPE, _SURE = 0.025, 110
-"""A row is given up when two rounds are expected to save less of its cost. Before so many calls, far less will do."""
+_LEAST_HOPE = 0.025
+"""A thrifty row is given up when two rounds should save less than this share of its cost; with numbers, twice this."""
 
 
 def round_size(least: int, budget: int, calls: int) -> int:
@@ -32,14 +32,11 @@ def round_size(least: int, budget: int, calls: int) -> int:
 class Guided:
     """Proposes ``size`` or more plans at a time for ``rows`` that accept the same answers, and learns from all of them.
 
-    If it is ``thrifty``, it gives a row up once there is little hope of a cheaper plan. It only ever proposes: what
-    it learns decides the order of the calls, and never a status.
+    It only ever proposes: what it learns decides the order of the calls, and never a status.
     """
 
-    def __init__(
-        self, rows: Sequence[Row], examples: Examples | None, size: int, rng: np.random.Generator, *, thrifty: bool
-    ) -> None:
-        self.rows, self._size, self._rng, self._thrifty = rows, size, rng, thrifty
+    def __init__(self, rows: Sequence[Row], examples: Examples | None, size: int, rng: np.random.Generator) -> None:
+        self.rows, self._size, self._rng = rows, size, rng
         self._notebook = notebook = Notebook(rows, examples)
         self._basis = Basis([row.task for row in rows], notebook.lessons(np.arange(notebook.free)))
         self._learners = {row: Learner(row, notebook, self._basis, rng) for row in rows}
@@ -107,7 +104,7 @@ class Guided:
             return self._find_any(row, size)
         # Now and then, a round allows for a box that only seems monotone.
         before, plans = learner.hope, learner.promising(size, trusting=self._round < 24 or self._round % 12 > 0)
-        if self._thrifty and before + learner.hope < _LEAST_HOPE * min(1, len(history.calls) / _SURE) ** 6:
+        if before + learner.hope < row.trifle(_LEAST_HOPE * (1 + self._notebook.measured)):
             return None
         # Calls for which there is no better use raise the lower bound.
         spare = history.cheapest_untried(max(0, size // 2 - len(plans)), below=history.least_cost)
