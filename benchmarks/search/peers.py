@@ -1,7 +1,7 @@
 """The default method beside the paper's, DiCE's three and random search, with plain steps as the cost.
 
-python -m benchmarks.search.peers --box wine --peer "Paper's method"    # about a minute
-python -m benchmarks.search.peers                                       # about 6 minutes; needs the "bench" group
+python -m benchmarks.search.peers --box wine --box tumours --peer "Paper's method" --each 100    # about 6 minutes
+python -m benchmarks.search.peers    # about 10 minutes; needs the "bench" group
 """
 
 import argparse
@@ -12,11 +12,11 @@ import numpy as np
 
 from benchmarks.search import questions as suites
 from benchmarks.search.methods import DICE_CALLS, Trace, dice, ours, random_search
-from benchmarks.search.questions import OUT
+from benchmarks.search.questions import FRESH, OUT
 from benchmarks.search.report import print_markdown, share, stored
 from tiltpoint.present.charts import chart, save_chart
 
-SEED, DEFAULT = suites.FRESH[1], "Default"
+DEFAULT = "Default"
 METHODS = {
     DEFAULT: partial(ours, budget=1500),
     "Paper's method": partial(ours, budget=5000, method="bayes", trees=20),
@@ -26,10 +26,10 @@ METHODS = {
     "Random search": partial(random_search, budget=DICE_CALLS),
 }
 BOXES = {
-    "paper models": lambda: suites.paper_sample(suites.paper(SEED), 1),
-    "masc2": lambda: suites.real("masc2", 10, SEED),
-    "wine": lambda: suites.wine(100, SEED),
-    "tumours": lambda: suites.tumours(100, SEED),
+    "paper models": lambda each, seed: np.random.default_rng(seed).permutation(suites.paper(seed))[:each].tolist(),
+    "masc2": partial(suites.real, "masc2"),
+    "wine": suites.wine,
+    "tumours": suites.tumours,
 }
 
 
@@ -79,8 +79,9 @@ def main():
     parser.add_argument("--reuse", action="store_true", help="keep the results that are already in benchmarks/out")
     parser.add_argument("--box", action="append", choices=list(BOXES), help="only this one; may be repeated")
     parser.add_argument("--peer", action="append", choices=list(METHODS)[1:], help="only this one; may be repeated")
+    parser.add_argument("--each", type=int, default=4, help="questions of a box for each of five seeds (default: 4)")
     args = parser.parse_args()
-    samples = {name: BOXES[name]() for name in args.box or BOXES}
+    samples = {name: [q for seed in FRESH for q in BOXES[name](args.each, seed)] for name in args.box or BOXES}
     methods = [DEFAULT, *args.peer] if args.peer else list(METHODS)
 
     def traces(name, method):

@@ -65,8 +65,8 @@ class Learner:
         """Worths that lead to the extremes, while the way is not known: to a rare label, or to high or low numbers."""
         (_, lessons), rng = self._remembered(), self._rng
         counts, tilts = np.bincount(lessons.grades), np.exp(rng.uniform(-3, 0.7, (count, 1, 1)))
-        # Two labels alone seldom point to a third.
-        if np.count_nonzero(counts) < 2 + (rng.random() < 0.7):
+        # Two labels alone seldom point to a third, so they are followed only once chance has failed.
+        if np.count_nonzero(counts) < 2 + (rng.random() < 0.5 or len(self._history.calls) <= 100):
             return 0 * tilts
         if lessons.numbers is None:
             rare = np.where(counts > 0, rng.gumbel(size=len(counts)) - 2 * np.log(counts.clip(1)), -np.inf).argmax()
