@@ -1,7 +1,7 @@
 """The questions that searches are measured on, each with its true optimum.
 
-The default method was tuned on the wines, and on models, starts and synthetic data of the seeds 7 and 100 to 111.
-Its figures come from ``FRESH`` seeds, on which nothing may be tuned.
+The default method was tuned with the seeds 7 and 100 to 111: on the paper's models, MASC, the wines and synthetic data.
+Its figures come from the ``FRESH`` seeds, on which nothing may be tuned.
 """
 
 import os

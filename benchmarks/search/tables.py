@@ -1,6 +1,6 @@
 """Tables of real data: ``search_all`` against one row at a time, and both against DiCE.
 
-python -m benchmarks.search.tables dice       # about 2 minutes; needs the "bench" group
+python -m benchmarks.search.tables dice       # about 5 minutes; needs the "bench" group
 python -m benchmarks.search.tables sharing    # about 15 minutes
 
 A number costs its change in standard deviations, and a category costs 1. Seconds are processor time on one thread.

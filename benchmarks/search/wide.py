@@ -1,6 +1,6 @@
 """Classifiers with 75 numeric columns and 10 classes: the default method beside two greedy ones.
 
-python -m benchmarks.search.wide        # about 2 minutes
+python -m benchmarks.search.wide        # about 5 minutes
 """
 
 import argparse

@@ -153,6 +153,15 @@ def test_a_table_resumes_as_if_unbroken(tmp_path):
     assert (course.rows, sum(course.costs)) == (9, expected.groupby(level=0)["cost"].min().sum())
 
 
+def test_a_tables_course_leaves_out_the_rows_that_need_no_plan(tmp_path, capsys):
+    starts = pd.DataFrame([START, dict.fromkeys(START, "high")])
+    found = tiltpoint.search_all(farm, SCALES, starts, {"good"}, budget=24, log=tmp_path / "log")
+    course = follow((tmp_path / "log").read_bytes())
+    assert min(row["cost"] for row in course.chart["data"]["values"]) == found["cost"][0]
+    show(course_document(Wording(), course))
+    assert "1 / 1" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize("seed", [0, 1])
 def test_a_log_with_actions_unknowns_and_ranges_resumes_and_is_followed(tmp_path, capsys, seed):
     def box(rows):

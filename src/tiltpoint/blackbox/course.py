@@ -30,8 +30,10 @@ class Course(NamedTuple):
     best: Plan | None
     """It has no changes if the start is accepted. A table has none."""
     costs: Sequence[float]
-    """The least of each row that has a plan."""
+    """The least of each row that needs a plan and has one."""
     rows: int
+    reached: int
+    """How many rows of a table are accepted as they are."""
     currency: str | None
     chart: Chart
     ended: bool
@@ -43,8 +45,9 @@ def follow(data: bytes, source: str = "log") -> Course:
     try:
         currency, rows = run.get("scenario", {}).get("currency"), int(run.get("rows", {"count": 1})["count"])
         currency = None if currency is None else str(currency)
+        reached = {own.row for own in plans if rows > 1 and not own.plan["changes"] and not own.plan.get("actions")}
         if "rows" in run:
-            found = [(own.calls, own.row, own.plan["cost"]) for own in plans]
+            found = [(own.calls, own.row, own.plan["cost"]) for own in plans if own.row not in reached]
             best = _plan(plans[-1].plan) if plans and rows == 1 else None
             outcome = either([call.outcome for call in calls if call.point == calls[0].point and call.cost == 0])
         else:
@@ -55,7 +58,8 @@ def follow(data: bytes, source: str = "log") -> Course:
         raise InputError(f"{source}: its calls do not fit its first line. Choose another log.") from None
     costs = list({row: cost for _, row, cost in sorted(found, key=lambda finding: -finding[2])}.values())
     drawn = cost_chart(found, len(calls), currency=currency, table=rows > 1)
-    return Course(len(calls), sum(call.accepted for call in calls), outcome, best, costs, rows, currency, drawn, ended)
+    accepted = sum(call.accepted for call in calls)
+    return Course(len(calls), accepted, outcome, best, costs, rows, len(reached), currency, drawn, ended)
 
 
 def _plan(record: Record) -> Plan:

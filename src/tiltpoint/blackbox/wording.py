@@ -50,7 +50,7 @@ def course_document(words: Wording, course: Course) -> Iterator[Block]:
         figures[say("search.cost")] = words.cost(best.cost) if best else say("search.no_plan")
     else:
         costs = course.costs
-        figures[say("search.rows")] = f"{say.number(len(costs))} / {say.number(course.rows)}"
+        figures[say("search.rows")] = f"{say.number(len(costs))} / {say.number(course.rows - course.reached)}"
         figures[say("search.mean_cost")] = words.mean(sum(costs), len(costs)) if costs else say("search.no_plan")
     tiles = [Entry(words.pair(name, value), name=name, value=value) for name, value in figures.items()]
     yield Text(say("search.ended"), "good") if course.ended else Text(say("search.going"), "quiet")
