@@ -4,6 +4,7 @@ import random
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import tiltpoint
 from benchmarks.models import generate, paper_models
@@ -15,6 +16,7 @@ from tests.blackbox.boxes import SCALE, SCALES, START, farm, level
 from tiltpoint import Scale, Scenario
 from tiltpoint.blackbox.history import BoxCall
 from tiltpoint.blackbox.methods import bayes
+from tiltpoint.blackbox.methods.guided import Guided
 from tiltpoint.blackbox.row import Row
 from tiltpoint.blackbox.settings import SearchSettings
 from tiltpoint.blackbox.space import Space
@@ -113,6 +115,21 @@ def test_a_few_inputs_that_matter_among_hundreds():
 def test_a_long_run_keeps_its_best_plan_past_the_learners_memory():
     advice = tiltpoint.search(farm, SCALES, START, {"good"}, cost={"x0": 3, "x1": 3}, budget=3000, batch=64)
     assert (advice.plans[0].cost, advice.calls) == (8, 3000)
+
+
+def test_the_method_takes_one_thread_and_leaves_the_box_its_own(monkeypatch):
+    def noting(seen, function):
+        def noted(*args):
+            seen.update(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
+            return function(*args)
+
+        return noted
+
+    own, boxes = set(), set()
+    monkeypatch.setattr(Guided, "propose", noting(own, Guided.propose))
+    with threadpool_limits(2, "blas"):
+        tiltpoint.search(noting(boxes, farm), SCALES, START, {"good"}, budget=12)
+    assert (own, boxes) == ({1}, {2})
 
 
 def test_expected_improvement_matches_sampling():

@@ -6,7 +6,7 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tiltpoint.base.clock import Clock, OutOfTimeError
 from tiltpoint.base.errors import InputError
@@ -15,12 +15,14 @@ from tiltpoint.base.settings import setting
 from tiltpoint.blackbox.log import SearchLog, open_search_log
 from tiltpoint.blackbox.row import Request, Row
 from tiltpoint.blackbox.settings import SearchSettings
-from tiltpoint.blackbox.strategy import Strategy
 from tiltpoint.blackbox.task import Box, Key, Task
 from tiltpoint.blackbox.wanted import Answer, outcome_text
 from tiltpoint.plans.advice import Advice, Cause, Reason
 from tiltpoint.plans.priced import labelled
 from tiltpoint.running.executor import InlineExecutor, Pool, open_executor
+
+if TYPE_CHECKING:
+    from tiltpoint.blackbox.strategy import Strategy
 
 _WAIT_SECONDS = 0.2
 
@@ -62,6 +64,9 @@ class Search:
 
     def finish(self, *, executor: Executor | None = None, progress: Progress | None = None) -> list[Advice]:
         """Search to the end. ``executor`` takes the place of the threads or the cluster that the settings name."""
+        # Its linear algebra is slow to import, and most users of the package never search.
+        from tiltpoint.blackbox.strategy import Strategy
+
         settings = self._settings
         if all(row.task.answer is not None for row in self.rows):
             return self.advice()
@@ -102,7 +107,7 @@ class Search:
             labelled(row.advice(stopped, self._doubted), row.task.space.moves.scenario.currency) for row in self.rows
         ]
 
-    def _ask_until_done(self, strategy: Strategy, progress: Progress | None) -> None:
+    def _ask_until_done(self, strategy: "Strategy", progress: Progress | None) -> None:
         while batches := strategy.ask():
             waves = [row.requests(batch) for row, batch in batches.items()]
             while (wave := [next(own, None) for own in waves]).count(None) < len(waves):
@@ -112,7 +117,7 @@ class Search:
             if progress is not None:
                 progress(len(self._answers), sum(row.budget for row in self.rows))
 
-    def _answer(self, requests: list[Request], strategy: Strategy) -> None:
+    def _answer(self, requests: list[Request], strategy: "Strategy") -> None:
         """Get the answers that no row has had, as far as the budgets of those who ask allow."""
         new = self._affordable(requests, lambda row: row.budget - row.history.spent)
         missing = [request for request in new if request.key not in self._untold]

@@ -1,9 +1,11 @@
 """Which plans to try next for each row, and when to stop."""
 
 import math
+import threading
 from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from tiltpoint.blackbox.history import BoxCall
 from tiltpoint.blackbox.methods.bayes import CANDIDATES, Bayes
@@ -16,6 +18,8 @@ from tiltpoint.blackbox.task import Box
 
 _IDLE = 10
 """After so many empty batches in a row, the cheapest untried plans are all that is left to try."""
+_BLAS, _BLAS_LOCK = ThreadpoolController().select(user_api="blas"), threading.RLock()
+"""The method's matrices are small. One thread is several times quicker with them, and always rounds alike."""
 
 
 class Strategy:
@@ -55,8 +59,9 @@ class Strategy:
         while self._courses and not batches:
             self._advance([row for row in self._courses if row not in self._waiting], batches)
             waiting, self._waiting = self._waiting, set()
-            for guide in self._guides:
-                self._proposed |= guide.propose([row for row in guide.rows if row in waiting])
+            with _BLAS_LOCK, _BLAS.limit(limits=1):
+                for guide in self._guides:
+                    self._proposed |= guide.propose([row for row in guide.rows if row in waiting])
             self._advance([row for row in self._courses if row in waiting], batches)
         return batches
 
