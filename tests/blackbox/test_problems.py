@@ -4,12 +4,13 @@ import math
 import random
 from itertools import product
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import tiltpoint
 from benchmarks.models import VALUES, generate
-from tests.blackbox.boxes import SCALES, START, Spy, farm
+from tests.blackbox.boxes import SCALE, SCALES, START, Spy, farm, level
 from tiltpoint import BoxError, InputError, Status
 from tiltpoint.blackbox.course import follow
 from tiltpoint.blackbox.wording import course_document
@@ -151,6 +152,23 @@ def test_a_table_resumes_as_if_unbroken(tmp_path):
     assert ask(farm, log=log).equals(expected)
     course = follow(log.read_bytes())
     assert (course.rows, sum(course.costs)) == (9, expected.groupby(level=0)["cost"].min().sum())
+
+
+@pytest.mark.parametrize("labels", [False, True])
+def test_rows_that_may_stop_early_lose_no_further_plan_and_keep_no_idle_change(labels):
+    rng, scales = np.random.default_rng(1), {f"x{number}": SCALE for number in range(8)}
+    weights = dict(zip(scales, [*rng.integers(1, 6, 8).tolist()[:6], 0, 0], strict=True))
+
+    def box(alternatives):
+        scores = [sum(weight * level(a, name) for name, weight in weights.items()) for a in alternatives]
+        return ["good" if score >= 18 else "poor" for score in scores] if labels else scores
+
+    starts = pd.DataFrame(rng.choice(SCALE, (100, 8), p=[0.6, 0.3, 0.1]), columns=list(scales))
+    wanted = {"accept": {"good"}} if labels else {"at_least": 18}
+    found = tiltpoint.search_all(box, scales, starts, cost={"x0": 0, "x6": 0, "x7": 0}, **wanted)
+    assert not found["changes"].str.contains("x6|x7").any()
+    found, whole = (tiltpoint.search_all(box, scales, starts[:10], plans=3, budget=b, **wanted) for b in (None, 300))
+    assert found["cost"].equals(whole["cost"])
 
 
 def test_a_tables_course_leaves_out_the_rows_that_need_no_plan(tmp_path, capsys):

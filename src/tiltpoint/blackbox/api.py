@@ -128,9 +128,9 @@ def search_all(
     it is after the plan, under its own name, and the original becomes "NAME (input)".
 
     The rows go to the box together, share its answers, and teach one learner. So each needs fewer calls: by
-    default it stops, within 300, once little more can be saved. With a ``budget``, each row goes on until it has spent
-    that or its answer is proven. ``time_limit`` is for the whole table. If the box fails, ``BoxError.answers`` holds
-    each row's ``Advice``.
+    default it stops, within 300, once little more can be saved. With a ``budget`` or several ``plans``, each row goes
+    on until its budget is spent or its answer is proven. ``time_limit`` is for the whole table. If the box fails,
+    ``BoxError.answers`` holds each row's ``Advice``.
     """
     column_names(starts)
     words = Wording(language)

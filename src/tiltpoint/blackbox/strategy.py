@@ -45,7 +45,8 @@ class Strategy:
             kinds.setdefault(row.task.kind, []).append(row)
         for own in kinds.values():
             for row in own:
-                row.thrifty = len(own) > 1 and not settings.budget
+                # The method's hopes are for the best plan alone, and say nothing of further ones.
+                row.thrifty = len(own) > 1 and not settings.budget and (settings.plans or 1) == 1
         self._guides = [Guided(own, box.examples, least, self._rng) for own in kinds.values()]
         # One probe at a time halves a bracket for the fewest calls. A table's rows fill a batch between them.
         self._probes = math.ceil(4 / count)

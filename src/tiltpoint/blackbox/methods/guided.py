@@ -105,7 +105,10 @@ class Guided:
         # Now and then, a round allows for a box that only seems monotone.
         before, plans = learner.hope, learner.promising(size, trusting=self._round < 24 or self._round % 12 > 0)
         if before + learner.hope < row.trifle(_LEAST_HOPE * (1 + self._notebook.measured)):
-            return None
+            # Free changes save nothing when they go, but a plan must not keep those that it can do without.
+            shorter = history.fresh(history.space.shortenings(history.leader))
+            shorter = shorter[history.space.sums(shorter) == history.space.sums(history.leader)]
+            return shorter[:size] if len(shorter) else None
         # Calls for which there is no better use raise the lower bound.
         spare = history.cheapest_untried(max(0, size // 2 - len(plans)), below=history.least_cost)
         return np.vstack([plans[:size], spare])
